@@ -1,0 +1,58 @@
+"""Options and output that several commands share."""
+
+import json
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+import click
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON and nothing else.")
+
+source_option = click.option(
+    "--source",
+    type=click.Choice(["live", "preview", "simulated"]),
+    help="Whose runs to use.  [default: live]",
+)
+
+
+def _to_mapping(ctx: click.Context, param: click.Parameter, pairs: Iterable[str]) -> dict[str, str]:
+    mapping = {}
+    for pair in pairs:
+        role, equals, column = pair.partition("=")
+        if not (role.strip() and equals):
+            raise click.BadParameter(f"'{pair}' should be ROLE=COLUMN, such as answer=correct.")
+        mapping[role.strip()] = column.strip()
+    return mapping
+
+
+def table_options(command: F) -> F:
+    """Adds `mapping`, and the keyword arguments of `relylab.tables.read_table`."""
+    options = [
+        click.option(
+            "--map",
+            "mapping",
+            multiple=True,
+            metavar="ROLE=COLUMN",
+            callback=_to_mapping,
+            help="Say which column plays a role. Repeat as needed.",
+        ),
+        click.option("--encoding", help="The file's encoding, such as cp1252 or mac_roman."),
+        click.option("--separator", help="What separates the cells, such as ';' or 'tab'."),
+        click.option("--sheet", help="The workbook's sheet to read.  [default: the first]"),
+        click.option("--header-row", type=click.IntRange(1), help="The row with the column names."),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def print_json(value: object) -> None:
+    click.echo(json.dumps(value, indent=2, ensure_ascii=False, allow_nan=False))
+
+
+def print_notes(notes: Iterable[str]) -> None:
+    """Warnings and guesses go to standard error, so that they never spoil piped output."""
+    for note in notes:
+        click.echo(f"Note: {note}", err=True)

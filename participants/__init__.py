@@ -1,0 +1,1 @@
+"""Who takes part: entry, assignment, runs, the event log and bots."""

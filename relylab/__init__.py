@@ -1,0 +1,1 @@
+"""The science as a plain library. It needs no Django."""

@@ -1,0 +1,1 @@
+"""Models of advisers and of people, shared by studies, bots and fits."""

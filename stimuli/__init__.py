@@ -1,0 +1,1 @@
+"""What is shown: banks of items and their media."""

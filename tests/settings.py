@@ -1,0 +1,23 @@
+"""The product's settings, pointed away from any real data that the shell names."""
+
+import atexit
+import os
+import shutil
+import tempfile
+
+_home = tempfile.mkdtemp(prefix="relylab-test-")
+atexit.register(shutil.rmtree, _home, ignore_errors=True)
+
+os.environ["RELYLAB_HOME"] = _home
+os.environ["DATABASE_URL"] = os.environ.get("TEST_DATABASE_URL", "")
+for _name in ("REDIS_URL", "RELYLAB_URL", "RELYLAB_DEBUG", "RELYLAB_SECRET_KEY"):
+    os.environ.pop(_name, None)
+
+from config.settings import *  # noqa: E402, F403
+from config.settings import DATABASES  # noqa: E402
+
+if not os.environ["DATABASE_URL"]:
+    # A file, as in real use: an in-memory database locks differently between threads.
+    DATABASES["default"]["TEST"] = {"NAME": f"{_home}/test.sqlite3"}
+
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
