@@ -1,0 +1,101 @@
+"""From rows of cells, as a text file or a sheet has them, to named columns."""
+
+import statistics
+from collections.abc import Iterable, Sequence
+from itertools import islice
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from relylab.errors import UserError
+from relylab.tables import limits
+from relylab.tables.table import Table
+
+Row = tuple[int, list[str]]
+"""A row's number in the file, and its cells."""
+
+ROWS_SEARCHED_FOR_HEADER = 50
+ROWS_PER_BATCH = 500
+INVISIBLE = " \t\r\n\xa0\u2009\u200b\u202f\u3000\ufeff"
+
+
+def gather(name: str, rows: Iterable[Row]) -> tuple[pd.DataFrame, "pd.Series[int]"]:
+    """The rows that aren't empty, trimmed and padded to one width; and how many cells each had."""
+    numbers: list[int] = []
+    batches = []
+    widest = 0
+    rows = iter(rows)
+    # Packing a batch at a time keeps millions of cells from being Python objects at once.
+    while batch := list(islice(rows, ROWS_PER_BATCH)):
+        batch_numbers, cells = zip(*batch, strict=True)
+        numbers += batch_numbers
+        widest = max(widest, *map(len, cells))
+        limits.check_shape(name, len(numbers), widest)
+        batches.append(pa.array(cells, pa.list_(pa.large_string())))
+    if not widest:
+        raise UserError(f"{name} is empty. It needs a row of column names, and rows under it.")
+
+    packed = pa.chunked_array(batches)
+    padded = pc.list_slice(packed, 0, widest, return_fixed_size_list=True)
+    columns = {at: trimmed(pc.list_element(padded, at)) for at in range(widest)}
+    grid = without_empty_rows(pd.DataFrame(columns, index=np.array(numbers), copy=False))
+    if grid.empty:
+        raise UserError(f"{name} is empty. It needs a row of column names, and rows under it.")
+    return grid, pd.Series(pc.list_value_length(packed).to_numpy(), index=numbers)[grid.index]
+
+
+def trimmed(cells: pa.Array) -> pd.api.extensions.ExtensionArray:
+    return pd.array(pc.utf8_trim(cells.fill_null(""), INVISIBLE), dtype="str")
+
+
+def without_empty_rows(frame: pd.DataFrame) -> pd.DataFrame:
+    filled = (frame != "").any(axis="columns")
+    return frame if filled.all() else frame[filled]
+
+
+def find_header(table: Table, header_row: int | None) -> int:
+    """The number of the row that names the columns: the first that isn't a title."""
+    grid = table.frame
+    if header_row is not None:
+        if header_row not in grid.index:
+            raise UserError(
+                f"{table.name} has nothing in {table.place(header_row)}. "
+                "Give --header-row the number of the row with the column names."
+            )
+        return header_row
+
+    filled = grid.head(ROWS_SEARCHED_FOR_HEADER).ne("").sum(axis="columns")
+    usual = statistics.median_high(filled[filled > 1].tolist() or [1])
+    header = int(filled.index[filled > usual / 2][0])
+    if titles := grid.index[grid.index < header].tolist():
+        table.notes.append(
+            f"{table.name}: the column names seem to be in {table.place(header)}, so "
+            f"{table.places(titles)} above them went unread. If not, use --header-row."
+        )
+    return header
+
+
+def name_columns(table: Table, header: int) -> None:
+    """Leaves the table with the rows under its header, and the columns that have a name."""
+    names = [" ".join(name.split()) for name in table.frame.loc[header]]
+    body = table.frame.loc[header + 1 :]
+    unnamed = [at for at, name in enumerate(names) if not name]
+    if lost := [str(at + 1) for at in unnamed if body[at].ne("").any()]:
+        table.notes.append(
+            f"{table.name}: a column without a name is left out (column {', '.join(lost)}). "
+            f"To keep it, name it in {table.place(header)}."
+        )
+    names = [name for name in names if name]
+    _check_distinct(names, f"{table.name}, {table.place(header)}")
+    table.frame = without_empty_rows(body.drop(columns=unnamed).set_axis(names, axis="columns"))
+
+
+def _check_distinct(names: Sequence[str], place: str) -> None:
+    index = pd.Index(names)
+    if index.has_duplicates:
+        raise UserError(
+            f"{place}: two columns are called '{index[index.duplicated()][0]}'. Rename one of "
+            "them, or use --header-row if these aren't the column names."
+        )

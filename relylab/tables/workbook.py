@@ -1,0 +1,92 @@
+"""Excel workbooks."""
+
+import datetime
+import io
+import warnings
+import zipfile
+from collections.abc import Iterator
+from typing import Any
+
+import openpyxl
+
+from relylab.errors import UserError, suggest
+from relylab.tables import grid, limits
+from relylab.tables.table import Table
+
+
+def read_workbook(data: bytes, name: str, sheet: str | None, header_row: int | None) -> Table:
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            size = sum(part.file_size for part in archive.infolist())
+        limits.check_bytes(name, size, unpacked=True)
+        # openpyxl warns of styles and extensions that it drops, and only values matter here.
+        with warnings.catch_warnings(action="ignore"):
+            book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+            chosen, notes = _choose_sheet(book.worksheets, name, sheet)
+            cells, _ = grid.gather(name, _rows(chosen))
+    except UserError:
+        raise
+    except Exception as error:  # a damaged workbook fails in zip, XML or openpyxl, in any way
+        raise UserError(
+            f"{name} isn't an Excel workbook, or it is damaged. "
+            "Open it in a spreadsheet and save it as .xlsx or as 'CSV UTF-8'."
+        ) from error
+    table = Table(name, cells, notes=notes)
+    grid.name_columns(table, grid.find_header(table, header_row))
+    return table
+
+
+def _choose_sheet(sheets: list[Any], name: str, wanted: str | None) -> tuple[Any, list[str]]:
+    for sheet in sheets:
+        sheet.reset_dimensions()  # some programs record the wrong size, which would hide rows
+    if wanted is not None:
+        for sheet in sheets:
+            if sheet.title.strip().casefold() == wanted.strip().casefold():
+                return sheet, []
+        titles = [sheet.title for sheet in sheets]
+        raise UserError(f"{name} has no sheet called '{wanted}'. {suggest(wanted, titles)}")
+
+    filled = [s for s in sheets if s.sheet_state == "visible" and any(c for _, c in _rows(s))]
+    first, *others = filled or sheets[:1]
+    if not others:
+        return first, []
+    titles = [f"'{sheet.title}'" for sheet in others]
+    return first, [
+        f"{name}: only the sheet '{first.title}' was read. For {' or '.join(titles)}, use --sheet."
+    ]
+
+
+def _rows(sheet: Any) -> Iterator[grid.Row]:
+    for number, row in enumerate(sheet.iter_rows(), start=1):
+        cells = [_text(cell) for cell in row]
+        while cells and not cells[-1]:  # formatting alone can stretch a row to 16,384 cells
+            cells.pop()
+        yield number, cells
+
+
+def _text(cell: Any) -> str:
+    """What the cell shows, but with all of a number's digits."""
+    match cell.value:
+        case None:
+            return ""
+        case bool(value):
+            return str(value).upper()
+        case int(value) | float(value):
+            return _number_text(value, cell.number_format or "")
+        case datetime.datetime() as moment if moment.time() == datetime.time():
+            return moment.date().isoformat()
+        case value:
+            return str(value)
+
+
+def _number_text(value: float, number_format: str) -> str:
+    """Excel keeps 15 digits, and shows 0.25 as 25% or 7 as 007 if the cell's format says so.
+
+    >>> _number_text(0.1 + 0.2, "General"), _number_text(0.07, "0%"), _number_text(7, "000")
+    ('0.3', '7%', '007')
+    """
+    if number_format.endswith("%") and not number_format.endswith("\\%"):
+        return f"{value * 100:.15g}%"
+    if isinstance(value, int):
+        return str(value).zfill(len(number_format) if set(number_format) == {"0"} else 0)
+    return f"{value:.15g}"
