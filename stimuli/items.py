@@ -2,6 +2,8 @@
 
 from pydantic import BaseModel, ConfigDict
 
+LONGEST_ID = 200
+
 
 class Item(BaseModel):
     model_config = ConfigDict(frozen=True)

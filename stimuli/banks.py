@@ -1,0 +1,100 @@
+"""Store banks and hand out their items. The admin and the commands both come through here."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Count, QuerySet
+from django.utils import timezone
+
+from relylab.errors import UserError, suggest
+from stimuli.items import Item
+from stimuli.media import store_image
+from stimuli.models import LONGEST_NAME, Bank, BankItem
+from stimuli.reading import Reading, read_bank
+
+STARTER_NAME = "starter"
+STARTER_FILE = Path(__file__).with_name("starter.csv")
+STARTER_DESCRIPTION = (
+    "General-knowledge questions for trying relylab out. The questions and the advice are "
+    "model-written. The AI's answers, confidences and explanations are invented, some of them "
+    "wrong on purpose: they are not the measured output of any model."
+)
+
+
+@dataclass(frozen=True)
+class Imported:
+    bank: Bank
+    reading: Reading
+    replaced: bool
+
+    def __str__(self) -> str:
+        count = len(self.reading.items)
+        items = f"{count:,} item{'' if count == 1 else 's'}"
+        if self.replaced:
+            return (
+                f"Replaced the bank '{self.bank}' with {items}. "
+                "Studies that were already opened keep the items that they had."
+            )
+        return f"Imported {items} as the bank '{self.bank}'."
+
+
+def import_bank(path: Path | str, *, name: str, description: str = "", **how: Any) -> Imported:
+    """Read a file and store it, in place of any bank of that name. `how` goes to `read_bank`."""
+    path = Path(path)
+    with read_bank(path, **how) as reading:
+        description = description or f"Imported from {path.resolve().name}."
+        return store_bank(reading, name=name, description=description)
+
+
+def store_bank(reading: Reading, *, name: str, description: str) -> Imported:
+    name = name.strip()
+    if not (0 < len(name) <= LONGEST_NAME and name.isprintable()):
+        raise UserError(f"A bank's name must be one line of 1 to {LONGEST_NAME} characters.")
+    # Images go first: a spare file harms nothing, while an item without its image would.
+    for image in reading.images:
+        store_image(image)
+    with transaction.atomic():
+        bank, created = Bank.objects.update_or_create(
+            name=name, defaults={"description": description, "imported_at": timezone.now()}
+        )
+        bank.items.all().delete()
+        BankItem.objects.bulk_create(
+            (
+                BankItem.from_item(item, bank=bank, position=position)
+                for position, item in enumerate(reading.items)
+            ),
+            batch_size=1000,
+        )
+    return Imported(bank, reading, replaced=not created)
+
+
+def install_starter_bank() -> str:
+    """Make sure that there is a bank called "starter", and return that name."""
+    if not Bank.objects.filter(name=STARTER_NAME).exists():
+        import_bank(STARTER_FILE, name=STARTER_NAME, description=STARTER_DESCRIPTION)
+    return STARTER_NAME
+
+
+def get_bank(name: str) -> Bank:
+    try:
+        return Bank.objects.get(name=name)
+    except Bank.DoesNotExist:
+        raise UserError(
+            f"There is no bank called '{name}'. {suggest(name, bank_names())} To add it, upload "
+            f'a file under Banks in the admin, or run: relylab bank import FILE --name "{name}"'
+        ) from None
+
+
+def bank_items(name: str) -> list[Item]:
+    return [stored.to_item() for stored in get_bank(name).items.all()]
+
+
+def bank_names() -> list[str]:
+    return list(Bank.objects.values_list("name", flat=True))
+
+
+def banks_with_counts() -> QuerySet[Any]:
+    """Every bank, each with its `item_count`."""
+    return Bank.objects.annotate(item_count=Count("items")).order_by("name")

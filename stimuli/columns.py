@@ -1,0 +1,58 @@
+"""The roles that a bank's columns can play, and the names that people give them."""
+
+from collections.abc import Mapping
+from string import ascii_uppercase
+
+from relylab.errors import UserError
+from relylab.tables import Table, match_roles, plain_name
+
+ROLES = {
+    "id": ["item id", "question id", "qid"],
+    "topic": ["subject", "category"],
+    "question": ["question text", "prompt", "stem"],
+    "options": ["choices"],
+    "answer": ["correct answer", "right answer", "correct option", "answer key", "truth"],
+    "ai_answer": ["model answer", "ai prediction", "advice"],
+    "ai_confidence": ["model confidence", "ai conf", "advice confidence"],
+    "explanation": ["ai explanation", "model explanation"],
+    "image": ["image file", "image path", "picture"],
+    "image_alt": ["alt", "alt text", "image description"],
+}
+OPTION_WORDS = ["option", "choice", "answer", "opt"]
+OPTION_KEYS = list(ascii_uppercase)
+
+
+def match_columns(table: Table, mapping: Mapping[str, str]) -> dict[str, str]:
+    """The column for each role that has one. Each option's letter is a role."""
+    try:
+        columns = match_roles(table.columns, ROLES | _option_roles(table, mapping), mapping)
+    except UserError as error:
+        raise UserError(f"{table.name}: {error}") from None
+
+    missing = [] if columns.keys() & {"question", "image"} else ["question"]
+    missing += [] if "answer" in columns else ["answer"]
+    if missing:
+        raise UserError(
+            f"{table.name} has no column for the {' or the '.join(missing)}. Its columns are: "
+            f"{', '.join(table.columns[:40])}. Rename one to '{missing[0]}', or say which it "
+            f"is with --map {missing[0]}=COLUMN."
+        )
+    if "options" in columns and "A" in columns:
+        raise UserError(
+            f"{table.name} has options both in '{columns['options']}' and in '{columns['A']}'. "
+            "Leave one out, with --map options= or --map A=."
+        )
+    return columns
+
+
+def _option_roles(table: Table, mapping: Mapping[str, str]) -> dict[str, list[str]]:
+    """A, B, C and so on until one is absent, so that a column called `n` or `x` is no option."""
+    mapped = {plain_name(role): column for role, column in mapping.items()}
+    names = {plain_name(column) for column in table.columns} | mapped.keys()
+    first = 0 if any(f"{word}0" in names for word in OPTION_WORDS) else 1
+    roles = {}
+    for number, key in enumerate(OPTION_KEYS, start=first):
+        roles[key] = [f"{word}{label}" for word in OPTION_WORDS for label in (key.lower(), number)]
+        if names.isdisjoint([key.lower(), *roles[key]]) or mapped.get(key.lower()) == "":
+            break
+    return roles

@@ -1,0 +1,95 @@
+"""A bank may arrive as a folder or a zip that holds its table and its images."""
+
+import shutil
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from relylab.errors import UserError
+from relylab.tables import TABLE_ENDINGS, limits
+from stimuli.images import OUTSIDE
+
+MOST_FILES_IN_ZIP = 100_000
+UTF8_FLAG = 0x800
+
+
+def is_folder_or_zip(path: Path) -> bool:
+    return path.is_dir() or path.suffix.lower() == ".zip"
+
+
+@contextmanager
+def opened_folder(path: Path) -> Iterator[Path]:
+    """The folder itself, or a temporary one with what the zip holds."""
+    if path.is_dir():
+        yield path
+        return
+    with tempfile.TemporaryDirectory(prefix="relylab-") as scratch:
+        folder = Path(scratch, path.stem)
+        folder.mkdir(exist_ok=True)
+        _unpack(path, folder)
+        # Zipping a folder, rather than its contents, wraps everything in one more level.
+        entries = list(folder.iterdir())
+        yield entries[0] if len(entries) == 1 and entries[0].is_dir() else folder
+
+
+def find_table(folder: Path, shown_as: str) -> Path:
+    tables = sorted(
+        path
+        for path in folder.iterdir()
+        if path.suffix.lower() in TABLE_ENDINGS and not _is_clutter(path.name)
+    )
+    if not tables:
+        raise UserError(
+            f"{shown_as} holds no table. Put one .csv, .xlsx or .json file at its top level."
+        )
+    if len(tables) > 1:
+        raise UserError(
+            f"{shown_as} holds several tables ({', '.join(path.name for path in tables)}). "
+            "Keep one, or import that file and name the folder with --images."
+        )
+    return tables[0]
+
+
+def _unpack(path: Path, folder: Path) -> None:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            members = archive.infolist()
+            if len(members) > MOST_FILES_IN_ZIP:
+                raise UserError(
+                    f"{path.name} holds more than the limit of {MOST_FILES_IN_ZIP:,} files. "
+                    "Remove what the bank doesn't use."
+                )
+            limits.check_bytes(path.name, sum(m.file_size for m in members), unpacked=True)
+            for member in members:
+                _unpack_member(archive, member, folder)
+    except OSError as error:
+        raise UserError(f"Cannot unpack {path}: {error.strerror or error}.") from None
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError):
+        raise UserError(
+            f"{path.name} isn't a zip, or it is damaged or locked with a password. Zip it again."
+        ) from None
+
+
+def _unpack_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo, folder: Path) -> None:
+    name = member.filename.replace("\\", "/")
+    if not member.flag_bits & UTF8_FLAG:
+        with suppress(UnicodeError):  # macOS writes names in UTF-8 without saying so
+            name = name.encode("cp437").decode()
+    if name.endswith("/"):
+        return
+    if OUTSIDE.search(name):
+        raise UserError(f"The zip holds '{name}', a path that leads out of it. Zip it again.")
+    if any(_is_clutter(part) for part in Path(name).parts):
+        return
+    target = folder / name
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with archive.open(member) as packed, target.open("wb") as unpacked:
+        shutil.copyfileobj(packed, unpacked)
+
+
+def _is_clutter(name: str) -> bool:
+    """What macOS and Office leave beside people's files."""
+    return name.startswith((".", "~$", "__MACOSX"))

@@ -1,0 +1,126 @@
+"""Find the image that a cell names, and make sure that a browser can show it."""
+
+import hashlib
+import io
+import re
+import unicodedata
+import warnings
+from dataclasses import dataclass
+from pathlib import Path
+
+import PIL.Image
+
+from relylab.errors import UserError
+from relylab.tables.limits import MEGABYTE
+
+# No SVG: it can carry scripts.
+ENDINGS = {"PNG": ".png", "JPEG": ".jpg", "GIF": ".gif", "WEBP": ".webp", "BMP": ".bmp"}
+CONTENT_TYPES = {ending: f"image/{kind.lower()}" for kind, ending in ENDINGS.items()}
+MOST_IMAGE_BYTES = 20 * MEGABYTE
+MOST_MEGAPIXELS = 50
+OUTSIDE = re.compile(r"^/|^[a-z]+:|(^|/)\.\.(/|$)", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Image:
+    name: str
+    """Its name in the store. The original name often gives the answer away."""
+    source: Path
+
+
+def stored_name(data: bytes, ending: str) -> str:
+    return hashlib.sha256(data).hexdigest() + ending
+
+
+class ImageFolder:
+    """The images under one folder. Nothing outside it is ever opened."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root.resolve()
+        self._found: dict[str, Image] = {}
+        self._listings: dict[Path, dict[str, list[Path]]] = {}
+
+    @property
+    def used(self) -> list[Image]:
+        return list({image.name: image for image in self._found.values()}.values())
+
+    def get(self, written: str) -> Image:
+        if written not in self._found:
+            try:
+                path = self._locate(written)
+                self._found[written] = Image(_verified_name(path, written), path)
+            except OSError as error:
+                raise UserError(f"the image '{written}' can't be read: {error.strerror}.") from None
+        return self._found[written]
+
+    def _locate(self, written: str) -> Path:
+        relative = written.replace("\\", "/")
+        parts = [part for part in relative.split("/") if part not in ("", ".")]
+        outside = UserError(
+            f"the image '{written}' lies outside the images' folder. Put the file in that "
+            "folder, and give its path from there."
+        )
+        if OUTSIDE.search(relative):
+            raise outside
+        routes = [parts, ["images", *parts]]
+        if _folded(parts[0] if parts else "") == _folded(self.root.name):
+            routes.append(parts[1:])
+        for route in routes:
+            if path := self._follow(route):
+                if not path.resolve().is_relative_to(self.root):  # by a symbolic link
+                    raise outside
+                return path
+        raise UserError(
+            f"the image '{written}' wasn't found. Put it beside the table, zip the two "
+            "together, or name its folder with --images."
+        )
+
+    def _follow(self, route: list[str]) -> Path | None:
+        """Case is forgiven, as on the Windows or Mac where the table was typed."""
+        path = self.root
+        for part in route:
+            alike = self._listing(path).get(_folded(part), [])
+            exact = [entry for entry in alike if entry.name == part]
+            if len(exact or alike) != 1:
+                return None
+            [path] = exact or alike
+        return path if path.is_file() else None
+
+    def _listing(self, folder: Path) -> dict[str, list[Path]]:
+        if folder not in self._listings:
+            listing: dict[str, list[Path]] = {}
+            for entry in folder.iterdir() if folder.is_dir() else []:
+                listing.setdefault(_folded(entry.name), []).append(entry)
+            self._listings[folder] = listing
+        return self._listings[folder]
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def _verified_name(path: Path, written: str) -> str:
+    too_large = UserError(
+        f"the image '{written}' is over the limit of {MOST_IMAGE_BYTES // MEGABYTE} MB or "
+        f"{MOST_MEGAPIXELS} megapixels. Save a smaller copy."
+    )
+    if path.stat().st_size > MOST_IMAGE_BYTES:
+        raise too_large
+    data = path.read_bytes()
+    try:
+        with (
+            warnings.catch_warnings(action="ignore"),
+            PIL.Image.open(io.BytesIO(data), formats=list(ENDINGS)) as image,
+        ):
+            if image.width * image.height > MOST_MEGAPIXELS * 1_000_000:
+                raise too_large
+            image.load()  # only decoding all of it shows that it wasn't cut short
+            # Pillow calls a phone's JPEG with a second picture inside it MPO.
+            return stored_name(data, ENDINGS.get(image.format or "", ".jpg"))
+    except PIL.Image.DecompressionBombError:
+        raise too_large from None
+    except (OSError, SyntaxError, ValueError):
+        raise UserError(
+            f"the image '{written}' is damaged, or isn't one of {', '.join(ENDINGS)}. "
+            "Save it as PNG or JPEG."
+        ) from None

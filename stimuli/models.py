@@ -1,0 +1,71 @@
+from django.db import models
+
+from core.fields import JSONTextField
+from stimuli.items import LONGEST_ID, Item
+
+LONGEST_NAME = 100
+
+
+class Bank(models.Model):
+    """A named list of items. Opening a study copies them, so a bank is free to change."""
+
+    name = models.CharField(max_length=LONGEST_NAME, unique=True)
+    description = models.TextField(
+        blank=True, help_text="Where the questions and the AI's advice come from."
+    )
+    imported_at = models.DateTimeField("imported")
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class BankItem(models.Model):
+    """The stored form of an `Item`, whose `id` is `code` here."""
+
+    bank = models.ForeignKey(Bank, on_delete=models.CASCADE, related_name="items")
+    position = models.PositiveIntegerField()
+    code = models.CharField(max_length=LONGEST_ID)
+    topic = models.TextField(blank=True)
+    question = models.TextField(blank=True)
+    options = JSONTextField(default=dict, blank=True)
+    answer = models.TextField()
+    ai_answer = models.TextField(blank=True)
+    ai_confidence = models.FloatField(null=True, blank=True)
+    explanation = models.TextField(blank=True)
+    image = models.CharField(max_length=80, blank=True)
+    image_alt = models.TextField(blank=True)
+    extra = JSONTextField(default=dict, blank=True)
+
+    class Meta:
+        verbose_name = "item"
+        ordering = ["position"]
+        constraints = [
+            models.UniqueConstraint(fields=["bank", "position"], name="one_item_per_position"),
+            models.UniqueConstraint(fields=["bank", "code"], name="one_item_per_code"),
+        ]
+
+    def __str__(self) -> str:
+        return self.code
+
+    @classmethod
+    def from_item(cls, item: Item, *, bank: Bank, position: int) -> "BankItem":
+        fields = item.model_dump(exclude={"id"}, exclude_none=True)
+        return cls(bank=bank, position=position, code=item.id, **fields)
+
+    def to_item(self) -> Item:
+        return Item(
+            id=self.code,
+            topic=self.topic,
+            question=self.question,
+            options=self.options,
+            answer=self.answer,
+            ai_answer=self.ai_answer or None,
+            ai_confidence=self.ai_confidence,
+            explanation=self.explanation,
+            image=self.image or None,
+            image_alt=self.image_alt,
+            extra=self.extra,
+        )

@@ -1,0 +1,258 @@
+"""Read a file into items. Nothing here touches the database or stores an image."""
+
+import hashlib
+import json
+import math
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from relylab.errors import UserError
+from relylab.tables import Table, parse_numbers, parse_probabilities, read_table
+from stimuli.answers import AnswerStyle, fitting_styles, option_key
+from stimuli.columns import OPTION_KEYS, match_columns
+from stimuli.folders import find_table, is_folder_or_zip, opened_folder
+from stimuli.images import Image, ImageFolder
+from stimuli.items import LONGEST_ID, Item
+from stimuli.options import read_options
+
+MOST_ITEMS = 200_000
+ANSWER_ROLES = ["answer", "ai_answer"]
+SCALE_REMEDY = (
+    "Write confidences from 0 to 1 or with a % sign, or give the numbers that stand for 0% "
+    "and 100%, as in --confidence-scale 1-7."
+)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A file's items, and how they were arrived at."""
+
+    items: list[Item]
+    columns: dict[str, str]
+    """The column that played each role."""
+    images: list[Image]
+    notes: list[str]
+
+    def describe_columns(self) -> str:
+        used = [c if c == role else f"'{c}' as {role}" for role, c in self.columns.items()]
+        kept = f" Kept as extras: {', '.join(self.items[0].extra)}." if self.items[0].extra else ""
+        return f"Columns read: {', '.join(used)}.{kept}"
+
+
+@dataclass
+class Row:
+    number: int
+    cells: dict[str, str]
+    """By role."""
+    extra: dict[str, str]
+    options: dict[str, str] = field(default_factory=dict)
+    confidence: float | None = None
+    problems: list[str] = field(default_factory=list)
+
+    def __getitem__(self, role: str) -> str:
+        return self.cells.get(role, "")
+
+    @contextmanager
+    def collecting_problems(self) -> Iterator[None]:
+        try:
+            yield
+        except UserError as problem:
+            self.problems.append(problem.message)
+
+
+@contextmanager
+def read_bank(
+    path: Path,
+    *,
+    images: Path | None = None,
+    mapping: Mapping[str, str] | None = None,
+    answers_as: AnswerStyle | None = None,
+    confidence_scale: tuple[float, float] | None = None,
+    **table_options: Any,
+) -> Iterator[Reading]:
+    """Read a table, or a folder or zip with one. Images from a zip last until the block ends."""
+    with ExitStack() as folders:
+        if is_folder_or_zip(path):
+            path = find_table(folders.enter_context(opened_folder(path)), path.name or str(path))
+        yield read_items(
+            read_table(path, **table_options),
+            ImageFolder(folders.enter_context(opened_folder(images)) if images else path.parent),
+            mapping=mapping,
+            answers_as=answers_as,
+            confidence_scale=confidence_scale,
+        )
+
+
+def read_items(
+    table: Table,
+    images: ImageFolder,
+    *,
+    mapping: Mapping[str, str] | None = None,
+    answers_as: AnswerStyle | None = None,
+    confidence_scale: tuple[float, float] | None = None,
+) -> Reading:
+    """All of a table's items, or a `UserError` that lists every bad row."""
+    if len(table.frame) > MOST_ITEMS:
+        raise UserError(f"{table.name} has more than the limit of {MOST_ITEMS:,} items. Split it.")
+    columns = match_columns(table, mapping or {})
+    rows = _rows(table, columns)
+    for row in rows:
+        with row.collecting_problems():
+            row.options = read_options(row.cells)
+    _fill_ids(rows, table)
+    styles = _answer_styles(rows, table, answers_as)
+    _use_decimal_points(rows, table)
+
+    problems = []
+    if column := columns.get("ai_confidence"):
+        problems = _read_confidences(rows, table, column, confidence_scale)
+    items = [_item(row, styles, images) for row in rows]
+    problems[:0] = [f"{table.place(row.number)}: {text}" for row in rows for text in row.problems]
+    if problems:
+        raise UserError(
+            f"Nothing was imported from {table.name}. Correct these rows and try again:", problems
+        )
+    return Reading(items, columns, images.used, [*table.notes, *_warnings(rows, table)])
+
+
+def _rows(table: Table, columns: Mapping[str, str]) -> list[Row]:
+    others = [column for column in table.columns if column not in columns.values()]
+    # The same file saved on Windows must give the same items.
+    frame = table.frame.apply(lambda cells: cells.str.replace(r"\r\n?", "\n", regex=True))
+    rows = []
+    for number, values in zip(frame.index, frame.to_numpy(), strict=True):
+        cells = dict(zip(table.columns, values, strict=True))
+        by_role = {role: cells[column] for role, column in columns.items()}
+        rows.append(Row(number, by_role, {column: cells[column] for column in others}))
+    return rows
+
+
+def _fill_ids(rows: list[Row], table: Table) -> None:
+    """A missing id is made from the item's content, so it survives reordering the file."""
+    made: Counter[str] = Counter()
+    first_seen: dict[str, int] = {}
+    for row in rows:
+        if not row["id"]:
+            content = json.dumps([row["question"], row.options, row["image"]]).encode()
+            code = f"q-{hashlib.sha256(content).hexdigest()[:10]}"
+            made[code] += 1
+            row.cells["id"] = code if made[code] == 1 else f"{code}-{made[code]}"
+        if len(row["id"]) > LONGEST_ID:
+            row.problems.append(f"the id is longer than the limit of {LONGEST_ID} characters.")
+        elif (first := first_seen.setdefault(row["id"], row.number)) != row.number:
+            row.problems.append(
+                f"the id '{row['id']}' is already used in {table.place(first)}. Change one."
+            )
+
+
+def _answer_styles(
+    rows: list[Row], table: Table, given: AnswerStyle | None
+) -> dict[str, AnswerStyle]:
+    if given:
+        return dict.fromkeys(ANSWER_ROLES, given)
+    if all(
+        row["answer"].upper() in OPTION_KEYS and not (row.options or row.problems) for row in rows
+    ):
+        raise UserError(
+            f"{table.name}: the answers are letters, but no options were found. Call the "
+            "options' columns A, B and so on, or use --map A=COLUMN --map B=COLUMN. If these "
+            "are open questions, use --answers-as text."
+        )
+    fitting = {r: fitting_styles((row[r], row.options) for row in rows) for r in ANSWER_ROLES}
+    # One file numbers its options in one way, so a 0 in either column settles both.
+    shared = [style for style in fitting["answer"] if style in fitting["ai_answer"]]
+    styles = {}
+    for role in ANSWER_ROLES:
+        styles[role], *rivals = shared or fitting[role]
+        if rivals:
+            choices = [f"--answers-as {style} for {style.meaning}" for style in fitting[role]]
+            raise UserError(
+                f"{table.name}: the {role} column can be read in more than one way. Write the "
+                f"answers as letters, or use {', or '.join(choices)}."
+            )
+    for style in {style for style in styles.values() if style.is_numbered}:
+        table.notes.append(f"{table.name}: answers are read as {style.meaning}.")
+    return styles
+
+
+def _use_decimal_points(rows: list[Row], table: Table) -> None:
+    """Where every open answer is a number, `3,5` becomes `3.5`. Other text is left alone."""
+    places = [(row, role) for row in rows if not row.options for role in ANSWER_ROLES]
+    try:
+        numbers = parse_numbers(pd.Series([row[role] for row, role in places], dtype="str"))
+    except UserError:
+        return
+    for (row, role), number in zip(places, numbers, strict=True):
+        if "," in row[role]:
+            row.cells[role] = f"{number:.15g}"
+
+
+def _read_confidences(
+    rows: list[Row], table: Table, column: str, scale: tuple[float, float] | None
+) -> list[str]:
+    """Sets each row's confidence, or returns what is wrong with the column."""
+    try:
+        values = parse_probabilities(table.frame[column], table, scale=scale, remedy=SCALE_REMEDY)
+    except UserError as error:
+        if not error.problems:
+            raise
+        return [*error.problems, SCALE_REMEDY]
+    for row, value in zip(rows, values, strict=True):
+        row.confidence = None if math.isnan(value) else value
+    return []
+
+
+def _item(row: Row, styles: Mapping[str, AnswerStyle], images: ImageFolder) -> Item:
+    if not (row["question"] or row["image"]):
+        row.problems.append("the question is empty. Write it, or delete the row.")
+    if not row["answer"]:
+        row.problems.append("the answer is empty. Give the right answer.")
+    if any("\0" in cell for cell in row.cells.values()):
+        row.problems.append("a cell holds an invisible NUL character. Type it again.")
+
+    answers = {role: row[role] for role in ANSWER_ROLES if row[role]}
+    for role in answers if row.options else []:
+        with row.collecting_problems():
+            answers[role] = option_key(row[role], row.options, styles[role], role=role)
+    image = None
+    if row["image"]:
+        with row.collecting_problems():
+            image = images.get(row["image"]).name
+
+    return Item(
+        id=row["id"],
+        topic=row["topic"],
+        question=row["question"],
+        options=row.options,
+        answer=answers.get("answer", ""),
+        ai_answer=answers.get("ai_answer"),
+        ai_confidence=row.confidence,
+        explanation=row["explanation"],
+        image=image,
+        image_alt=row["image_alt"],
+        extra=row.extra,
+    )
+
+
+def _warnings(rows: list[Row], table: Table) -> Iterator[str]:
+    """What is allowed, but is often a slip."""
+    advised = any(row["ai_answer"] for row in rows)
+    rated = any(row.confidence is not None for row in rows)
+    suspects = {
+        "two options are the same": [len(set(r.options.values())) < len(r.options) for r in rows],
+        "there are no options, so the question is an open one": [not r.options for r in rows],
+        "the AI's answer is missing": [(advised or rated) and not r["ai_answer"] for r in rows],
+        "the AI's confidence is missing": [rated and r.confidence is None for r in rows],
+        "the image has no image_alt to describe it to a screen reader": [
+            bool(r["image"]) and not r["image_alt"] for r in rows
+        ],
+    }
+    for warning, flags in suspects.items():
+        if numbers := [row.number for row, flag in zip(rows, flags, strict=True) if flag]:
+            yield f"{table.name}, {table.places(numbers)}: {warning}."
