@@ -1,1 +1,40 @@
-"""The science as a plain library. It needs no Django."""
+"""The science as a plain library. It needs no Django.
+
+    import relylab
+
+    results = relylab.analyze("trials.csv", map={"truth": "outcome"})
+    results.metrics    # a data frame
+    results.contrasts  # another
+
+See docs/analysis.md.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from relylab.errors import UserError
+
+__all__ = ["Results", "Trials", "UserError", "analyze", "metrics", "read_trials"]
+
+if TYPE_CHECKING:
+    from relylab import metrics
+    from relylab.analysis import Results, analyze
+    from relylab.trials import Trials, read_trials
+else:
+    # Every command and web process imports this package, and few of them need pandas.
+    _HOMES = {
+        "Results": "analysis",
+        "analyze": "analysis",
+        "Trials": "trials",
+        "read_trials": "trials",
+    }
+
+    def __getattr__(name: str) -> object:
+        if name == "metrics":
+            return import_module("relylab.metrics")
+        if name in _HOMES:
+            return getattr(import_module(f"relylab.{_HOMES[name]}"), name)
+        raise AttributeError(f"module 'relylab' has no attribute '{name}'")
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -1,0 +1,112 @@
+"""`relylab analyze`: metrics from a file, or from a study's trials."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import relylab
+from config.cli.options import json_option, print_json, print_notes, source_option, table_options
+
+if TYPE_CHECKING:
+    from relylab import Results
+
+Attrition = list[dict[str, Any]]
+
+
+def _to_scales(ctx: click.Context, param: click.Parameter, values: Sequence[str]) -> dict[str, str]:
+    from relylab.trials.scales import scales_by_role
+
+    for_person: dict[str, str] = {}
+    by_role = {}
+    for value in values:
+        role, equals, scale = value.partition("=")
+        if equals and ":" not in role:
+            by_role[role.strip()] = scale.strip()
+        else:
+            for_person = scales_by_role(value.strip())
+    return for_person | by_role
+
+
+@click.command()
+@click.argument("file", required=False, type=click.Path(path_type=Path))
+@click.option("--study", "slug", metavar="SLUG", help="Analyse a study's trials, not a file.")
+@source_option
+@click.option("--estimates", is_flag=True, help="The answers are numeric estimates, not labels.")
+@click.option(
+    "--confidence-scale",
+    multiple=True,
+    metavar="[ROLE=]SCALE",
+    callback=_to_scales,
+    help="ordinal, probability, percent, LOW..HIGH, guess-to-certain:OPTIONS or class:LABEL. "
+    "Without a role, it is the scale of the person's initial and final confidence.",
+)
+@click.option("--missing", multiple=True, metavar="TEXT", help="What stands for no value, as -99.")
+@click.option("--unaided-condition", multiple=True, metavar="NAME", help="One without advice.")
+@click.option("--unaided-block", multiple=True, metavar="NAME", help="One without advice.")
+@click.option("--by", multiple=True, metavar="COLUMN", help="Split by this.  [default: condition]")
+@click.option("--against", metavar="NAME", help="The condition that the table compares others to.")
+@table_options
+@json_option
+def analyze(
+    file: Path | None,
+    slug: str | None,
+    mapping: dict[str, str],
+    missing: Sequence[str],
+    against: str | None,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Measure accuracy, reliance and confidence, by condition and with 95% intervals.
+
+    FILE has one row per trial, from relylab or from anywhere else. The roles for --map are
+    participant, condition, block, trial, item, truth, initial, initial_confidence, advice,
+    advice_confidence, final, final_confidence, judged_probability, advice_shown, requested and
+    delegated. A metric is reported whenever its columns are there.
+    """
+    from relylab.analysis.terminal import render
+
+    options |= {"map": mapping, "missing": missing or None}
+    if file and not slug:
+        results, attrition = relylab.analyze(file, **options), None
+    elif slug and not file:
+        results, attrition = _analyze_study(slug, options)
+    else:
+        raise click.UsageError("Give either a FILE or --study SLUG.")
+
+    if as_json:
+        print_json(results.to_dict() | ({} if attrition is None else {"attrition": attrition}))
+    else:
+        click.echo(render(results, against=against))
+        if attrition:
+            click.echo(f"\n{_attrition_table(attrition)}")
+    print_notes(results.notes)
+
+
+def _analyze_study(slug: str, options: dict[str, Any]) -> tuple["Results", Attrition]:
+    from config.startup import start_django
+
+    start_django()
+    from analysis.results import attrition, study_trials
+
+    source = options["source"] or "live"
+    # A study records no answer as an empty cell, so an option called NA is just an option.
+    options = options | {"missing": options["missing"] or ()}
+    results = relylab.analyze(study_trials(slug, source), **options)
+    return replace(results, name=slug), attrition(slug, source)
+
+
+def _attrition_table(attrition: Attrition) -> str:
+    from relylab.analysis.terminal import LONGEST_NAME, Line, align
+
+    stages = ["started", "completed", "active", "expired", "declined", "screened_out", "late"]
+    lines: list[Line] = [["Attrition", *(stage.removesuffix("_out") for stage in stages)]]
+    for row in attrition:
+        name = str(row["condition"])
+        if len(name) > LONGEST_NAME:
+            lines.append(name)
+            name = ""
+        lines.append([name, *(f"{row[stage]:,}" for stage in stages)])
+    return align(lines)

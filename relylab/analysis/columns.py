@@ -1,0 +1,83 @@
+"""The columns that metrics name in `needs`, as floats with NaN where a trial doesn't count.
+
+| column | holds |
+|---|---|
+| `truth`, `initial`, `advice`, `final` | an estimate, or a label's number |
+| `final_seen` | the final answer, where advice was seen |
+| `final_assigned` | the same where it was on offer; only if people could choose to look |
+| `aided`, `withheld` | the answer where advice was on offer, and withheld; only if some was |
+| `unaided` | the initial answer where advice was seen, and the answer where it was withheld |
+| `X_right` | 1 where answer X is the truth, else 0 |
+| `X_probability`, `X_rank` | confidence X as a probability, and on any ordered scale |
+| `requested`, `delegated` | 1 or 0, where people had the choice |
+"""
+
+from collections.abc import Iterator
+from typing import TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from relylab.analysis.exposure import Exposure
+from relylab.metrics.tally import Booleans, Floats, Integers, same
+from relylab.trials.roles import ANSWERS, CONFIDENCES
+from relylab.trials.scales import rating_column
+
+Columns: TypeAlias = dict[str, Floats]
+
+
+def derive_columns(frame: pd.DataFrame, exposure: Exposure) -> Columns:
+    answers = {role: _floats(frame[role]) for role in ANSWERS if role in frame}
+    columns = answers | dict(_by_exposure(answers, exposure))
+    for role in ("requested", "delegated"):
+        if role in frame:
+            columns[role] = _only(_floats(frame[role]), exposure.optional)
+    for role, answer in CONFIDENCES.items():
+        name = role.partition("_")[0]
+        if answer in answers and "truth" in answers:
+            columns[f"{answer}_right"] = same(answers[answer], answers["truth"])
+        if role in frame:
+            columns[f"{name}_probability"] = columns[f"{name}_rank"] = _floats(frame[role])
+        if (rating := rating_column(role)) in frame:
+            columns[f"{name}_rank"] = _floats(frame[rating].fillna(frame.get(role, np.nan)))
+    return columns
+
+
+def select(columns: Columns, rows: Integers | slice) -> Columns:
+    """Some of the trials. Ratings and probabilities share no order, so a mix has no ranks."""
+    chosen = {name: column[rows] for name, column in columns.items()}
+    for name in ("initial", "final"):
+        if f"{name}_probability" in chosen:
+            ranks = chosen[f"{name}_rank"]
+            probabilities = np.isfinite(chosen[f"{name}_probability"]).sum()
+            if 0 < probabilities < np.isfinite(ranks).sum():
+                chosen[f"{name}_rank"] = np.full_like(ranks, np.nan)
+    return chosen
+
+
+def _by_exposure(answers: Columns, exposure: Exposure) -> Iterator[tuple[str, Floats]]:
+    if "final" not in answers:
+        return
+    final = answers["final"]
+    initial = answers.get("initial", np.full_like(final, np.nan))
+    # Other platforms may keep an unaided trial's one answer in `initial`.
+    withheld = _only(np.where(np.isnan(final), initial, final), exposure.withheld)
+
+    yield "final_seen", _only(final, exposure.seen)
+    if exposure.optional.any():
+        yield "final_assigned", _only(final, exposure.on_offer)
+    if exposure.withheld.any():
+        yield "aided", _only(final, exposure.on_offer)
+        yield "withheld", withheld
+    if exposure.withheld.any() or "initial" in answers:
+        yield "unaided", np.where(exposure.seen, initial, withheld)
+
+
+def _only(values: Floats, rows: Booleans) -> Floats:
+    return np.where(rows, values, np.nan)
+
+
+def _floats(column: pd.Series) -> Floats:
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        column = column.cat.codes.where(column.notna())
+    return column.to_numpy(float, na_value=np.nan)

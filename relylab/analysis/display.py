@@ -1,0 +1,102 @@
+"""Results as formatted text in sections, rows and cells. The terminal and the admin share it."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from relylab.errors import UserError, suggest
+from relylab.metrics import METRICS, Metric
+
+if TYPE_CHECKING:
+    from relylab.analysis.results import Results
+
+UNDEFINED = "–"
+
+
+@dataclass(frozen=True)
+class Cell:
+    """A metric in one group. `difference` is from the reference condition, and may be empty."""
+
+    group: str
+    value: str
+    interval: str
+    n: str
+    difference: str = ""
+    difference_interval: str = ""
+
+
+@dataclass(frozen=True)
+class Row:
+    """A metric, with a cell for each of `Results.groups`: overall, then the conditions."""
+
+    metric: Metric
+    cells: list[Cell]
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    against: str | None  # the reference condition
+    rows: list[Row]
+
+
+def sections(results: Results, against: str | None) -> list[Section]:
+    against = _reference(results, against)
+    differences = {}
+    for contrast in results.differences:
+        if contrast.against == against:
+            numbers = contrast.value, contrast.low, contrast.high
+            differences[contrast.metric, contrast.condition] = numbers
+        elif contrast.condition == against:
+            numbers = -contrast.value, -contrast.high, -contrast.low
+            differences[contrast.metric, contrast.against] = numbers
+
+    def row(metric: Metric) -> Row:
+        decimals = _decimals(metric, results.overall.metrics[metric.key].value)
+        cells = []
+        for group in results.groups:
+            found = group.metrics[metric.key]
+            texts = _texts(found.value, found.low, found.high, f"z.{decimals}f")
+            numbers = (
+                None if group is results.overall else differences.get((metric.key, group.name))
+            )
+            compared = numbers and not math.isnan(numbers[0])
+            difference = _texts(*numbers, f"+z.{decimals}f") if numbers and compared else ("", "")
+            cells.append(Cell(group.name, *texts, f"{found.n:,}", *difference))
+        return Row(metric, cells)
+
+    reported = (METRICS[key] for key in results.overall.metrics)
+    return [
+        Section(str(title), against, [row(metric) for metric in metrics])
+        for title, metrics in groupby(reported, lambda metric: metric.section)
+    ]
+
+
+def _reference(results: Results, wanted: str | None) -> str | None:
+    """By default the first condition with the most metrics, as an unaided one has few."""
+    if wanted is not None and wanted not in results.conditions:
+        remedy = suggest(wanted, results.conditions)
+        raise UserError(f"--against: {results.name} has no condition '{wanted}'. {remedy}")
+    if not results.differences:
+        return None
+
+    def measured(name: str) -> int:
+        return sum(found.n > 0 for found in results.conditions[name].metrics.values())
+
+    return wanted or max(results.conditions, key=measured)
+
+
+def _decimals(metric: Metric, typical: float) -> int:
+    """Three for rates. An error is in the answers' own unit, and gets three figures or more."""
+    if math.isfinite(metric.bounds[1]) or not typical > 0:
+        return 3
+    return max(0, 2 - math.floor(math.log10(typical)))
+
+
+def _texts(value: float, low: float, high: float, style: str) -> tuple[str, str]:
+    if math.isnan(value):
+        return UNDEFINED, ""
+    return f"{value:{style}}", "" if math.isnan(low) else f"[{low:{style}}, {high:{style}}]"

@@ -1,0 +1,58 @@
+"""Tell, for each trial, whether its advice was seen, merely on offer, or withheld by design."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from relylab.errors import UserError, suggest
+from relylab.metrics.tally import Booleans
+from relylab.trials import Trials
+
+
+@dataclass(frozen=True)
+class Exposure:
+    """A trial whose `advice_shown` is empty may be none of these."""
+
+    seen: Booleans
+    optional: Booleans  # the person chose whether to look or to delegate
+    withheld: Booleans
+
+    @property
+    def on_offer(self) -> Booleans:
+        return self.seen | self.optional
+
+
+def exposure_of(
+    trials: Trials, unaided_conditions: Sequence[str], unaided_blocks: Sequence[str]
+) -> Exposure:
+    frame = trials.frame
+    flags = frame.reindex(columns=["advice_shown", "requested", "delegated"]).astype("boolean")
+    declared = _named(trials, "condition", unaided_conditions)
+    declared |= _named(trials, "block", unaided_blocks)
+
+    shown = flags["advice_shown"].fillna(flags["requested"])
+    if conflicts := int((declared & shown.to_numpy(bool, na_value=False)).sum()):
+        raise UserError(
+            f"{trials.name} says that advice was shown on {conflicts:,} of the trials declared "
+            "unaided. Check the name given to --unaided-condition or --unaided-block."
+        )
+    if "advice_shown" not in frame:
+        shown = shown.fillna(True)
+    optional = flags[["requested", "delegated"]].notna().any(axis=1).to_numpy() & ~declared
+    return Exposure(
+        seen=shown.to_numpy(bool, na_value=False) & ~declared,
+        optional=optional,
+        withheld=declared | (~shown.to_numpy(bool, na_value=True) & ~optional),
+    )
+
+
+def _named(trials: Trials, role: str, names: Sequence[str]) -> Booleans:
+    column = trials.frame.get(role, pd.Series(np.nan, trials.frame.index))
+    known = list(column.dropna().unique())
+    for name in names:
+        if name not in known:
+            remedy = suggest(name, sorted(known)) if known else f"Add --map {role}=COLUMN."
+            raise UserError(f"--unaided-{role}: {trials.name} has no {role} '{name}'. {remedy}")
+    return np.array(column.isin(names))

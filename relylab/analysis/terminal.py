@@ -1,0 +1,126 @@
+"""Results as plain text, 80 columns wide.
+
+Conditions run down the page under each metric, so any number of them fits, each with its
+interval, its denominator and its difference from the reference condition.
+"""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from rich.cells import cell_len
+
+from relylab.analysis.display import Section, sections
+
+if TYPE_CHECKING:
+    from relylab.analysis.results import Results
+
+WIDTH = 80
+GAP = "  "
+LONGEST_NAME = 14
+
+# A heading that stands on its own line, or the cells of a row.
+Line = str | Sequence[str]
+
+
+def render(results: Results, *, against: str | None = None, with_notes: bool = False) -> str:
+    parts = sections(results, against)
+    names = _short_names(list(results.conditions))
+    paragraphs = [_title(results)]
+    if results.conditions:
+        paragraphs.append(align(_sizes(results, names)))
+        paragraphs.append(align([line for part in parts for line in _by_condition(part, names)]))
+    else:
+        paragraphs.append(align([line for part in parts for line in _overall_only(part)]))
+    paragraphs.append(_wrap(_legend(results, parts[0].against)))
+    if with_notes and results.notes:
+        paragraphs.append("\n".join(_wrap(f"Note: {note}", indent=GAP) for note in results.notes))
+    return "\n\n".join(paragraph.strip("\n") for paragraph in paragraphs)
+
+
+def align(lines: Sequence[Line]) -> str:
+    """Pads cells into columns: the first to the left, the rest to the right.
+
+    >>> print(align([["", "n"], "A heading", ["first", "10"]]))
+            n
+    A heading
+    first  10
+    """
+    rows = [line for line in lines if not isinstance(line, str)]
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+
+    def padded(cells: Sequence[str]) -> str:
+        spaces = [" " * (width - cell_len(cell)) for cell, width in zip(cells, widths, strict=True)]
+        rest = (space + cell for space, cell in zip(spaces[1:], cells[1:], strict=True))
+        return GAP.join([cells[0] + spaces[0], *rest]).rstrip()
+
+    return "\n".join(line if isinstance(line, str) else padded(line) for line in lines)
+
+
+def _title(results: Results) -> str:
+    overall = results.overall
+    source = f" ({results.source.upper()} DATA)" if results.source not in (None, "live") else ""
+    counts = f"{_count(overall.trials, 'trial')}, {_count(overall.participants, 'participant')}"
+    return _wrap(f"{results.name}{source}: {counts}")
+
+
+def _short_names(conditions: list[str]) -> dict[str, str]:
+    """Long names would crowd out the numbers, so they are listed once and numbered."""
+    if all(cell_len(name) <= LONGEST_NAME for name in conditions):
+        return {name: name for name in conditions}
+    return {name: f"#{number}" for number, name in enumerate(conditions, 1)}
+
+
+def _sizes(results: Results, names: dict[str, str]) -> list[Line]:
+    lines: list[Line] = [["Condition", "participants", "trials"]]
+    for name, group in results.conditions.items():
+        label = name if names[name] == name else f"{names[name]} {name}"
+        lines.append([GAP + label, f"{group.participants:,}", f"{group.trials:,}"])
+    return lines
+
+
+def _by_condition(section: Section, names: dict[str, str]) -> Iterator[Line]:
+    yield from ["", _rule(section.title)]
+    versus = ["diff.", f"from {names[section.against]}"] if section.against else []
+    yield ["", "value", "95% interval", "n", *versus]
+    for number, row in enumerate(section.rows):
+        if number:
+            yield ""
+        yield f"{row.metric.label} ({row.metric.key})"
+        for name, cell in zip(["overall", *names.values()], row.cells, strict=True):
+            difference = [cell.difference, cell.difference_interval] if versus else []
+            yield [GAP + name, cell.value, cell.interval, cell.n, *difference]
+
+
+def _overall_only(section: Section) -> Iterator[Line]:
+    yield from ["", _rule(section.title), ["", "value", "95% interval", "n"]]
+    for row in section.rows:
+        cell = row.cells[0]
+        yield [row.metric.label, cell.value, cell.interval, cell.n]
+
+
+def _legend(results: Results, against: str | None) -> str:
+    sentences = [
+        f"Values pool trials, and n is the denominator. Intervals come from {results.resamples:,} "
+        "resamples of the participants."
+    ]
+    if against:
+        sentences.append(
+            f"Differences are from '{against}', each with its own 95% interval, not adjusted for "
+            "their number; --against picks another condition, and --json has every pair."
+        )
+    return " ".join([*sentences, "The JSON also states each definition."])
+
+
+def _rule(title: str) -> str:
+    return f"── {title} ".ljust(WIDTH, "─")
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _wrap(text: str, indent: str = "") -> str:
+    return textwrap.fill(text, WIDTH, subsequent_indent=indent, break_on_hyphens=False)

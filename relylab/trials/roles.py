@@ -1,0 +1,54 @@
+"""The roles that a trial table's columns can play, and the names that they go by."""
+
+from collections.abc import Mapping
+
+from relylab.errors import UserError
+from relylab.tables import Table, match_roles, plain_name
+
+NAMES = ("participant", "condition", "block", "trial", "item")
+ANSWERS = ("truth", "initial", "advice", "final")
+FLAGS = ("advice_shown", "requested", "delegated")
+MARKS = ("source", "version", "practice", "attention", "fault", "confidence_scale")
+
+# Each confidence, and the answer that it is about.
+CONFIDENCES = {
+    "initial_confidence": "initial",
+    "advice_confidence": "advice",
+    "final_confidence": "final",
+    "judged_probability": "advice",
+}
+ROLES = (*NAMES, *ANSWERS, *CONFIDENCES, *FLAGS, *MARKS)
+
+# Only names that can mean nothing else: `response`, `correct` and `subject` all could.
+_ANSWER_WORDS = ("answer", "choice", "decision", "estimate", "prediction", "response")
+ALIASES = {
+    "participant": ["participant_id", "subject_id", "subj_idx"],
+    "truth": ["correct_answer", "right_answer", "true_answer", "ground_truth"],
+    "initial": [f"initial_{word}" for word in _ANSWER_WORDS],
+    "advice": ["ai_advice", *(f"ai_{word}" for word in _ANSWER_WORDS)],
+    "final": [f"final_{word}" for word in _ANSWER_WORDS],
+    "advice_confidence": ["ai_confidence"],
+}
+
+
+def find_roles(table: Table, mapping: Mapping[str, str]) -> dict[str, str]:
+    """The column for each role that has one. Every guess is noted on the table."""
+    aliases = {role: ALIASES.get(role, []) for role in ROLES}
+    try:
+        found = match_roles(table.columns, aliases, mapping)
+        # In a bank, `answer` is the right answer. Among people's trials it may well be theirs.
+        is_bank = "advice" in found and ("final" in found or "participant" not in found)
+        if is_bank and "truth" not in found:
+            found = match_roles(table.columns, aliases | {"truth": ["answer"]}, mapping)
+    except UserError as error:
+        raise UserError(f"{table.name}: {error}") from None
+
+    declared = {plain_name(role) for role in mapping}
+    guesses = [
+        f"'{column}' as {role}"
+        for role, column in found.items()
+        if plain_name(role) not in {plain_name(column), *declared}
+    ]
+    if guesses:
+        table.notes.append(f"Read {', '.join(guesses)}. Use --map ROLE=COLUMN to change that.")
+    return found

@@ -1,0 +1,68 @@
+"""Choose the rows that count. Whatever is left out is counted in a note."""
+
+import pandas as pd
+
+from relylab.errors import UserError, suggest
+from relylab.tables import Table
+from relylab.tables.numbers import MISSING
+from relylab.trials.cells import NO, parse_flags
+
+SOURCES = ("live", "preview", "simulated")
+NOT_LIVE = {
+    "preview": "These are preview runs, not data from real participants.",
+    "simulated": "These are simulated runs, not data from real participants.",
+}
+
+Cells = dict[str, "pd.Series[str]"]
+
+
+def choose_source(cells: Cells, wanted: str | None, table: Table) -> tuple[Cells, str | None]:
+    """The rows of one source, and its name. Other platforms' `source` columns are ignored."""
+    if wanted not in (None, *SOURCES):
+        raise UserError(f"There is no source called '{wanted}'. {suggest(str(wanted), SOURCES)}")
+    sources = cells["source"].str.lower() if "source" in cells else pd.Series(dtype="str")
+    present = [source for source in SOURCES if (sources == source).any()]
+    if not present:
+        if wanted in NOT_LIVE:
+            raise UserError(f"{table.name} marks no rows as {wanted}. Leave out --source.")
+        return cells, None
+
+    source = wanted or (present[0] if len(present) == 1 else "live")
+    if source not in present:
+        raise UserError(
+            f"{table.name} has no {source} rows, only {' and '.join(present)} ones. "
+            f"Ask for those by name, as in --source {present[0]}."
+        )
+    if source in NOT_LIVE:
+        table.notes.append(NOT_LIVE[source])
+    kind = f"whose source isn't {source} (--source picks another)"
+    return _without(cells, sources != source, kind, table), source
+
+
+def leave_out_marked(cells: Cells, table: Table) -> Cells:
+    """The rows that aren't practice, attention checks or faults."""
+    for role, kind in [
+        ("practice", "marked as practice"),
+        ("attention", "marked as an attention check"),
+        ("fault", "with a technical fault"),
+    ]:
+        if role not in cells:
+            continue
+        if role == "fault":
+            marked = ~cells[role].str.lower().isin([*MISSING, *NO])
+        else:
+            marked = parse_flags(cells[role], role, table).fillna(False).astype(bool)
+        if marked.all():
+            raise UserError(
+                f"{table.name} has no trials to analyse: all that remain are {kind}. If the "
+                f"column '{cells[role].name}' means something else, set it aside with --map {role}="
+            )
+        cells = _without(cells, marked, kind, table)
+    return cells
+
+
+def _without(cells: Cells, unwanted: "pd.Series[bool]", kind: str, table: Table) -> Cells:
+    if not (count := int(unwanted.sum())):
+        return cells
+    table.notes.append(f"Left out {count:,} {'trial' if count == 1 else 'trials'} {kind}.")
+    return {role: column[~unwanted] for role, column in cells.items()}
