@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import reduce
 
 import numpy as np
 import pandas as pd
@@ -48,10 +47,9 @@ def _group_names(trials: Trials, by: Sequence[str]) -> "pd.Series[str]":
     """Each trial's values in the `by` columns, joined by slashes; empty if it lacks any."""
     if not by and "condition" not in trials.frame:
         return pd.Series("", trials.frame.index)
-    parts = [as_text(_column(trials, name)) for name in by or ["condition"]]
-    names = reduce(
-        lambda left, right: (left + "/" + right).where(left.ne("") & right.ne(""), ""), parts
-    )
+    names, *others = (as_text(_column(trials, name)) for name in by or ["condition"])
+    for other in others:
+        names = (names + "/" + other).mask((names == "") | (other == ""), "")
     if (count := names[names != ""].nunique()) > MOST_CONDITIONS:
         raise UserError(
             f"{trials.name}: splitting by {' and '.join(by) or 'condition'} gives {count:,} "

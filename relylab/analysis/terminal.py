@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 WIDTH = 80
 GAP = "  "
 LONGEST_NAME = 14
+WIDEST_LABEL = 54
 
 # A heading that stands on its own line, or the cells of a row.
 Line = str | Sequence[str]
@@ -62,7 +63,9 @@ def align(lines: Sequence[Line]) -> str:
 def _title(results: Results) -> str:
     overall = results.overall
     source = f" ({results.source.upper()} DATA)" if results.source not in (None, "live") else ""
-    counts = f"{_count(overall.trials, 'trial')}, {_count(overall.participants, 'participant')}"
+    counts = _count(overall.trials, "trial")
+    if overall.participants < overall.trials:  # a bank's rows stand alone, and aren't people
+        counts += f", {_count(overall.participants, 'participant')}"
     return _wrap(f"{results.name}{source}: {counts}")
 
 
@@ -77,7 +80,8 @@ def _sizes(results: Results, names: dict[str, str]) -> list[Line]:
     lines: list[Line] = [["Condition", "participants", "trials"]]
     for name, group in results.conditions.items():
         label = name if names[name] == name else f"{names[name]} {name}"
-        lines.append([GAP + label, f"{group.participants:,}", f"{group.trials:,}"])
+        *above, last = _wrap(GAP + label, indent=GAP * 2, width=WIDEST_LABEL).splitlines()
+        lines += [*above, [last, f"{group.participants:,}", f"{group.trials:,}"]]
     return lines
 
 
@@ -111,6 +115,11 @@ def _legend(results: Results, against: str | None) -> str:
             f"Differences are from '{against}', each with its own 95% interval, not adjusted for "
             "their number; --against picks another condition, and --json has every pair."
         )
+    if any(key.endswith("_ece") for key in results.overall.metrics):
+        sentences.append(
+            "Chance alone lifts ECE and its interval above 0, so neither shows by itself that "
+            "confidence is miscalibrated."
+        )
     return " ".join([*sentences, "The JSON also states each definition."])
 
 
@@ -122,5 +131,5 @@ def _count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def _wrap(text: str, indent: str = "") -> str:
-    return textwrap.fill(text, WIDTH, subsequent_indent=indent, break_on_hyphens=False)
+def _wrap(text: str, indent: str = "", width: int = WIDTH) -> str:
+    return textwrap.fill(text, width, subsequent_indent=indent, break_on_hyphens=False)

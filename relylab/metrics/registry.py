@@ -131,7 +131,7 @@ _WHERE_SEEN = [
     Metric(
         "rair",
         Section.RELIANCE,
-        "Corrected by right advice (RAIR)",
+        "RAIR: corrected by right advice",
         "P(final right, given initial wrong and advice right).",
         reliance.rair,
         ("initial", "final_seen", "advice", "truth"),
@@ -139,7 +139,7 @@ _WHERE_SEEN = [
     Metric(
         "rsr",
         Section.RELIANCE,
-        "Resisted wrong advice (RSR)",
+        "RSR: resisted wrong advice",
         "P(final right, given initial right and advice wrong).",
         reliance.rsr,
         ("initial", "final_seen", "advice", "truth"),
@@ -228,7 +228,7 @@ def _confidence() -> Iterator[Metric]:
             "Mean distance between confidence and accuracy over ten equal bins, weighted by "
             "count; a value on an edge is in the bin below",
         ),
-        ("Brier", confidence.brier, "probability", "Mean of (confidence − correctness)²"),
+        ("Brier score", confidence.brier, "probability", "Mean of (confidence − correctness)²"),
         (
             "AUROC",
             confidence.auroc,
@@ -243,7 +243,7 @@ def _confidence() -> Iterator[Metric]:
             ("judged", "advice", "belief in the advice"),
         ]:
             yield Metric(
-                f"{source}_{name.lower()}",
+                f"{source}_{name.split()[0].lower()}",
                 Section.CONFIDENCE,
                 f"{name} of {whose}",
                 f"{definition}. Scored against whether `{answer}` is right.",
