@@ -1,0 +1,95 @@
+from typing import Any
+
+from django.contrib import admin, messages
+from django.core.exceptions import PermissionDenied
+from django.http import Http404, HttpRequest, HttpResponse
+from django.template.loader import render_to_string
+from django.urls import URLPattern
+from django.views.decorators.http import require_POST
+from unfold.admin import ModelAdmin
+from unfold.decorators import display
+
+from experiments import studies
+from experiments.forms import EditStudyForm, NewStudyForm, StudyForm
+from experiments.models import Study
+from experiments.study_pages import PANELS, ROUTES, back_to, render, study_view
+from relylab.errors import UserError
+
+CHANGES = {"open": studies.open_study, "pause": studies.pause_study, "close": studies.close_study}
+STATUS_COLOURS = {"open": "success", "paused": "warning", "draft": "info"}
+
+
+@admin.register(Study)
+class StudyAdmin(ModelAdmin):
+    list_display = ["title", "slug", "shown_status", "version", "created_at"]
+    list_select_related = ["version"]
+    search_fields = ["title", "slug"]
+    actions = None
+
+    @display(description="status", ordering="status", label=STATUS_COLOURS)
+    def shown_status(self, study: Study) -> str:
+        return study.status
+
+    def get_urls(self) -> list[URLPattern]:
+        return [*ROUTES, *super().get_urls()]
+
+    def has_delete_permission(self, request: HttpRequest, obj: Study | None = None) -> bool:
+        """A study that anyone has played has a version, and is kept."""
+        played = obj is not None and obj.versions.exists()
+        return not played and super().has_delete_permission(request, obj)
+
+    def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        if not self.has_add_permission(request):
+            raise PermissionDenied
+        form = NewStudyForm(request.POST or None)
+        return _form_page(request, form, None, title="New study", button="Create the study")
+
+    def change_view(self, request: HttpRequest, object_id: str, **kwargs: Any) -> HttpResponse:
+        if not self.has_view_permission(request):
+            raise PermissionDenied
+        if (study := self.get_object(request, object_id)) is None:
+            raise Http404
+        panels = [
+            render_to_string(
+                panel.template, {"study": study} | panel.context(request, study), request
+            )
+            for panel in PANELS
+            if request.user.has_perm(panel.permission)
+        ]
+        return render(
+            request,
+            "admin/experiments/study/overview.html",
+            study,
+            title=study.title,
+            panels=panels,
+            colour=STATUS_COLOURS.get(study.status),
+            problems=studies.problems_of(study),
+            can_delete=self.has_delete_permission(request, study),
+        )
+
+
+@study_view("edit", needs="experiments.change_study")
+def edit(request: HttpRequest, study: Study) -> HttpResponse:
+    form = EditStudyForm(request.POST or None, study)
+    return _form_page(request, form, study, title="Edit the study", button="Check and save")
+
+
+@study_view("status", needs="experiments.change_study")
+@require_POST
+def change_status(request: HttpRequest, study: Study) -> HttpResponse:
+    if (change := CHANGES.get(request.POST.get("change", ""))) is None:
+        raise Http404
+    try:
+        messages.success(request, f"The study is {change(study).status}.")
+    except UserError as error:
+        messages.error(request, error.message)
+    return back_to(study)
+
+
+def _form_page(
+    request: HttpRequest, form: StudyForm, study: Study | None, **context: str
+) -> HttpResponse:
+    if form.is_valid() and (loaded := form.save()):
+        messages.success(request, str(loaded))
+        return back_to(loaded.study)
+    return render(request, "admin/experiments/study/form.html", study, form=form, **context)

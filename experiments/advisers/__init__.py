@@ -1,0 +1,1 @@
+"""Advisers: each gives an answer, a confidence and perhaps an explanation for an item."""

@@ -1,0 +1,150 @@
+"""The test that every paradigm must pass, whether it ships here or in a lab's own package."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+from typing import Any, NamedTuple
+
+from experiments import registry
+from experiments.engine import Move, Play, Progress, begin, new_draw
+from experiments.paradigms.base import Client, InvalidAction, Json
+from experiments.paradigms.draw import Banks
+from experiments.simulation import Population, respond
+from experiments.studyfile.check import find_problems
+from experiments.studyfile.design import Design, Step
+from experiments.studyfile.reader import read_study
+from relylab.models.judge import Judge
+from stimuli.items import Item
+
+MOST_ACTIONS = 10_000
+START = datetime(2030, 1, 1, tzinfo=UTC)
+SAMPLE_BANK = [
+    Item(
+        id=f"sum-{number}",
+        question=f"What is {number} + 1?",
+        options={key: str(number + place) for place, key in enumerate("ABCD")},
+        answer="B",
+        ai_answer="ABB"[number % 3],
+        ai_confidence=0.3 + number / 100,
+        explanation=f"One more than {number}.",
+    )
+    for number in range(60)
+]
+
+
+class Nonconforming(AssertionError):
+    pass
+
+
+class Logged(NamedTuple):
+    action: Json
+    client: Client
+    now: datetime
+    move: Move
+
+
+def check_paradigm(
+    name: str, settings: Json | None = None, banks: Banks | None = None, runs: int = 5
+) -> None:
+    """Raise `Nonconforming` unless the paradigm keeps every promise that the engine relies on.
+
+    The study has one step, of this type, with `settings` or else the paradigm's `example`. It has
+    a recorded adviser `ai`, and `banks` or else a sample bank called `starter`.
+    """
+    paradigm = registry.paradigms()[name]
+    banks = banks or {"starter": SAMPLE_BANK}
+    spec = {"format": 1, "slug": "conformance", "title": name, "participants": 1}
+    step = {"type": name} | (paradigm.example if settings is None else settings)
+    text = json.dumps(spec | {"advisers": {"ai": {"kind": "recorded"}}, "timeline": [step]})
+    study = read_study(text, name)
+    find_problems(study, banks).refuse_if_any()
+
+    _require(paradigm.script().is_file(), f"its script {paradigm.script().name} is missing")
+    for seed in map(str, range(runs)):
+        log = list(_play(study.design, banks, seed))
+        _require(log == list(_play(study.design, banks, seed)), "one seed gave two different runs")
+        _replay(study.design, banks, seed, log)
+        _check_columns(study.design.steps[0], banks, log)
+
+
+def _require(holds: bool, otherwise: str) -> None:
+    if not holds:
+        raise Nonconforming(f"The paradigm doesn't conform: {otherwise}.")
+
+
+def _stored(value: Any) -> Any:
+    return json.loads(json.dumps(value, allow_nan=False))
+
+
+def _start(design: Design, banks: Banks, seed: str) -> tuple[Play, Progress]:
+    condition = design.conditions[0]
+    plan, progress = begin(condition, new_draw(condition, banks, seed=seed))
+    return Play(condition, seed, lambda position: _stored(plan[position].entry)), progress
+
+
+def _play(design: Design, banks: Banks, seed: str) -> Iterator[Logged]:
+    play, progress = _start(design, banks, seed)
+    bot, now = Population(design, banks, Judge()).member(seed), START
+    while not progress.ending:
+        _require(progress.seq < MOST_ACTIONS, f"a bot is not done after {MOST_ACTIONS:,} actions")
+        _check_secrets(play, progress, now)
+        _check_refuses_nonsense(play, progress, now)
+        action, measured = respond(bot, _stored(play.screen(progress, now)))
+        client = Client.model_validate(measured)
+        now += timedelta(milliseconds=measured["rt_ms"])
+        move = play.act(progress, _stored(action), client, now)
+        yield Logged(action, client, now, move)
+        progress = move.progress
+
+
+def _replay(design: Design, banks: Banks, seed: str, log: list[Logged]) -> None:
+    """Each action meets a fresh paradigm, as it may in another process."""
+    play, progress = _start(design, banks, seed)
+    for action, client, now, move in log:
+        fresh = Design.model_validate_json(design.model_dump_json()).conditions[0]
+        stored = Progress.model_validate_json(progress.model_dump_json())
+        again = replace(play, condition=fresh).act(stored, action, client, now)
+        _require(again == move, "replaying the log gave another result")
+        progress = again.progress
+
+
+class _Withheld:
+    """Stands in for a secret, and equals nothing that a view could have shown."""
+
+
+def _check_secrets(play: Play, progress: Progress, now: datetime) -> None:
+    step, turn = play.turn(progress, now)
+    for secret in sorted(step.paradigm.secrets(turn)):
+        _require(secret in step.paradigm.Entry.model_fields, f"its entry has no `{secret}`")
+        blind = replace(turn, entry=turn.entry.model_copy(update={secret: _Withheld()}))
+        try:
+            unchanged = step.paradigm.view(blind) == step.paradigm.view(replace(turn))
+        except (AttributeError, KeyError, TypeError, ValueError):
+            unchanged = False
+        _require(unchanged, f"its view depends on `{secret}` before that is due")
+
+
+def _check_refuses_nonsense(play: Play, progress: Progress, now: datetime) -> None:
+    try:
+        play.act(progress, {"no such field": []}, Client(), now)
+    except InvalidAction:
+        return
+    _require(False, "it accepted an action that makes no sense")
+
+
+def _check_columns(step: Step, banks: Banks, log: list[Logged]) -> None:
+    trial_columns = step.paradigm.trial_columns(banks)
+    answer_columns = step.paradigm.answer_columns()
+    for column in (*trial_columns, *answer_columns):
+        _require(bool(column.description), f"the column `{column.name}` has no description")
+        _require(column.type in (str, bool, int, float), f"`{column.name}` is no plain value")
+
+    types = {"block": str, "trial": int, "trial_in_block": int}
+    types |= {column.name: column.type for column in trial_columns}
+    types |= {f"{step.name}.{column.name}": column.type for column in answer_columns}
+    for move in (logged.move for logged in log):
+        for name, value in (pair for row in (*move.rows, move.answers) for pair in row.items()):
+            _require(name in types, f"it exports `{name}`, which it doesn't declare")
+            fits = type(value) is types[name] or (type(value), types[name]) == (int, float)
+            _require(fits or value is None, f"`{name}` holds {value!r}, against its declared type")

@@ -1,0 +1,83 @@
+"""The types in which studies, paradigms and advisers declare their settings and their data."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from types import NoneType
+from typing import Annotated, Any, Literal, get_args, get_origin
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
+
+
+class Model(BaseModel):
+    """Each field's docstring is its help text, in the docs, the schema and the codebook."""
+
+    model_config = ConfigDict(
+        allow_inf_nan=False, extra="forbid", frozen=True, use_attribute_docstrings=True
+    )
+
+
+class BadSetting(Exception):
+    """A setting that would break a run. `study check` adds its file and line."""
+
+    def __init__(self, setting: str, message: str) -> None:
+        super().__init__(message)
+        self.setting = setting
+
+
+def refuse_repeats(names: Iterable[str], what: str) -> None:
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise ValueError(f"'{name}' is the name of {count} {what}. Give each its own name.")
+
+
+def _keyed_by_own_text(options: Any) -> Any:
+    if isinstance(options, list) and all(isinstance(option, str) for option in options):
+        refuse_repeats(options, "options")
+        return {option: option for option in options}
+    return options
+
+
+NAME_PATTERN = r"^\w[\w-]*$"
+
+Name = Annotated[str, StringConstraints(pattern=NAME_PATTERN, max_length=50)]
+Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+Markdown = Annotated[str, Field(json_schema_extra={"contentMediaType": "text/markdown"})]
+Probability = Annotated[float, Field(ge=0, le=1)]
+Options = Annotated[
+    dict[Text, Text],
+    Field(min_length=2),
+    BeforeValidator(_keyed_by_own_text, json_schema_input_type=list[str] | dict[str, str]),
+]
+
+
+def shown_options(options: dict[str, str]) -> list[dict[str, str]]:
+    """As a list, since a browser would reorder an object whose keys are numbers."""
+    return [{"key": key, "text": text} for key, text in options.items()]
+
+
+@dataclass(frozen=True)
+class Column:
+    """One column of an export, and its line in the codebook."""
+
+    name: str
+    type: type
+    description: str
+    values: tuple[str, ...] = ()
+    """Every value that it can hold, where those can be listed."""
+
+
+def columns_of(model: type[BaseModel]) -> list[Column]:
+    columns = []
+    for name, field in model.model_fields.items():
+        kind, values = _plain_type(field.annotation)
+        columns.append(Column(name, kind, " ".join((field.description or "").split()), values))
+    return columns
+
+
+def _plain_type(annotation: Any) -> tuple[type, tuple[str, ...]]:
+    if get_origin(annotation) is Literal:
+        return str, get_args(annotation)
+    if parts := [part for part in get_args(annotation) if part is not NoneType]:
+        return _plain_type(parts[0])
+    return annotation, ()

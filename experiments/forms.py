@@ -1,0 +1,70 @@
+from typing import Any
+
+from django import forms
+from unfold import widgets
+
+from experiments.models import Study
+from experiments.presets import presets
+from experiments.studies import Loaded, load_study, new_study
+from experiments.studyfile.reader import read_study
+from relylab.errors import UserError
+from stimuli.banks import STARTER_NAME, bank_names
+
+
+class StudyForm(forms.Form):
+    def save(self) -> Loaded | None:
+        """The study, or None with its problems added to the form's errors."""
+        try:
+            return self.load()
+        except UserError as error:
+            self.add_error(None, forms.ValidationError(str(error).splitlines()))
+            return None
+
+    def load(self) -> Loaded:
+        raise NotImplementedError
+
+
+class NewStudyForm(StudyForm):
+    preset = forms.ChoiceField(label="Start from", widget=widgets.UnfoldAdminRadioSelectWidget)
+    slug = forms.CharField(
+        label="Short name",
+        max_length=50,
+        widget=widgets.UnfoldAdminTextInputWidget,
+        help_text="It goes in the link that participants see. Use a-z, 0-9 and -.",
+    )
+    bank = forms.ChoiceField(
+        label="Questions", required=False, widget=widgets.UnfoldAdminSelectWidget
+    )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        ready = [(each.name, f"{each.name}: {each.description}") for each in presets()]
+        banks = [(name, name) for name in bank_names() if name != STARTER_NAME]
+        self.initial["preset"] = ready[0][0]
+        self.fields["preset"].choices = ready  # type: ignore[attr-defined]
+        self.fields["bank"].choices = [("", "The model-written starter bank"), *banks]  # type: ignore[attr-defined]
+
+    def load(self) -> Loaded:
+        chosen = self.cleaned_data
+        return new_study(chosen["preset"], slug=chosen["slug"], bank=chosen["bank"] or None)
+
+
+class EditStudyForm(StudyForm):
+    text = forms.CharField(
+        label="Study file",
+        strip=False,
+        widget=widgets.UnfoldAdminTextareaWidget(
+            {"rows": 32, "spellcheck": "false", "wrap": "off"}
+        ),
+    )
+
+    def __init__(self, data: Any, study: Study) -> None:
+        super().__init__(data, initial={"text": study.text})
+        self.study = study
+
+    def load(self) -> Loaded:
+        text, slug = self.cleaned_data["text"].replace("\r\n", "\n"), self.study.slug
+        file_name = f"{slug}.yaml"
+        if read_study(text, file_name).design.slug != slug:
+            raise UserError(f"The slug is in the study's link, so it must stay '{slug}'.")
+        return load_study(text, file_name)

@@ -1,0 +1,63 @@
+from django.db import models
+
+from core.fields import JSONTextField
+
+
+class Study(models.Model):
+    class Status(models.TextChoices):
+        DRAFT = "draft"
+        OPEN = "open"
+        PAUSED = "paused"
+        CLOSED = "closed"
+
+    slug = models.SlugField(unique=True)
+    title = models.CharField(max_length=200)
+    status = models.CharField(max_length=10, choices=Status, default=Status.DRAFT)
+    text = models.TextField(help_text="The study file as it was written, comments and all.")
+    file_name = models.TextField(help_text="Where the text came from, for messages.")
+    version = models.ForeignKey(
+        "Version",
+        null=True,
+        on_delete=models.PROTECT,
+        related_name="+",
+        help_text="What new participants get. Empty until the study is first opened.",
+    )
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-created_at"]
+        verbose_name_plural = "studies"
+
+    def __str__(self) -> str:
+        return self.title
+
+
+class Version(models.Model):
+    """A study as it was at one moment. It never changes, and its hash covers its banks."""
+
+    digest = models.CharField(primary_key=True, max_length=64)
+    study = models.ForeignKey(Study, on_delete=models.CASCADE, related_name="versions")
+    number = models.PositiveIntegerField()
+    text = models.TextField(help_text="The study file that it was made from.")
+    design = JSONTextField()
+    banks = JSONTextField(help_text="Each bank's name, and the digest of its frozen items.")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["study_id", "number"]
+        constraints = [
+            models.UniqueConstraint(fields=["study", "number"], name="one_version_per_number")
+        ]
+
+    def __str__(self) -> str:
+        return f"v{self.number}-{self.digest[:8]}"
+
+
+class FrozenBank(models.Model):
+    """A bank's items, stored once however many versions use them."""
+
+    digest = models.CharField(primary_key=True, max_length=64)
+    items = JSONTextField()
+
+    def __str__(self) -> str:
+        return self.digest[:8]

@@ -1,0 +1,1 @@
+"""Paradigms: the kinds of step that a timeline can hold."""

@@ -1,0 +1,3 @@
+from experiments.paradigms.advice.paradigm import AdviceTrials
+
+__all__ = ["AdviceTrials"]

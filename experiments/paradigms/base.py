@@ -1,0 +1,160 @@
+"""What a paradigm is. docs/adding-a-paradigm.md walks through one."""
+
+import inspect
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from decimal import Decimal
+from functools import cached_property
+from pathlib import Path
+from random import Random
+from typing import Any, ClassVar, Generic, Literal
+
+from pydantic import ConfigDict, Field, ValidationError
+from typing_extensions import TypeVar
+
+from experiments.declare import Column, Model, columns_of
+from experiments.paradigms.bot import Bot, Fact
+from experiments.paradigms.draw import Banks, Draw
+
+Json = dict[str, Any]
+Ending = Literal["completed", "declined", "screened_out"]
+AnswerValue = str | bool | int | float | None
+
+
+class Nothing(Model):
+    """The entry, state or action of a paradigm that needs none."""
+
+
+S = TypeVar("S", bound=Model)
+E = TypeVar("E", bound=Model, default=Nothing)
+T = TypeVar("T", bound=Model, default=Nothing)
+M = TypeVar("M", bound=Model)
+
+
+class InvalidAction(Exception):
+    """The action doesn't fit the screen. The run stays as it was."""
+
+
+def parse_action(model: type[M], action: Json) -> M:
+    try:
+        return model.model_validate(action, strict=True)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise InvalidAction(f"{'.'.join(map(str, first['loc']))}: {first['msg']}.") from error
+
+
+class Client(Model):
+    """What the browser measured on a screen. It is recorded, and never decides a score."""
+
+    model_config = ConfigDict(extra="allow")
+
+    rt_ms: float | None = Field(None, ge=0)
+    hidden_ms: float = Field(0, ge=0)
+    focus_losses: int = Field(0, ge=0, le=1_000_000)
+    reloaded: bool = False
+
+
+@dataclass(frozen=True)
+class Turn(Generic[E, T]):
+    """Where a participant stands within a step."""
+
+    entry: E
+    state: T
+    number: int
+    """Which of the step's entries this is, from 1."""
+    total: int
+    points: Decimal
+    """Earned so far in the whole run."""
+    now: datetime
+    seed: str
+
+    @cached_property
+    def rng(self) -> Random:
+        return Random(self.seed)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What an action led to."""
+
+    then: Literal["stay", "next"] | Ending = "next"
+    """Stay on this entry, go to the next, or end the run."""
+    state: Model | None = None
+    """The step's new state, if it changed. It lasts until the step ends."""
+    rows: Sequence[Model] = ()
+    """Finished rows of the trial table."""
+    answers: Mapping[str, AnswerValue] = field(default_factory=dict)
+    """Values for the participant table, which later steps' `when` can also use."""
+    points: Decimal = Decimal(0)
+
+
+class Paradigm(ABC, Generic[S, E, T]):
+    """A kind of timeline step. It is pure: no database, no clock and no chance of its own."""
+
+    Settings: type[S]
+    Entry: ClassVar[type[Model]] = Nothing
+    """One trial or page of a participant's plan."""
+    State: ClassVar[type[Model]] = Nothing
+    """What the step remembers between actions. Every field needs a default."""
+    Row: ClassVar[type[Model]] = Nothing
+    """Its columns in the trial table."""
+    example: ClassVar[Json]
+    """Settings for the reference page and the conformance test."""
+    consent: ClassVar[Literal["gives", "needs", "neither"]] = "needs"
+    """A step that collects responses needs consent, so it may not come before one that gives it."""
+
+    def __init__(self, settings: S) -> None:
+        self.settings = settings
+
+    @classmethod
+    def script(cls) -> Path:
+        """The ES module that draws its screens."""
+        return Path(inspect.getfile(cls)).with_suffix(".js")
+
+    def start(self, draw: Draw) -> Sequence[Model]:
+        """This participant's entries, drawn once."""
+        return [self.Entry()]
+
+    @abstractmethod
+    def view(self, turn: Turn[E, T]) -> Json:
+        """What the browser may know now, and nothing more."""
+
+    @abstractmethod
+    def apply(self, turn: Turn[E, T], action: Json, client: Client) -> Outcome:
+        """Judge an action, or raise `InvalidAction`."""
+
+    @classmethod
+    @abstractmethod
+    def bot(cls, screen: Json, bot: Bot) -> Json:
+        """A simulated participant's action, from the screen alone."""
+
+    def banks(self) -> Mapping[str, str]:
+        """The banks that it draws from, by the setting that names each."""
+        return {}
+
+    def check(self, draw: Draw) -> None:
+        """Raise `BadSetting` for a fault that one trial run of `start` could miss."""
+        return
+
+    def secrets(self, turn: Turn[E, T]) -> set[str]:
+        """The entry's fields that `view` must not depend on now."""
+        return set()
+
+    def media(self, entry: E) -> Iterable[str]:
+        """The addresses of an entry's files, which the browser fetches ahead of time."""
+        return ()
+
+    def facts(self, banks: Banks) -> Iterable[Fact]:
+        """Right answers that a bot may happen to know."""
+        return ()
+
+    def trial_columns(self, banks: Banks) -> list[Column]:
+        return columns_of(self.Row)
+
+    def answer_columns(self) -> list[Column]:
+        return []
+
+
+AnyParadigm = Paradigm[Any, Any, Any]

@@ -1,0 +1,3 @@
+from experiments.paradigms.survey.paradigm import Survey
+
+__all__ = ["Survey"]

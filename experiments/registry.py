@@ -1,0 +1,23 @@
+"""Paradigms and advisers are found by entry point, so a lab's own package can add them."""
+
+from functools import cache
+from importlib.metadata import entry_points
+from typing import Any
+
+from experiments.advisers.base import Adviser
+from experiments.paradigms.base import AnyParadigm
+
+
+@cache
+def paradigms() -> dict[str, type[AnyParadigm]]:
+    return _installed("relylab.paradigms")
+
+
+@cache
+def advisers() -> dict[str, type[Adviser]]:
+    return _installed("relylab.advisers")
+
+
+def _installed(group: str) -> dict[str, Any]:
+    points = sorted(entry_points(group=group), key=lambda point: point.name)
+    return {point.name: point.load() for point in points}

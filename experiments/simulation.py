@@ -1,0 +1,34 @@
+"""Simulated participants for a design."""
+
+from collections.abc import Hashable
+from random import Random
+from typing import Any
+
+from experiments import registry
+from experiments.paradigms.base import Json
+from experiments.paradigms.bot import Bot
+from experiments.paradigms.draw import Banks
+from experiments.studyfile.design import Design
+from relylab.models.judge import Judge
+
+MEDIAN_LOG_RT_MS = 8.5  # about five seconds
+
+
+class Population:
+    """Bots that vary around one judge."""
+
+    def __init__(self, design: Design, banks: Banks, judge: Judge) -> None:
+        self.judge = judge
+        self.facts: dict[Hashable, Any] = {}
+        for step in design.steps:
+            self.facts.update(step.paradigm.facts(banks))
+
+    def member(self, seed: str) -> Bot:
+        rng = Random(f"{seed}:bot")
+        return Bot(self.judge.someone_similar(rng), rng, self.facts)
+
+
+def respond(bot: Bot, screen: Json) -> tuple[Json, Json]:
+    """A bot's action on any screen, and what its browser would have measured."""
+    action = registry.paradigms()[screen["type"]].bot(screen, bot)
+    return action, {"rt_ms": round(bot.rng.lognormvariate(MEDIAN_LOG_RT_MS, 0.5))}

@@ -1,0 +1,132 @@
+"""Everything that can be done to a study. Commands and admin pages both call these."""
+
+from typing import NamedTuple
+
+from django.db import transaction
+
+from experiments.models import Study, Version
+from experiments.paradigms.draw import Banks
+from experiments.presets import preset_text
+from experiments.studyfile.check import find_problems
+from experiments.studyfile.problems import Problems
+from experiments.studyfile.reader import StudyFile, read_study
+from experiments.versions import freeze
+from relylab.errors import UserError, suggest
+from stimuli.banks import bank_items, bank_names, install_starter_bank
+
+
+class Loaded(NamedTuple):
+    study: Study
+    created: bool
+    problems: list[str]
+    """What must be mended before the study can open."""
+
+    def __str__(self) -> str:
+        study = self.study
+        done = f"{'Created' if self.created else 'Updated'} the study '{study.slug}'."
+        if study.status == Study.Status.OPEN:
+            return f"{done} New participants get version {study.version}."
+        return (
+            f"{done} It can't be opened yet." if self.problems else f"{done} It is ready to open."
+        )
+
+
+def find_study(slug: str) -> Study:
+    try:
+        return Study.objects.get(slug=slug)
+    except Study.DoesNotExist:
+        slugs = Study.objects.values_list("slug", flat=True)
+        raise UserError(f"There is no study '{slug}'. {suggest(slug, slugs)}") from None
+
+
+def lock(study: Study) -> Study:
+    """The study as it is now. Edits and arrivals wait until the transaction ends."""
+    # no_key lets rows that point at the study be written meanwhile.
+    return Study.objects.select_for_update(no_key=True).get(pk=study.pk)
+
+
+def study_file(study: Study) -> StudyFile:
+    return read_study(study.text, study.file_name)
+
+
+def check_study(file: StudyFile) -> tuple[Banks, Problems]:
+    """The study's banks as they are now, and what would break a run on them."""
+    names = bank_names()
+    banks = {name: bank_items(name) for name in file.design.bank_names if name in names}
+    return banks, find_problems(file, banks, names)
+
+
+def problems_of(study: Study) -> list[str]:
+    """What stands in the way of opening the study. An open one was checked when it was frozen."""
+    if study.status == Study.Status.OPEN:
+        return []
+    try:
+        return check_study(study_file(study))[1].listed()
+    except UserError as error:  # a paradigm's package has been removed, say
+        return error.problems or [error.message]
+
+
+@transaction.atomic
+def load_study(text: str, file_name: str) -> Loaded:
+    """Create the study, or update the one with its slug. An open one gets a new version."""
+    file = read_study(text, file_name)
+    study, created = Study.objects.get_or_create(slug=file.design.slug)
+    study = lock(study)
+    study.title, study.text, study.file_name = file.design.title, text, file_name
+    if study.status == Study.Status.OPEN:
+        study.version = _checked_version(study)
+    study.save()
+    return Loaded(study, created, problems_of(study))
+
+
+@transaction.atomic
+def new_study(preset: str, *, slug: str, bank: str | None = None) -> Loaded:
+    if Study.objects.filter(slug=slug).exists():
+        raise UserError(f"There is already a study '{slug}'. Choose another slug.")
+    text = preset_text(preset, slug=slug, bank=bank or install_starter_bank())
+    return load_study(text, f"{slug}.yaml")
+
+
+@transaction.atomic
+def open_study(study: Study) -> Study:
+    """Freeze the study with its banks as they are now, and let people in."""
+    study = lock(study)
+    study.version, study.status = _checked_version(study), Study.Status.OPEN
+    study.save()
+    return study
+
+
+def pause_study(study: Study) -> Study:
+    """Let nobody new in for now. Those who have begun can finish."""
+    return _stop_entry(study, Study.Status.PAUSED)
+
+
+def close_study(study: Study) -> Study:
+    """Let nobody new in. Those who have begun can finish."""
+    return _stop_entry(study, Study.Status.CLOSED)
+
+
+@transaction.atomic
+def rehearsal_version(study: Study) -> Version:
+    """What previews and bots play: an open study's own version, or else the latest edit."""
+    study = lock(study)
+    if study.status == Study.Status.OPEN and study.version:
+        return study.version
+    return _checked_version(study)
+
+
+@transaction.atomic
+def _stop_entry(study: Study, status: Study.Status) -> Study:
+    study = lock(study)
+    if study.status == Study.Status.DRAFT:
+        raise UserError(f"The study '{study.slug}' has never been opened, so nobody can enter it.")
+    study.status = status
+    study.save()
+    return study
+
+
+def _checked_version(study: Study) -> Version:
+    file = study_file(study)
+    banks, problems = check_study(file)
+    problems.refuse_if_any()
+    return freeze(study, file, banks)

@@ -1,0 +1,117 @@
+"""Collect what is wrong with a study file, each with its line and a remedy."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, TypeVar, get_args
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from experiments.declare import NAME_PATTERN
+from experiments.studyfile.source import line_of
+from relylab.errors import UserError, suggest
+
+M = TypeVar("M", bound=BaseModel)
+
+PLAINER = {
+    "bool_parsing": "should be true or false",
+    "bool_type": "should be true or false",
+    "decimal_parsing": "should be a number, such as 0.5",
+    "dict_type": "should be `name: value` pairs",
+    "float_parsing": "should be a number, such as 0.75",
+    "int_parsing": "should be a whole number",
+    "list_type": "should be a list, such as [a, b]",
+    "model_attributes_type": "should be `name: value` pairs",
+    "model_type": "should be `name: value` pairs",
+    "string_too_short": "should not be empty",
+    "string_type": 'should be text. Put "quotes" around it if it holds : [ or {',
+}
+
+
+class BadLine(Exception):
+    def __init__(self, line: int, message: str) -> None:
+        super().__init__(message)
+        self.line = line
+
+
+class Problems:
+    def __init__(self, file_name: str) -> None:
+        self.file_name = file_name
+        # A set, since a step's fault is met again in each condition.
+        self._found: set[tuple[int, str]] = set()
+
+    def add(self, line: int, message: str) -> None:
+        self._found.add((line, message))
+
+    def listed(self) -> list[str]:
+        return [f"{self.file_name}, line {line}: {text}" for line, text in sorted(self._found)]
+
+    def refuse_if_any(self) -> None:
+        if count := len(self._found):
+            several = f"{count} problems" if count > 1 else "a problem"
+            raise UserError(f"The study has {several}.", self.listed())
+
+    def validate(self, model: type[M], data: Any) -> M | None:
+        """The data as this model, or None with its faults noted."""
+        if isinstance(data, dict):
+            for name in model.model_fields:
+                if name in data and data[name] is None:  # left empty, so the default holds
+                    del data[name]
+        try:
+            return model.model_validate(data)
+        except ValidationError as error:
+            for details in error.errors():
+                self.add(*_explain(details, data, model))
+            return None
+
+
+def _explain(error: ErrorDetails, data: Any, model: type[BaseModel]) -> tuple[int, str]:
+    line, setting = _locate(data, error["loc"])
+    kind, given, context = error["type"], error["input"], error.get("ctx", {})
+    if kind == "missing":
+        return line, f"`{error['loc'][-1]}` is missing. Add it."
+    if kind == "extra_forbidden" and given is None:
+        return line, f"'{setting}' is not a setting. If it is text, put \"quotes\" around it all."
+    if kind == "extra_forbidden":
+        known = dict.fromkeys(_setting_names(model))
+        return line, f"there is no setting `{setting}` here. {suggest(setting, known)}"
+    if kind == "value_error":
+        return line, str(context["error"])
+    if kind == "union_tag_not_found":
+        return line, f"an entry of `{setting}` has no {context['discriminator']}. Add it."
+    if kind == "union_tag_invalid":
+        known_tags = context["expected_tags"].replace("'", "").split(", ")
+        return line, f"there is no type '{context['tag']}'. {suggest(context['tag'], known_tags)}"
+
+    if kind == "string_pattern_mismatch" and context["pattern"] == NAME_PATTERN:
+        wanted = "should hold only letters, digits, _ and -"
+    elif kind == "too_short":
+        wanted = f"needs at least {context['min_length']}"
+    else:
+        wanted = PLAINER.get(kind) or "should" + error["msg"].partition("should")[2]
+    shown = f" (it is '{given[:60]}')" if isinstance(given, str) and given else ""
+    return line, f"`{setting or 'this'}`{shown} {wanted}."
+
+
+def _locate(data: Any, path: tuple[int | str, ...]) -> tuple[int, str]:
+    """The line and the name of the deepest thing that the path reaches in the file."""
+    line, setting = line_of(data), ""
+    for part in path:
+        if isinstance(data, Mapping) and part in data:
+            key = next(key for key in data if key == part)
+            data, setting = data[key], str(key)
+            # A list or a block starts below its name.
+            line = line_of(data if isinstance(data, str) else key, line)
+        elif isinstance(data, list) and isinstance(part, int) and part < len(data):
+            data = data[part]
+            line = line_of(data, line)
+    return line, setting
+
+
+def _setting_names(annotation: Any) -> Iterator[str]:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        yield from annotation.model_fields
+        parts: Any = [field.annotation for field in annotation.model_fields.values()]
+    else:
+        parts = get_args(annotation)
+    for part in parts:
+        yield from _setting_names(part)

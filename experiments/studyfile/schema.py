@@ -1,0 +1,57 @@
+"""The study file's JSON Schema, with which editors complete and check a file as it is typed."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import BaseModel
+from pydantic.json_schema import models_json_schema
+
+from experiments import registry
+from experiments.paradigms.base import Json
+from experiments.studyfile.reader import StepName
+from experiments.studyfile.spec import StudySpec
+
+VARIED = {
+    "description": "A value that differs between conditions.",
+    "type": "object",
+    "properties": {
+        "by": {"type": ["string", "array"]},
+        "values": {"type": "object"},
+        "otherwise": {},
+    },
+    "required": ["by", "values"],
+    "additionalProperties": False,
+}
+WHEN = {"description": "Show the step only for these levels or earlier answers.", "type": "object"}
+
+
+def study_schema() -> Json:
+    steps = {name: paradigm.Settings for name, paradigm in registry.paradigms().items()}
+    advisers = registry.advisers()
+    _, parts = models_json_schema(
+        [(model, "validation") for model in (*steps.values(), *advisers.values())]
+    )
+    definitions = parts["$defs"]
+    for definition in definitions.values():
+        for name, setting in definition.get("properties", {}).items():
+            definition["properties"][name] = {
+                "description": setting.get("description", ""),
+                "anyOf": [setting, {"$ref": "#/$defs/Varied"}],
+            }
+
+    def one_of(models: Mapping[str, type[BaseModel]], tag: str, **shared: Any) -> Json:
+        choices = []
+        for name, model in models.items():
+            own = definitions[model.__name__]
+            properties = {tag: {"const": name}, **shared, **own["properties"]}
+            required = [tag, *own.get("required", [])]
+            choices.append(own | {"title": name, "properties": properties, "required": required})
+        return {"anyOf": choices}
+
+    schema = StudySpec.model_json_schema()
+    schema["$schema"] = "https://json-schema.org/draft/2020-12/schema"
+    schema["$defs"] |= definitions | {"Varied": VARIED}
+    step_name = StepName.model_json_schema()["properties"]["name"]
+    schema["properties"]["timeline"]["items"] = one_of(steps, "type", name=step_name, when=WHEN)
+    schema["properties"]["advisers"]["patternProperties"] = {".": one_of(advisers, "kind")}
+    return schema

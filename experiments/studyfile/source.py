@@ -1,0 +1,127 @@
+"""Read YAML into plain data that remembers its lines.
+
+Every scalar stays text until a setting's type asks for more, so `no`, `007` and `1.10` survive
+as they were typed.
+"""
+
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
+
+from relylab.errors import UserError
+from relylab.tables.decoding import decode
+
+LARGEST_FILE = 1_000_000
+MOST_VALUES = 100_000
+DEEPEST = 30
+STANDARD_TAG = "tag:yaml.org,2002:"
+QUOTE_IT = 'Check the indentation, and put "quotes" around text that holds : # [ { or a comma.'
+
+
+class LocatedText(str):
+    line: int
+
+
+class LocatedList(list[Any]):
+    line: int
+
+
+class LocatedDict(dict[str, Any]):
+    line: int
+
+
+def located(value: Any, line: int) -> Any:
+    kinds: dict[type, Any] = {str: LocatedText, list: LocatedList, dict: LocatedDict}
+    result = kinds[type(value)](value)
+    result.line = line
+    return result
+
+
+def line_of(value: Any, otherwise: int = 1) -> int:
+    return getattr(value, "line", otherwise)
+
+
+def read_text(path: Path) -> tuple[str, list[str]]:
+    """A study file's text, and a note if its encoding is a guess."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(LARGEST_FILE + 1)
+    except OSError as error:
+        raise UserError(f"Cannot read {path}: {error.strerror}.") from error
+    if len(data) > LARGEST_FILE:
+        raise UserError(f"{path} is over the limit of {LARGEST_FILE:,} bytes for a study file.")
+    try:
+        decoded = decode(data, str(path), None)
+    except UserError as error:
+        raise UserError(f"{path} isn't readable text. Save it as plain text in UTF-8.") from error
+    guess = f"{path} isn't UTF-8, and was read as {decoded.encoding}. Check its accents."
+    return decoded.text.replace("\r\n", "\n"), [guess] if decoded.notes else []
+
+
+def parse_yaml(text: str, name: str) -> Any:
+    try:
+        root = YAML(typ="safe", pure=True).compose(text)
+    except MarkedYAMLError as error:
+        mark = error.problem_mark
+        if "end of stream" in error.problem or "<stream end>" in error.problem:
+            mark = error.context_mark or mark  # where the unclosed thing was opened
+        remedy = "Indent with spaces, not tabs." if "\\t" in error.problem else QUOTE_IT
+        raise UserError(
+            f"{name}, line {mark.line + 1}: this isn't valid YAML ({error.problem}). {remedy}"
+        ) from error
+    except (YAMLError, AssertionError, ValueError) as error:
+        line = text.count("\n", 0, getattr(error, "position", 0)) + 1
+        cause = str(error).splitlines()[0]
+        raise UserError(f"{name}, line {line}: this isn't valid YAML ({cause}).") from error
+    except RecursionError as error:
+        raise UserError(f"{name} nests more than {DEEPEST} levels deep.") from error
+    return None if root is None else _Builder(name).build(root, depth=0)
+
+
+class _Builder:
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.values = 0
+
+    def build(self, node: Node, depth: int) -> Any:
+        # Aliases can make a small file endless, or huge.
+        self.values += 1
+        if depth > DEEPEST:
+            raise self.fault(node, f"this nests more than {DEEPEST} levels deep.")
+        if self.values > MOST_VALUES:
+            raise self.fault(node, f"the study holds more than {MOST_VALUES:,} values.")
+        if not str(node.tag).startswith(STANDARD_TAG):
+            raise self.fault(node, 'put "quotes" around text that starts with !.')
+
+        line = node.start_mark.line + 1
+        if isinstance(node, ScalarNode):
+            return None if node.tag == f"{STANDARD_TAG}null" else located(self.text(node), line)
+        if isinstance(node, MappingNode):
+            return located(self.mapping(node, depth), line)
+        return located([self.build(child, depth + 1) for child in node.value], line)
+
+    def mapping(self, node: MappingNode, depth: int) -> dict[str, Any]:
+        merged: dict[str, Any] = {}
+        own: dict[str, Any] = {}
+        for key, child in node.value:
+            if not isinstance(key, ScalarNode):
+                raise self.fault(key, f"a setting's name should be here. {QUOTE_IT}")
+            value = self.build(child, depth + 1)
+            if key.tag == f"{STANDARD_TAG}merge" and isinstance(value, dict):
+                merged |= value
+            elif key.value in own:
+                raise self.fault(key, f"`{key.value}` is set twice. Remove one.")
+            else:
+                own[located(self.text(key), key.start_mark.line + 1)] = value
+        return merged | own
+
+    def text(self, node: ScalarNode) -> str:
+        """JSON writes an emoji as two escapes, which are joined here."""
+        text: str = node.value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        return text.replace("\0", "\ufffd")
+
+    def fault(self, node: Node, message: str) -> UserError:
+        return UserError(f"{self.name}, line {node.start_mark.line + 1}: {message}")

@@ -1,0 +1,118 @@
+"""The study file's own settings. Its steps' and advisers' are declared where those are."""
+
+import math
+import re
+from decimal import ROUND_HALF_UP, Decimal
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, Field, field_validator
+
+from experiments.declare import Model, Name, Text, refuse_repeats
+
+FORMAT = 1
+MOST_CONDITIONS = 256
+
+
+def _matching(pattern: str, remedy: str) -> AfterValidator:
+    def check(text: str) -> str:
+        if not re.fullmatch(pattern, text):
+            raise ValueError(f"'{text}' won't do. {remedy}")
+        return text
+
+    return AfterValidator(check)
+
+
+Slug = Annotated[
+    str, _matching(r"[a-z0-9][a-z0-9_-]{0,49}", "A slug is up to 50 of a-z, 0-9, _ and -.")
+]
+Level = Annotated[Text, _matching(r"[^/]{1,50}", "A level is up to 50 characters, without /.")]
+Address = Annotated[str, _matching(r"https?://\S+", "Give a whole address, with https://.")]
+Language = Annotated[
+    str, _matching(r"[a-zA-Z]{2,3}(-\w{2,8})*", "Give a code such as en or pt-br.")
+]
+Currency = Annotated[str, _matching(r"[A-Z]{3}", "Give a code such as USD, GBP or EUR.")]
+RecruiterName = Literal["link", "prolific", "mturk", "connect"]
+
+
+class Completion(Model):
+    code: Text | None = None
+    """The code that everyone who finishes gets, as Prolific needs. Without it, each run gets its
+    own."""
+    screened_out_code: Text | None = None
+    """The code for those who fail a check. Without it, they get none."""
+    return_url: Address | None = None
+    """A link back to the recruiter, shown with the code. `{code}` stands for the code."""
+
+
+class Bonus(Model):
+    cents_per_point: Decimal = Field(ge=0, le=100_000)
+    """In the currency's smallest unit. The total is rounded to a whole one, halves up."""
+    cap_cents: int | None = Field(None, ge=0)
+    """The most that one participant can earn."""
+    currency: Currency = "USD"
+    """Its three-letter code."""
+
+    def cents(self, points: Decimal) -> int:
+        earned = max(0, int((points * self.cents_per_point).to_integral_value(ROUND_HALF_UP)))
+        return earned if self.cap_cents is None else min(earned, self.cap_cents)
+
+
+class StudySettings(Model):
+    """What holds for a whole study, in every condition."""
+
+    format: int
+    """The version of the file format, which is 1."""
+    slug: Slug
+    """The study's name in its link and in commands."""
+    title: Text = Field(max_length=200)
+    """Participants see it, so it should not give the hypothesis away."""
+    participants: int = Field(ge=1, le=10_000_000)
+    """Completions wanted, shared between the conditions by their weights."""
+    factors: dict[Name, Annotated[list[Level], Field(min_length=1)]] = {}
+    """Each between-participants factor and its levels. They are fully crossed, unless
+    `conditions` lists the cells."""
+    contact: Text | None = None
+    """Whom participants can write to. Shown at the end, and when the connection fails."""
+    recruiter: RecruiterName | None = None
+    """If set, only this recruiter's link lets people in."""
+    resume: Literal["any_browser", "same_browser"] = "any_browser"
+    """Whether an ID alone reopens a run. Choose `same_browser` where IDs can be guessed."""
+    idle_minutes: int = Field(30, ge=1, le=525_600)
+    """After this long without a response, a run expires and frees its place."""
+    language: Language = "en"
+    """The pages' language, for screen readers, text direction and translations."""
+    completion: Completion = Completion()
+    """What participants get at the end."""
+    bonus: Bonus | None = None
+    """Turns points into money."""
+
+    @field_validator("factors")
+    @classmethod
+    def _tell_apart(cls, factors: dict[str, list[str]]) -> dict[str, list[str]]:
+        if "condition" in factors:
+            raise ValueError("`condition` is taken. Give the factor another name.")
+        for levels in factors.values():
+            refuse_repeats(levels, "levels")
+        return factors
+
+
+class ListedCondition(Model):
+    name: Text | None = Field(None, max_length=200)
+    """Without it, the levels joined by /."""
+    levels: dict[str, str] = {}
+    """Its level of each factor. A control may leave factors out."""
+    weight: int = Field(1, ge=1, le=1000)
+    """Its share of the participants, relative to the other conditions."""
+
+
+class StudySpec(StudySettings):
+    conditions: list[ListedCondition] = Field([], max_length=MOST_CONDITIONS)
+    """The cells of a design that isn't fully crossed."""
+    advisers: dict[Name, dict[str, Any]] = {}
+    """Each adviser under the key by which steps name it, with its `kind` and settings."""
+    timeline: list[dict[str, Any]] = Field(min_length=1, max_length=500)
+    """The steps in order, each with its `type` and settings."""
+
+    @property
+    def crossed_cells(self) -> int:
+        return math.prod(map(len, self.factors.values()))

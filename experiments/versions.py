@@ -1,0 +1,50 @@
+"""Freeze a study, and read a frozen one. What a digest names never changes, so it is cached."""
+
+from functools import lru_cache
+from hashlib import sha256
+from typing import Any
+
+from django.db.models import Max
+
+from core.fields import to_json
+from experiments.models import FrozenBank, Study, Version
+from experiments.paradigms.draw import Banks
+from experiments.studyfile.design import Design
+from experiments.studyfile.reader import StudyFile
+from stimuli.items import Item
+
+
+def freeze(study: Study, file: StudyFile, banks: Banks) -> Version:
+    """The version with this content, made if it is new. The caller holds the study's lock."""
+    bank_digests = {}
+    for name, items in banks.items():
+        content = [item.model_dump(mode="json") for item in items]
+        digest = bank_digests[name] = _digest(content)
+        FrozenBank.objects.only("digest").get_or_create(digest=digest, defaults={"items": content})
+
+    design = file.design.model_dump(mode="json")
+    latest = study.versions.aggregate(number=Max("number", default=0))["number"]
+    version, _ = study.versions.get_or_create(
+        digest=_digest([design, bank_digests]),
+        defaults={"number": latest + 1, "text": file.text, "design": design, "banks": bank_digests},
+    )
+    return version
+
+
+@lru_cache(maxsize=128)
+def design_of(digest: str) -> Design:
+    return Design.model_validate(Version.objects.values_list("design", flat=True).get(pk=digest))
+
+
+def banks_of(digest: str) -> Banks:
+    digests = Version.objects.values_list("banks", flat=True).get(pk=digest)
+    return {name: _items(bank) for name, bank in digests.items()}
+
+
+@lru_cache(maxsize=16)
+def _items(digest: str) -> list[Item]:
+    return [Item.model_validate(item) for item in FrozenBank.objects.get(pk=digest).items]
+
+
+def _digest(content: Any) -> str:
+    return sha256(to_json(content).encode()).hexdigest()

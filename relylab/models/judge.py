@@ -1,0 +1,60 @@
+"""A plausible person who answers questions and weighs advice. It is fitted to no data."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from random import Random
+from typing import NamedTuple, Self
+
+from relylab.models.confidence import draw_confidence, logistic, logit
+
+SELF_KNOWLEDGE_AUROC = 0.7
+SPREAD_BETWEEN_PEOPLE = 0.4  # standard deviation, in log-odds
+ASSUMED_ADVICE_CONFIDENCE = 0.7
+
+
+class Opinion(NamedTuple):
+    answer: str
+    confidence: float
+
+
+@dataclass(frozen=True)
+class Judge:
+    skill: float = 0.6
+    """The chance of a right answer without help, lapses aside."""
+    trust: float = 0.5
+    """The chance of taking contrary advice that is as confident as the judge is."""
+    noise: float = 0.05
+    """The chance of a lapse, in which any answer is as likely as another."""
+
+    def someone_similar(self, rng: Random) -> Self:
+        """One member of a population whose median is this judge."""
+
+        def vary(value: float) -> float:
+            return logistic(rng.normalvariate(logit(value), SPREAD_BETWEEN_PEOPLE))
+
+        return type(self)(vary(self.skill), vary(self.trust), self.noise)
+
+    def answer(self, rng: Random, options: Sequence[str], truth: str) -> Opinion:
+        right = rng.random() < self.skill
+        answer = truth if right else rng.choice([each for each in options if each != truth])
+        confidence = draw_confidence(
+            rng, right=right, accuracy=self.skill, auroc=SELF_KNOWLEDGE_AUROC
+        )
+        return Opinion(self.slip(rng, options, answer), confidence)
+
+    def revise(
+        self, rng: Random, options: Sequence[str], own: Opinion, advice: str, stated: float | None
+    ) -> Opinion:
+        """Keep one's answer or take the advice, more readily the surer the adviser is."""
+        advisers = logit(ASSUMED_ADVICE_CONFIDENCE if stated is None else stated)
+        owns = logit(own.confidence)
+        if advice == own.answer:
+            answer, log_odds = advice, owns + max(advisers, 0)
+        elif rng.random() < logistic(logit(self.trust) + advisers - owns):
+            answer, log_odds = advice, advisers - max(owns, 0) / 2
+        else:
+            answer, log_odds = own.answer, owns - max(advisers, 0) / 2
+        return Opinion(self.slip(rng, options, answer), logistic(log_odds))
+
+    def slip(self, rng: Random, options: Sequence[str], meant: str) -> str:
+        return rng.choice(options) if rng.random() < self.noise else meant
