@@ -10,6 +10,8 @@ from urllib.parse import urlsplit
 
 import dj_database_url
 import django_stubs_ext
+from django.templatetags.static import static
+from django.urls import reverse_lazy
 
 from core.secrets import stored_secret
 
@@ -58,6 +60,8 @@ else:
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 REDIS_URL = os.environ.get("REDIS_URL", "")
+CELERY_BROKER_URL = REDIS_URL or "memory://"
+CELERY_BEAT_SCHEDULE_FILENAME = str(HOME / "celery-schedule")
 
 INSTALLED_APPS = [
     "unfold",
@@ -118,5 +122,47 @@ WHITENOISE_USE_FINDERS = True  # so there is no collectstatic step to forget
 MEDIA_ROOT = HOME / "media"
 
 TIME_ZONE = "UTC"
+LOCALE_PATHS = [HOME / "locale"]
 
-UNFOLD = {"SITE_TITLE": "relylab", "SITE_HEADER": "relylab", "SITE_URL": None}
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {
+        "redacted": {
+            "class": "core.logs.RedactingFormatter",
+            "format": "%(asctime)s %(levelname)s %(name)s: %(message)s",
+        }
+    },
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "redacted"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    # A full study or a stale tab is no news to whoever runs the server.
+    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
+}
+
+UNFOLD = {
+    "SITE_TITLE": "relylab",
+    "SITE_HEADER": "relylab",
+    "SITE_URL": None,
+    "SITE_ICON": lambda request: static("participant/icon.svg"),
+    "SITE_FAVICONS": [{"rel": "icon", "href": lambda request: static("participant/icon.svg")}],
+    "STYLES": [lambda request: static("workbench/admin.css")],
+    "SIDEBAR": {
+        "navigation": [
+            {
+                "items": [
+                    {
+                        "title": title,
+                        "icon": icon,
+                        "link": reverse_lazy(f"admin:{model}_changelist"),
+                    }
+                    for title, icon, model in [
+                        ("Studies", "science", "experiments_study"),
+                        ("Banks", "quiz", "stimuli_bank"),
+                        ("Runs", "groups", "participants_run"),
+                        ("Researchers", "badge", "auth_user"),
+                    ]
+                ]
+            }
+        ]
+    },
+}

@@ -1,0 +1,16 @@
+"""The application that `relylab serve` runs."""
+
+import os
+
+from a2wsgi import WSGIMiddleware
+from django.conf import settings
+from django.core.wsgi import get_wsgi_application
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
+# Django's own ASGI handler takes a new thread and connection for each request, without bound,
+# and holds a streamed export in memory.
+pages = WSGIMiddleware(get_wsgi_application(), workers=settings.PAGE_THREADS)  # type: ignore[arg-type]
+
+from participants.asgi import ActFirst  # noqa: E402 (models can be imported only now)
+
+application = ActFirst(pages, threads=settings.ACT_THREADS)

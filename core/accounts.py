@@ -1,0 +1,25 @@
+"""Administrators. No password is ever fixed: each is generated, and shown once."""
+
+from django.contrib.auth.models import User
+from django.core.exceptions import ValidationError
+
+from core.secrets import readable_code
+from relylab.errors import UserError
+
+
+def has_administrator() -> bool:
+    return User.objects.filter(is_superuser=True, is_active=True).exists()
+
+
+def reset_administrator(name: str) -> str:
+    """Create the administrator if need be, and return their new password."""
+    user = User.objects.filter(username=name).first() or User(username=name)
+    password = "-".join(readable_code(5) for _ in range(3))
+    user.is_active = user.is_staff = user.is_superuser = True
+    user.set_password(password)
+    try:
+        user.full_clean()
+    except ValidationError as error:
+        raise UserError(f"'{name}' won't do as a name. {error.messages[0]}") from error
+    user.save()
+    return password

@@ -1,0 +1,48 @@
+"""Simulated participants. They take the same path as people, and their runs are marked."""
+
+import secrets
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+
+from experiments.models import Study
+from experiments.paradigms.bot import Bot
+from experiments.simulation import Population, respond
+from experiments.studies import rehearsal_version
+from experiments.versions import banks_of, design_of
+from participants.bots.seats import HttpSeat, LocalSeat, Seat
+from participants.models import Source
+from relylab.models.judge import Judge
+
+AT_ONCE_OVER_HTTP = 8
+
+
+def run_bots(
+    study: Study,
+    count: int,
+    *,
+    seed: int | None = None,
+    judge: Judge | None = None,
+    url: str | None = None,
+) -> Iterator[str]:
+    """Play `count` runs, in process or on the server at `url`, and yield how each ended."""
+    version = rehearsal_version(study).digest
+    population = Population(design_of(version), banks_of(version), judge or Judge())
+    # Numbered on from earlier bots, so that using a seed twice adds no clones.
+    first = study.runs.filter(source=Source.SIMULATED).count()
+    base = secrets.token_hex(8) if seed is None else seed
+    seeds = [f"{base}:{number}" for number in range(first, first + count)]
+
+    if url is None:
+        yield from (_play(LocalSeat(study, each), population.member(each)) for each in seeds)
+        return
+    with ThreadPoolExecutor(AT_ONCE_OVER_HTTP) as pool:
+        yield from pool.map(
+            lambda each: _play(HttpSeat(study, each, url), population.member(each)), seeds
+        )
+
+
+def _play(seat: Seat, bot: Bot) -> str:
+    state = seat.enter()
+    while state["screen"]["type"] != "end":
+        state = seat.act(state["seq"], *respond(bot, state["screen"]))
+    return str(state["screen"]["status"])

@@ -1,0 +1,103 @@
+"""The two ways in which a bot reaches a run."""
+
+import json
+import time
+from datetime import timedelta
+from http.client import HTTPConnection, HTTPException, HTTPResponse, HTTPSConnection
+from typing import Protocol
+from urllib.parse import urlsplit
+
+from django.urls import reverse
+from django.utils import timezone
+
+from experiments.models import Study
+from experiments.paradigms.base import Client, Json
+from participants import playing
+from participants.arrivals import Arrival, rehearsal_id, rehearsal_query
+from participants.entry import start_run
+from participants.models import Source
+from relylab.errors import UserError
+
+CONNECTIONS: dict[str, type[HTTPConnection]] = {"http": HTTPConnection, "https": HTTPSConnection}
+RETRY_PAUSES = [0.1, 0.2, 0.5, 1, 2, 4]
+
+
+class Seat(Protocol):
+    def enter(self) -> Json: ...
+
+    def act(self, seq: int, action: Json, client: Json) -> Json: ...
+
+
+class LocalSeat:
+    """Calls the services directly, on a clock that the bot's response times move."""
+
+    def __init__(self, study: Study, seed: str) -> None:
+        self.now = timezone.now()
+        arrival = Arrival(rehearsal_id(Source.SIMULATED), source=Source.SIMULATED, seed=seed)
+        self.token = start_run(study, arrival, self.now).token
+
+    def enter(self) -> Json:
+        return playing.current_state(self.token, self.now)
+
+    def act(self, seq: int, action: Json, client: Json) -> Json:
+        self.now += timedelta(milliseconds=client["rt_ms"])
+        return playing.act(self.token, seq, action, Client.model_validate(client), self.now)
+
+
+class HttpSeat:
+    """Speaks to a server as a browser would, retries included."""
+
+    def __init__(self, study: Study, seed: str, url: str) -> None:
+        self.url = url
+        self.connection = _connect(url)
+        query = rehearsal_query(study, Source.SIMULATED, seed=seed)
+        response, _ = self.request("POST", f"{reverse('start', args=[study.slug])}?{query}")
+        if response.status != 303:
+            raise UserError(
+                f"{url} didn't let a bot into '{study.slug}' (status {response.status}). Run this "
+                "command with the same RELYLAB_HOME, database and secret key as that server."
+            )
+        self.run_path = response.headers["Location"]
+
+    def enter(self) -> Json:
+        return self.state("GET", "state")
+
+    def act(self, seq: int, action: Json, client: Json) -> Json:
+        return self.state(
+            "POST", "act", json.dumps({"seq": seq, "action": action, "client": client})
+        )
+
+    def state(self, method: str, route: str, body: str | None = None) -> Json:
+        response, content = self.request(method, self.run_path + route, body)
+        if response.status != 200:
+            raise UserError(f"{self.url} answered a bot with {response.status}: {content[:200]!r}")
+        state: Json = json.loads(content)
+        if state["screen"]["type"] == "end":
+            self.connection.close()
+        return state
+
+    def request(
+        self, method: str, path: str, body: str | None = None
+    ) -> tuple[HTTPResponse, bytes]:
+        for pause in RETRY_PAUSES:
+            try:
+                self.connection.request(method, path, body, {"Content-Type": "application/json"})
+                response = self.connection.getresponse()
+                content = response.read()
+            except (OSError, HTTPException) as error:
+                self.connection.close()
+                cause = str(error)
+            else:
+                if response.status not in (429, 502, 503):
+                    return response, content
+                cause = f"status {response.status}"
+            time.sleep(pause)
+        raise UserError(f"No answer from {self.url} ({cause}). Is `relylab serve` running there?")
+
+
+def _connect(url: str) -> HTTPConnection:
+    try:
+        parts = urlsplit(url)
+        return CONNECTIONS[parts.scheme](parts.netloc, timeout=60)
+    except (KeyError, ValueError, HTTPException):
+        raise UserError(f"'{url}' should be an address such as http://127.0.0.1:8000.") from None

@@ -1,0 +1,113 @@
+"""Let a person in: give them their run, or make one."""
+
+import secrets
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from random import Random
+
+from django.db import transaction
+from django.db.models import Count
+from django.utils import timezone
+
+from core.secrets import readable_code
+from experiments import engine
+from experiments.models import Study
+from experiments.studies import lock, rehearsal_version
+from experiments.studyfile.design import Cell, Design
+from experiments.versions import banks_of, design_of
+from participants.arrivals import Arrival, Reason, Refused
+from participants.assignment import emptiest, with_room
+from participants.models import PlanEntry, Run, Source, Tally
+
+NOT_OPEN: dict[str, Reason] = {
+    Study.Status.DRAFT: "not_open",
+    Study.Status.PAUSED: "paused",
+    Study.Status.CLOSED: "closed",
+}
+
+
+def find_run(study: Study, arrival: Arrival) -> Run | None:
+    return study.runs.filter(
+        source=arrival.source, recruiter=arrival.recruiter, recruiter_id=arrival.recruiter_id
+    ).first()
+
+
+def check_door(study: Study, arrival: Arrival) -> None:
+    """Raise `Refused` if a newcomer would be turned away now. It reserves nothing."""
+    if arrival.source == Source.LIVE:
+        design = design_of(_live_version(study))
+        _open_cells(design, _places_held(study, arrival.source, timezone.now()), arrival)
+
+
+def start_run(study: Study, arrival: Arrival, now: datetime | None = None) -> Run:
+    """This person's run. One who has begun gets theirs back, even if the study has closed."""
+    if run := find_run(study, arrival):
+        return run
+    with transaction.atomic():
+        study = lock(study)
+        return find_run(study, arrival) or _create_run(study, arrival, now or timezone.now())
+
+
+def _live_version(study: Study) -> str:
+    if study.status != Study.Status.OPEN or study.version_id is None:
+        raise Refused(NOT_OPEN[study.status])
+    return study.version_id
+
+
+def _places_held(study: Study, source: str, now: datetime) -> dict[str, int]:
+    runs = Run.objects.filter(study=study, source=source).holding_a_place(now)
+    return dict(runs.values_list("condition").annotate(Count("id")))
+
+
+def _open_cells(design: Design, held: dict[str, int], arrival: Arrival) -> Sequence[Cell]:
+    if arrival.source != Source.LIVE:
+        chosen = [cell for cell in design.conditions if cell.name == arrival.condition]
+        return chosen or design.conditions
+    if cells := with_room(design.conditions, held, design.participants):
+        return cells
+    raise Refused("full")
+
+
+def _create_run(study: Study, arrival: Arrival, now: datetime) -> Run:
+    """The caller holds the study's lock, which makes the counts here exact."""
+    live = arrival.source == Source.LIVE
+    version = _live_version(study) if live else rehearsal_version(study).digest
+    design = design_of(version)
+    seed = arrival.seed or secrets.token_hex(16)
+
+    held = _places_held(study, arrival.source, now)
+    cell = emptiest(_open_cells(design, held, arrival), held, Random(f"{seed}:condition"))
+    condition = design.condition(cell.name)
+
+    tally, _ = Tally.objects.get_or_create(study=study, source=arrival.source, condition=cell.name)
+    draw = engine.new_draw(
+        condition, banks_of(version), seed=seed, counterbalance=tally.runs, exposure=tally.exposure
+    )
+    plan, progress = engine.begin(condition, draw)
+    tally.runs += 1
+    tally.save()
+
+    run = Run.objects.create(
+        study=study,
+        version_id=version,
+        source=arrival.source,
+        condition=cell.name,
+        pseudonym=readable_code(10),
+        token=secrets.token_urlsafe(24),
+        seed=seed,
+        code=readable_code(8),
+        recruiter=arrival.recruiter,
+        recruiter_id=arrival.recruiter_id,
+        recruiter_params=dict(arrival.params),
+        progress=progress.model_dump(mode="json"),
+        position=progress.position,
+        ending=progress.ending or "",
+        started_at=now,
+        last_seen_at=now,
+        expires_at=now + timedelta(minutes=design.idle_minutes),
+    )
+    PlanEntry.objects.bulk_create(
+        PlanEntry(run=run, position=position, entry=planned.entry, preload=planned.preload)
+        for position, planned in enumerate(plan)
+    )
+    return run

@@ -1,0 +1,169 @@
+from datetime import datetime
+from typing import Self
+
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from core.fields import JSONTextField
+from experiments.models import Study, Version
+
+LONGEST_ID = 200
+
+
+class Source(models.TextChoices):
+    LIVE = "live"
+    PREVIEW = "preview"
+    SIMULATED = "simulated"
+
+
+class Status(models.TextChoices):
+    ACTIVE = "active"
+    COMPLETED = "completed"
+    EXPIRED = "expired"
+    DECLINED = "declined"
+    SCREENED_OUT = "screened_out"
+
+
+class RunQuerySet(models.QuerySet["Run"]):
+    def with_status(self, now: datetime | None = None) -> Self:
+        """Adds `status`. A run expires by the clock alone, so no timer has to be running."""
+        return self.annotate(
+            status=models.Case(
+                models.When(~models.Q(ending=""), then="ending"),
+                models.When(expires_at__gt=now or timezone.now(), then=models.Value(Status.ACTIVE)),
+                default=models.Value(Status.EXPIRED),
+                output_field=models.CharField(),
+            )
+        )
+
+    def holding_a_place(self, now: datetime) -> Self:
+        return self.filter(
+            models.Q(ending=Status.COMPLETED) | models.Q(ending="", expires_at__gt=now)
+        )
+
+
+class Run(models.Model):
+    """One person's way through one study."""
+
+    study = models.ForeignKey(Study, on_delete=models.PROTECT, related_name="runs")
+    version = models.ForeignKey(Version, on_delete=models.PROTECT, related_name="runs")
+    source = models.CharField(max_length=10, choices=Source)
+    condition = models.TextField()
+    pseudonym = models.CharField("participant", max_length=12, unique=True)
+    token = models.CharField(max_length=43, unique=True)
+    seed = models.TextField()
+    code = models.CharField(max_length=12, help_text="Used unless the study sets one code for all.")
+
+    recruiter = models.CharField(max_length=20)
+    recruiter_id = models.CharField("recruiter's ID", max_length=LONGEST_ID)
+    recruiter_params = JSONTextField()
+
+    # `progress` is the engine's. These three repeat parts of it, for SQL to use.
+    progress = JSONTextField()
+    seq = models.PositiveIntegerField(default=0)
+    position = models.PositiveIntegerField(default=0)
+    ending = models.CharField(max_length=12, blank=True)
+
+    late = models.BooleanField(default=False, help_text="Came back after the run had expired.")
+    started_at = models.DateTimeField()
+    last_seen_at = models.DateTimeField()
+    expires_at = models.DateTimeField()
+
+    objects = RunQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["study", "source", "recruiter", "recruiter_id"], name="one_run_per_person"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.pseudonym
+
+    def get_absolute_url(self) -> str:
+        return reverse("run", args=[self.token])
+
+
+class PlanEntry(models.Model):
+    """One trial or page of a run, drawn when the run began."""
+
+    run = models.ForeignKey(Run, on_delete=models.CASCADE, related_name="plan", db_index=False)
+    position = models.PositiveIntegerField()
+    entry = JSONTextField()
+    preload = JSONTextField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["run", "position"], name="one_entry_per_position")
+        ]
+
+    def __str__(self) -> str:
+        return f"entry {self.position}"
+
+
+class Event(models.Model):
+    """One action, and the screen that it answered. Events are only ever added."""
+
+    run = models.ForeignKey(Run, on_delete=models.PROTECT, related_name="events", db_index=False)
+    seq = models.PositiveIntegerField()
+    step = models.TextField()
+    screen = JSONTextField()
+    action = JSONTextField()
+    client = JSONTextField()
+    received_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["run", "seq"], name="one_event_per_seq")]
+
+    def __str__(self) -> str:
+        return f"event {self.seq}"
+
+
+class Trial(models.Model):
+    """A finished row of the trial table."""
+
+    run = models.ForeignKey(Run, on_delete=models.PROTECT, related_name="trials", db_index=False)
+    number = models.PositiveIntegerField()
+    data = JSONTextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["run", "number"], name="one_row_per_trial")]
+
+    def __str__(self) -> str:
+        return f"trial {self.number}"
+
+
+class Answers(models.Model):
+    """What one action added to the participant table. A later value replaces an earlier one."""
+
+    run = models.ForeignKey(Run, on_delete=models.PROTECT, related_name="answers", db_index=False)
+    seq = models.PositiveIntegerField()
+    data = JSONTextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["run", "seq"], name="one_answers_per_seq")]
+
+    def __str__(self) -> str:
+        return f"answers {self.seq}"
+
+
+class Tally(models.Model):
+    """What has been dealt in a condition so far, for counterbalancing."""
+
+    study = models.ForeignKey(Study, on_delete=models.CASCADE, related_name="+")
+    source = models.CharField(max_length=10, choices=Source)
+    condition = models.TextField()
+    runs = models.PositiveIntegerField(default=0)
+    exposure = JSONTextField(default=dict)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["study", "source", "condition"], name="one_tally_per_condition"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.condition}: {self.runs}"

@@ -1,0 +1,91 @@
+"""The run routes' JSON, apart from any web framework."""
+
+import logging
+from collections.abc import Callable
+from typing import NamedTuple
+
+from django.db import InterfaceError, OperationalError, connection
+from django.utils import timezone
+from pydantic import Field
+from pydantic_core import from_json
+
+from core.fields import to_json
+from experiments.declare import Model
+from experiments.paradigms.base import Client, InvalidAction, Json, parse_action
+from participants import playing
+from participants.log import NoSuchRun
+
+LARGEST_BODY = 2_000_000
+LARGEST_CLIENT = 10_000
+# The token in the address is the run's only key, so no other site and no cache may see it.
+PRIVATE_HEADERS = {"Cache-Control": "no-store", "Referrer-Policy": "no-referrer"}
+
+logger = logging.getLogger(__name__)
+
+
+class Reply(NamedTuple):
+    status: int
+    payload: Json
+
+    @property
+    def body(self) -> bytes:
+        return to_json(self.payload).encode()
+
+    @property
+    def headers(self) -> dict[str, str]:
+        headers = {"Content-Type": "application/json", "X-Content-Type-Options": "nosniff"}
+        return headers | PRIVATE_HEADERS | ({"Retry-After": "1"} if self.status == 503 else {})
+
+
+BUSY = Reply(503, {"error": "The server is busy. Send this again in a moment."})
+TOO_LARGE = Reply(413, {"error": f"A request may hold at most {LARGEST_BODY:,} bytes."})
+
+
+class ActRequest(Model):
+    seq: int = Field(ge=0, lt=2**31)
+    action: Json
+    client: Client | None = None
+
+
+def state(token: str) -> Reply:
+    return _reply(lambda: playing.current_state(token, timezone.now()))
+
+
+def act(token: str, content_type: str, body: bytes) -> Reply:
+    def apply() -> Json:
+        request = _read_request(content_type, body)
+        client = request.client or Client()
+        return playing.act(token, request.seq, request.action, client, timezone.now())
+
+    return _reply(apply)
+
+
+def _read_request(content_type: str, body: bytes) -> ActRequest:
+    # Another site's form can't send this type, which is why the route needs no CSRF token.
+    if content_type.partition(";")[0].strip().lower() != "application/json":
+        raise InvalidAction("Send JSON, with the header Content-Type: application/json.")
+    try:
+        data = from_json(body, allow_inf_nan=False)
+        to_json(data)  # 1e999 is valid JSON that can't be stored
+    except ValueError as error:
+        raise InvalidAction(f"This isn't valid JSON: {error}.") from error
+    if not isinstance(data, dict):
+        raise InvalidAction('Send {"seq": ..., "action": {...}}.')
+    if len(to_json(data.get("client"))) > LARGEST_CLIENT:
+        raise InvalidAction(f"client: it may hold at most {LARGEST_CLIENT:,} characters.")
+    return parse_action(ActRequest, data)
+
+
+def _reply(work: Callable[[], Json]) -> Reply:
+    try:
+        return Reply(200, work())
+    except NoSuchRun:
+        return Reply(404, {"error": "There is no run at this address."})
+    except InvalidAction as error:
+        return Reply(400, {"error": str(error)})
+    except playing.Stale as stale:
+        return Reply(409, stale.state)
+    except (OperationalError, InterfaceError):
+        logger.exception("The database failed a participant's request, which will be retried.")
+        connection.close()  # so that the retry gets a sound one
+        return BUSY

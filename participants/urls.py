@@ -1,0 +1,12 @@
+from django.urls import path
+
+from participants import views
+
+urlpatterns = [
+    path("s/<slug:slug>/", views.landing, name="landing"),
+    path("s/<slug:slug>/start", views.start, name="start"),
+    path("r/<slug:token>/", views.run, name="run"),
+    path("r/<slug:token>/state", views.state, name="state"),
+    path("r/<slug:token>/act", views.act, name="act"),
+    path("paradigms/<slug:name>.js", views.paradigm_script, name="paradigm-script"),
+]

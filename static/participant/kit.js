@@ -1,0 +1,61 @@
+/** Everything that a paradigm's script draws with. It is the `ui` in `draw(screen, ui)`. */
+
+import { h, heading, prose } from "./dom.js";
+import { choices, number, points, text } from "./fields.js";
+import { image } from "./media.js";
+import { slider } from "./slider.js";
+import { formatNumber, gettext, percent } from "./words.js";
+
+/** @typedef {ReturnType<typeof makeKit>} Kit */
+
+/** @param {(action: object) => void} send */
+export function makeKit(send) {
+  /**
+   * A button that a double click or a held key presses once, even across two screens.
+   * @param {string} label
+   * @param {() => void} press
+   * @param {{quiet?: boolean, type?: string}} [look]
+   */
+  function button(label, press, { quiet = false, type = "button" } = {}) {
+    function onclick(event) {
+      event.preventDefault();
+      if (event.detail < 2) press();
+    }
+    return h(quiet ? "button.quiet" : "button", { type, onclick }, label);
+  }
+
+  /**
+   * @param {any[]} parts nodes and fields, in the order shown
+   * @param {() => object} action read once every field is in order
+   * @param {string} [label]
+   */
+  function form(parts, action, label = gettext("Continue")) {
+    const all = parts.flat(Infinity).filter(Boolean);
+    function submit() {
+      const [faulty] = all.filter((part) => part.check && !part.check());
+      if (!faulty) return send(action());
+      const input = faulty.node.querySelector("[aria-invalid=true]");
+      input.focus({ preventScroll: true });
+      input.closest(".field").scrollIntoView({ block: "nearest" });
+    }
+    function onkeydown(event) {
+      // Enter in a box would skip the optional questions below it.
+      const unmeant = event.repeat || event.target.type === "text";
+      if (event.key === "Enter" && unmeant && event.target.type !== "textarea") {
+        event.preventDefault();
+      }
+    }
+    return h(
+      "form",
+      { novalidate: true, autocomplete: "off", onkeydown },
+      all.map((part) => part.node ?? part),
+      h("div.actions", {}, button(label, submit, { type: "submit" })),
+    );
+  }
+
+  return {
+    ...{ h, heading, prose, image, button, form, send },
+    ...{ choices, number, points, slider, text },
+    ...{ formatNumber, gettext, percent },
+  };
+}

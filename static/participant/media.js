@@ -1,0 +1,58 @@
+/** Fetch images ahead of time and whole, so that a trial starts only once its image can be seen. */
+
+import { h } from "./dom.js";
+import { pause, timeout } from "./outbox.js";
+
+const TRIES = 3;
+const TIMEOUT_MS = 60000;
+const KEPT = 8;
+
+/** @type {Map<string, Promise<string | null>>} */
+const loads = new Map();
+let waitForServer = async () => {};
+
+/** @param {() => Promise<unknown>} wait settles once the server can be reached */
+export function useConnection(wait) {
+  waitForServer = wait;
+}
+
+/** @param {string} address */
+export function preload(address) {
+  if (!loads.has(address)) loads.set(address, load(address));
+  for (const [old, loading] of [...loads].slice(0, -KEPT)) {
+    loads.delete(old);
+    loading.then((copy) => copy && URL.revokeObjectURL(copy));
+  }
+  return loads.get(address) ?? load(address);
+}
+
+/**
+ * @param {string} address
+ * @param {string} alt
+ * @returns {Promise<HTMLElement | null>} ready to show, or null if it won't load
+ */
+export async function image(address, alt) {
+  const src = await preload(address);
+  if (!src) return null;
+  const element = h("img.stimulus", { src, alt });
+  // The file is known to be sound; a hidden tab may refuse to decode it ahead of time.
+  await element.decode().catch(() => {});
+  return element;
+}
+
+async function load(address) {
+  for (let tries = 1; tries <= TRIES; tries++) {
+    try {
+      const cache = tries === 1 ? "default" : "reload";
+      const response = await fetch(address, { cache, signal: timeout(TIMEOUT_MS) });
+      const blob = await response.blob();
+      (await createImageBitmap(blob)).close();
+      return URL.createObjectURL(blob);
+    } catch {
+      // An outage is no fault of the image's, so it uses up one try however long it lasts.
+      await pause(500 * tries);
+      await waitForServer();
+    }
+  }
+  return null;
+}

@@ -1,0 +1,87 @@
+/** Talk to the server. An action is kept until the server has it, through reloads and outages. */
+
+const ANSWERED = [200, 400, 404, 409, 413];
+const FIRST_PAUSE_MS = 500;
+const LONGEST_PAUSE_MS = 8000;
+const TIMEOUT_MS = 10000;
+
+/** @typedef {{seq: number, action: object, client: object}} Message */
+/** @typedef {{status: number, body: any}} Reply */
+
+export class Outbox {
+  /** @param {(troubled: boolean) => void} onTrouble told when requests start and stop failing */
+  constructor(onTrouble) {
+    this.key = `relylab-outbox:${location.pathname}`;
+    this.onTrouble = onTrouble;
+  }
+
+  /** @returns {Message | null} what an earlier load of this page could not deliver */
+  unsent() {
+    return JSON.parse(withStorage((storage) => storage.getItem(this.key)) ?? "null");
+  }
+
+  /**
+   * Sending twice is safe: the server stores each `seq` once.
+   * @param {Message} message
+   */
+  async send(message) {
+    const body = JSON.stringify(message);
+    withStorage((storage) => storage.setItem(this.key, body));
+    const headers = { "Content-Type": "application/json" };
+    const reply = await this.request("act", { method: "POST", headers, body });
+    // Another tab may have put its own message there since.
+    withStorage((storage) => storage.getItem(this.key) === body && storage.removeItem(this.key));
+    return reply;
+  }
+
+  /**
+   * @param {string} route
+   * @param {RequestInit} [options]
+   * @returns {Promise<Reply>} only once the server itself has answered
+   */
+  async request(route, options = {}) {
+    for (let failures = 0; ; failures++) {
+      let askedPause = 0;
+      try {
+        // Each try may take longer, so that a long answer gets through a slow line in the end.
+        const signal = timeout(TIMEOUT_MS * (failures + 1));
+        const response = await fetch(route, { ...options, signal, credentials: "same-origin" });
+        if (ANSWERED.includes(response.status)) {
+          const body = await response.json();
+          this.onTrouble(false);
+          return { status: response.status, body };
+        }
+        askedPause = Number(response.headers.get("Retry-After")) * 1000 || 0;
+      } catch {
+        // No connection, or a reply that isn't ours, such as a hotel's sign-in page.
+      }
+      this.onTrouble(true);
+      const backOff = Math.min(FIRST_PAUSE_MS * 2 ** failures, LONGEST_PAUSE_MS);
+      await pause(askedPause + backOff * (0.5 + Math.random()));
+    }
+  }
+}
+
+/** @param {number} milliseconds */
+export function timeout(milliseconds) {
+  const controller = new AbortController();
+  setTimeout(() => controller.abort(), milliseconds);
+  return controller.signal;
+}
+
+/** Waits, but no longer than until the network is back. */
+export function pause(milliseconds) {
+  return new Promise((resolve) => {
+    setTimeout(resolve, milliseconds);
+    addEventListener("online", resolve, { once: true });
+  });
+}
+
+/** Storage can be blocked or full. A message then lasts as long as the page does. */
+function withStorage(use) {
+  try {
+    return use(localStorage);
+  } catch {
+    return null;
+  }
+}
