@@ -1,0 +1,74 @@
+"""A study's progress, results and exports, on its page in the admin."""
+
+from typing import Any
+
+from django import forms
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
+from django.utils.http import content_disposition_header
+from unfold import widgets
+
+from analysis.exports import export_stem, export_zip
+from analysis.results import attrition, study_results
+from analysis.tables import TABLES, study_table
+from experiments.models import Study
+from experiments.study_pages import back_to, render, study_panel, study_view
+from experiments.versions import design_of
+from participants.models import Source, Trial
+from relylab.errors import UserError
+
+
+def _select(choices: Any) -> forms.ChoiceField:
+    return forms.ChoiceField(choices=choices, widget=widgets.UnfoldAdminSelectWidget)
+
+
+class ExportForm(forms.Form):
+    table = _select([(name, name.capitalize()) for name in TABLES])
+    source = _select(Source.choices)
+    format = _select([("csv", "CSV"), ("xlsx", "Excel"), ("parquet", "Parquet")])
+    with_ids = forms.BooleanField(
+        label="Include recruiters' IDs", required=False, widget=widgets.UnfoldBooleanWidget
+    )
+
+
+@study_panel("admin/analysis/data.html", needs="participants.view_run")
+def data(request: HttpRequest, study: Study) -> dict[str, Any]:
+    used = set(study.runs.values_list("source", flat=True).distinct())
+    sources = [source for source in Source if source in used]
+    return {
+        "progress": [
+            (source, attrition(study, source))
+            for source in Source
+            if source in used or (source == Source.LIVE and study.version_id)
+        ],
+        "used": used,
+        "wanted": design_of(study.version_id).participants if study.version_id else None,
+        "form": ExportForm(initial={"source": sources[0]}) if sources else None,
+    }
+
+
+@study_view("export", needs="participants.view_run")
+def export(request: HttpRequest, study: Study) -> HttpResponseBase:
+    form = ExportForm(request.GET)
+    if not form.is_valid():
+        return back_to(study)
+    chosen = form.cleaned_data
+    table = study_table(study, chosen["table"], chosen["source"], with_ids=chosen["with_ids"])
+    disposition = content_disposition_header(True, f"{export_stem(table)}.zip")
+    return StreamingHttpResponse(
+        export_zip(table, chosen["format"]),
+        content_type="application/zip",
+        headers={"Content-Disposition": disposition},
+    )
+
+
+@study_view("results", needs="participants.view_run")
+def results(request: HttpRequest, study: Study) -> HttpResponse:
+    source = request.GET.get("source", Source.LIVE)
+    context: dict[str, Any] = {"title": "Results", "source": source}
+    if Trial.objects.filter(run__study=study, run__source=source).exists():
+        try:
+            found = study_results(study, source)
+            context |= {"results": found, "attrition": attrition(study, source)}
+        except UserError as error:
+            context["error"] = error
+    return render(request, "admin/analysis/results.html", study, **context)

@@ -1,0 +1,49 @@
+"""The page that goes with an export: what it is, how many rows it has, what each column means."""
+
+from django.utils import timezone
+
+from analysis.tables import Table
+from participants.models import Source
+
+TYPE_NAMES = {str: "text", bool: "true or false", int: "whole number", float: "number"}
+ROW_IS = {"trials": "finished trial", "participants": "run", "events": "action"}
+NOT_REAL: dict[str, str] = {
+    Source.SIMULATED: "**These data are simulated.** Bots made them, not people.",
+    Source.PREVIEW: "**These data are from previews,** not from participants.",
+}
+GUARD = """\
+So that no spreadsheet runs it as a formula, text that starts with `=`, `+`, `-`, `@` (or a
+full-width form of one), a tab, a line break or NUL has an apostrophe put before it. So has text
+in which only apostrophes come before such a character. Numbers are left alone. R and pandas keep
+the apostrophe: to undo it, remove the first character of each cell that starts with apostrophes
+and then one of those characters. `--no-formula-guard` exports without it, and xlsx and Parquet
+files never have it."""
+
+
+def codebook(table: Table, *, file_name: str, rows: int, guarded: bool) -> str:
+    study = table.study
+    lines = [f"# Codebook for {_plain(file_name)}", ""]
+    if table.source in NOT_REAL:
+        lines += [NOT_REAL[table.source], ""]
+    lines += [
+        f"- Study: {_plain(study.title)} (`{study.slug}`)",
+        f"- Versions: {', '.join(map(str, table.versions)) or 'none'}",
+        f"- Rows: {rows}, besides the header; one for each {ROW_IS[table.name]}",
+        f"- Source: {table.source}",
+        f"- Exported: {timezone.now():%Y-%m-%d %H:%M} UTC",
+        "",
+        "Runs that were not completed are included: see `status`. An empty cell has no value.",
+        "",
+    ]
+    if guarded:
+        lines += [GUARD, ""]
+    lines += ["| Column | Type | Meaning |", "|---|---|---|"]
+    for column in table.columns:
+        values = f" One of: {', '.join(column.values)}." if column.values else ""
+        meaning = _plain(column.description + values)
+        lines.append(f"| `{_plain(column.name)}` | {TYPE_NAMES[column.type]} | {meaning} |")
+    return "\n".join(lines) + "\n"
+
+
+def _plain(text: str) -> str:
+    return " ".join(text.split()).replace("|", r"\|").replace("<", r"\<")

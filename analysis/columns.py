@@ -1,0 +1,74 @@
+"""The columns that every study exports. Paradigms describe their own."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from experiments.declare import Column
+from participants.models import Source, Status
+
+RUN = [
+    Column("participant", str, "A random pseudonym, the same in every table."),
+    Column("condition", str, "The participant's condition."),
+    Column("status", str, "How the run stood at the time of export.", tuple(Status.values)),
+    Column("source", str, "Only live runs are real participants'.", tuple(Source.values)),
+    Column("version", str, "The version of the study that the participant got."),
+]
+
+TRIAL = [
+    Column("block", str, "The name of the timeline's step."),
+    Column("trial", int, "The trial's number in the whole run, from 1."),
+    Column("trial_in_block", int, "The trial's number in its block, from 1."),
+]
+
+PARTICIPANT = [
+    Column("late", bool, "Whether they came back after their run had expired."),
+    Column("last_step", str, "The step that they had reached."),
+    Column("started_at", str, "When they pressed Start, in UTC."),
+    Column("last_seen_at", str, "When their last response arrived, in UTC."),
+    Column("duration_s", float, "Seconds between those two."),
+    Column("trials", int, "Rows that they have in the trial table."),
+    Column("points", float, "Points earned."),
+    Column(
+        "bonus_cents", int, "The bonus owed for a completed run, in the currency's smallest unit."
+    ),
+    Column("currency", str, "The bonus's currency."),
+    Column("seed", str, "The seed of the run's random draws."),
+]
+
+EVENT = [
+    Column("seq", int, "The action's number in the run, from 0."),
+    Column("step", str, "The name of the timeline's step."),
+    Column("received_at", str, "When the server received the action, in UTC."),
+    Column("action", str, "What the participant did, as JSON."),
+    Column("client", str, "What the browser measured, with its own clock's time, as JSON."),
+    Column("screen", str, "The screen that the action answered, as JSON."),
+]
+
+RECRUITER = [
+    Column("recruiter", str, "Where the participant came from."),
+    Column("recruiter_id", str, "Their ID there. It can identify them."),
+    Column("recruiter_params", str, "The recruiter's other parameters in the link, as JSON."),
+    Column("completion_code", str, "The code that they were shown."),
+]
+
+
+def recruiter_columns(table: str) -> list[Column]:
+    return RECRUITER if table == "participants" else RECRUITER[:2]
+
+
+def merged(columns: Iterable[Column]) -> list[Column]:
+    """One column per name, wide enough for what any version or condition put in it."""
+    by_name: dict[str, Column] = {}
+    for column in columns:
+        first = by_name.setdefault(column.name, column)
+        types = {first.type, column.type}
+        wordings = [first.description]
+        if column.description not in first.description:
+            wordings.append(column.description)
+        by_name[column.name] = replace(
+            first,
+            type=first.type if len(types) == 1 else float if types == {int, float} else str,
+            description=" Or: ".join(wordings),
+            values=tuple(dict.fromkeys(first.values + column.values)) if len(types) == 1 else (),
+        )
+    return list(by_name.values())

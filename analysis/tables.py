@@ -1,0 +1,176 @@
+"""A study's three tables, as described columns and a stream of rows."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Any
+
+from django.db.models import Max
+
+from analysis import columns
+from core.fields import to_json
+from experiments.declare import Column
+from experiments.engine import Progress
+from experiments.models import Study, Version
+from experiments.versions import banks_of, design_of
+from participants.models import Answers, Event, Run, Trial
+from participants.playing import bonus_cents, completion_code
+
+RUNS_AT_ONCE = 100
+
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    study: Study
+    source: str
+    versions: Sequence[Version]
+    columns: Sequence[Column]
+    rows: Iterator[Row]
+    """A row may lack a column, as when its step has no such measure."""
+
+
+def study_table(study: Study, name: str, source: str, *, with_ids: bool = False) -> Table:
+    """The table for the runs that have begun by now. Its memory use doesn't grow with them."""
+    runs = _Runs(study, source)
+    own_columns, read_rows = TABLES[name]
+    own = [*(columns.recruiter_columns(name) if with_ids else []), *own_columns(runs.versions)]
+
+    # A factor may be called `adviser`, say, like a column that is there already.
+    taken = {column.name for column in (*columns.RUN, *own)}
+    factors = {
+        factor: replace(column, name=f"factor_{factor}") if factor in taken else column
+        for factor, column in _factor_columns(runs.versions).items()
+    }
+
+    def rows() -> Iterator[Row]:
+        for batch in runs.in_batches():
+            shared = {run.pk: runs.shared_cells(run, factors, with_ids) for run in batch}
+            for run_id, row in read_rows(batch):
+                yield shared[run_id] | row
+
+    first, rest = columns.RUN[:2], columns.RUN[2:]
+    return Table(
+        name, study, source, runs.versions, [*first, *factors.values(), *own, *rest], rows()
+    )
+
+
+class _Runs:
+    def __init__(self, study: Study, source: str) -> None:
+        runs = Run.objects.filter(study=study, source=source)
+        self.runs = runs.filter(pk__lte=runs.aggregate(last=Max("pk", default=0))["last"])
+        used = study.versions.filter(pk__in=self.runs.values("version"))
+        # With no runs yet, the table still shows what it will hold.
+        self.versions = list(used or study.versions.order_by("-number")[:1])
+        self.labels = {version.pk: str(version) for version in self.versions}
+
+    def in_batches(self) -> Iterator[list[Run]]:
+        """Short queries, so that an export never keeps a transaction open."""
+        runs, last = self.runs.with_status().order_by("pk"), 0
+        while batch := list(runs.filter(pk__gt=last)[:RUNS_AT_ONCE]):
+            yield batch
+            last = batch[-1].pk
+
+    def shared_cells(self, run: Any, factors: dict[str, Column], with_ids: bool) -> Row:
+        levels = design_of(run.version_id).condition(run.condition).levels
+        cells = {factors[factor].name: level for factor, level in levels.items()}
+        cells |= {
+            "participant": run.pseudonym,
+            "condition": run.condition,
+            "status": run.status,
+            "source": run.source,
+            "version": self.labels[run.version_id],
+        }
+        return cells | (_recruiter_cells(run) if with_ids else {})
+
+
+def _recruiter_cells(run: Run) -> Row:
+    design = design_of(run.version_id)
+    return {
+        "recruiter": run.recruiter,
+        "recruiter_id": run.recruiter_id,
+        "recruiter_params": to_json(run.recruiter_params),
+        "completion_code": completion_code(design, run.ending, run.source, run.code),
+    }
+
+
+def _factor_columns(versions: Sequence[Version]) -> dict[str, Column]:
+    found = columns.merged(
+        Column(factor, str, "The participant's level of this factor.", tuple(levels))
+        for version in versions
+        for factor, levels in design_of(version.pk).factors.items()
+    )
+    return {column.name: column for column in found}
+
+
+def _trial_columns(versions: Sequence[Version]) -> list[Column]:
+    found = list(columns.TRIAL)
+    for version in versions:
+        banks = banks_of(version.pk)
+        for step in design_of(version.pk).steps:
+            found += step.paradigm.trial_columns(banks)
+    return columns.merged(found)
+
+
+def _trial_rows(runs: list[Run]) -> Iterable[tuple[int, Row]]:
+    trials = Trial.objects.filter(run__in=runs).order_by("run_id", "number")
+    return trials.values_list("run_id", "data").iterator()
+
+
+def _participant_columns(versions: Sequence[Version]) -> list[Column]:
+    answers = (
+        replace(column, name=f"{step.name}.{column.name}")
+        for version in versions
+        for step in design_of(version.pk).steps
+        for column in step.paradigm.answer_columns()
+    )
+    return columns.merged([*columns.PARTICIPANT, *answers])
+
+
+def _participant_rows(runs: list[Run]) -> Iterable[tuple[int, Row]]:
+    answers: dict[int, Row] = defaultdict(dict)
+    for each in Answers.objects.filter(run__in=runs).order_by("run_id", "seq").iterator():
+        answers[each.run_id] |= each.data
+    for run in runs:
+        design, progress = design_of(run.version_id), Progress.model_validate(run.progress)
+        steps = design.condition(run.condition).steps
+        cells = {
+            "late": run.late,
+            "last_step": steps[min(progress.step, len(steps) - 1)].name,
+            "started_at": _iso(run.started_at),
+            "last_seen_at": _iso(run.last_seen_at),
+            "duration_s": round((run.last_seen_at - run.started_at).total_seconds(), 3),
+            "trials": progress.trials,
+            "points": float(progress.points),
+            "bonus_cents": bonus_cents(design, progress),
+            "currency": design.bonus.currency if design.bonus else None,
+            "seed": run.seed,
+        }
+        yield run.pk, cells | answers[run.pk]
+
+
+def _event_rows(runs: list[Run]) -> Iterable[tuple[int, Row]]:
+    for event in Event.objects.filter(run__in=runs).order_by("run_id", "seq").iterator():
+        cells = {"seq": event.seq, "step": event.step, "received_at": _iso(event.received_at)}
+        logged = {name: to_json(getattr(event, name)) for name in ("action", "client", "screen")}
+        yield event.run_id, cells | logged
+
+
+def _iso(moment: datetime) -> str:
+    return moment.isoformat(timespec="milliseconds")
+
+
+TABLES: dict[
+    str,
+    tuple[
+        Callable[[Sequence[Version]], Sequence[Column]],
+        Callable[[list[Run]], Iterable[tuple[int, Row]]],
+    ],
+] = {
+    "trials": (_trial_columns, _trial_rows),
+    "participants": (_participant_columns, _participant_rows),
+    "events": (lambda versions: columns.EVENT, _event_rows),
+}

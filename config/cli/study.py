@@ -1,0 +1,164 @@
+"""`relylab study`: make, check and run studies."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from config.cli.options import json_option, print_json, print_notes
+from config.startup import start_django
+
+if TYPE_CHECKING:
+    from experiments.models import Study
+    from experiments.studies import Loaded
+
+
+@click.group()
+def study() -> None:
+    """Make, check, open and close studies."""
+
+
+@study.command()
+@json_option
+def presets(as_json: bool) -> None:
+    """List the ready studies to start from."""
+    from experiments.presets import presets
+
+    if as_json:
+        print_json([asdict(preset) for preset in presets()])
+        return
+    for preset in presets():
+        click.echo(f"{preset.name}\n  {preset.description}")
+
+
+@study.command()
+@click.argument("preset")
+@click.option("--slug", required=True, help="The new study's name in links and commands.")
+@click.option("--bank", help="The bank to use.  [default: the model-written starter bank]")
+def new(preset: str, slug: str, bank: str | None) -> None:
+    """Make a study from a preset."""
+    start_django()
+    from experiments.studies import new_study
+
+    _report(new_study(preset, slug=slug, bank=bank))
+    click.echo(f"To edit it: relylab study dump {slug} > {slug}.yaml, then `relylab study load`.")
+
+
+@study.command()
+@click.argument("file", type=click.Path(path_type=Path))
+def load(file: Path) -> None:
+    """Create a study from FILE, or update the one with its slug."""
+    start_django()
+    from experiments.studies import load_study
+
+    _report(load_study(_read(file), str(file)))
+
+
+@study.command()
+@click.argument("slug")
+def dump(slug: str) -> None:
+    """Print a study's file."""
+    text = _find(slug).text
+    click.echo(text, nl=not text.endswith("\n"))
+
+
+@study.command()
+@click.argument("slug", metavar="SLUG|FILE")
+def check(slug: str) -> None:
+    """Find what would break a run. Nothing is changed."""
+    start_django()
+    from experiments.studies import check_study, find_study, study_file
+    from experiments.studyfile.reader import read_study
+
+    is_file = "." in slug or "/" in slug
+    file = read_study(_read(Path(slug)), slug) if is_file else study_file(find_study(slug))
+    check_study(file)[1].refuse_if_any()
+    names = [condition.name for condition in file.design.conditions]
+    click.echo(f"No problems found in '{file.design.slug}'. Conditions: {', '.join(names)}.")
+
+
+@study.command("open")
+@click.argument("slug")
+def open_(slug: str) -> None:
+    """Freeze a study with its banks, and let people in."""
+    found = _find(slug)
+    from django.conf import settings
+
+    from experiments.studies import open_study
+    from participants.arrivals import entry_path
+
+    opened = open_study(found)
+    click.echo(f"'{slug}' is open, as version {opened.version}.")
+    click.echo(f"Link: {settings.PUBLIC_URL or 'http://127.0.0.1:8000'}{entry_path(opened)}")
+    if not settings.PUBLIC_URL:
+        click.echo("It works while `relylab serve` is running.")
+
+
+@study.command()
+@click.argument("slug")
+def pause(slug: str) -> None:
+    """Let nobody new in until the study is opened again."""
+    found = _find(slug)
+    from experiments.studies import pause_study
+
+    pause_study(found)
+    click.echo(f"'{slug}' is paused. Those who have begun can finish.")
+
+
+@study.command()
+@click.argument("slug")
+def close(slug: str) -> None:
+    """End recruiting."""
+    found = _find(slug)
+    from experiments.studies import close_study
+
+    close_study(found)
+    click.echo(f"'{slug}' is closed. Those who have begun can finish.")
+
+
+@study.command("list")
+@json_option
+def list_(as_json: bool) -> None:
+    """List the studies."""
+    start_django()
+    from experiments.models import Study
+
+    studies = list(Study.objects.values("slug", "status", "title"))
+    if as_json:
+        print_json(studies)
+        return
+    if not studies:
+        click.echo("There are no studies yet. See `relylab study presets` and `relylab study new`.")
+    width = max((len(each["slug"]) for each in studies), default=0)
+    for each in studies:
+        click.echo(f"{each['slug']:{width}}  {each['status']:6}  {each['title']}")
+
+
+@study.command()
+def schema() -> None:
+    """Print the study file's JSON Schema, for an editor to use."""
+    from experiments.studyfile.schema import study_schema
+
+    print_json(study_schema())
+
+
+def _find(slug: str) -> "Study":
+    start_django()
+    from experiments.studies import find_study
+
+    return find_study(slug)
+
+
+def _read(file: Path) -> str:
+    from experiments.studyfile.source import read_text
+
+    text, notes = read_text(file)
+    print_notes(notes)
+    return text
+
+
+def _report(loaded: "Loaded") -> None:
+    click.echo(loaded)
+    for problem in loaded.problems:
+        click.echo(f"  {problem}", err=True)
