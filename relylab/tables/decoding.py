@@ -50,12 +50,15 @@ def decode(data: bytes, name: str, encoding: str | None) -> Decoded:
             f"{name}, line {_line_at(before, len(before))}: this isn't {encoding} text. "
             f"{SAVE_AS_UTF8}"
         ) from None
-    if (position := text.find("\0")) >= 0:
-        raise UserError(
-            f"{name}, line {_line_at(text, position)}: there is a NUL character, so this isn't "
-            f"a text file, or it is damaged. {SAVE_AS_UTF8}"
-        )
+    if _is_binary(text):
+        raise UserError(f"{name} isn't text in {encoding}, or it is damaged. {SAVE_AS_UTF8}")
     return Decoded(text, encoding, [] if certain else _describe_guess(text, name, encoding))
+
+
+def _is_binary(text: str) -> bool:
+    """A stray control character is something that a person pasted; many are not."""
+    sample = text[:SAMPLE_BYTES]
+    return len(re.findall(r"[\x00-\x08\x0e-\x1a]", sample)) > 2 + len(sample) / 50
 
 
 def _evident_encoding(data: bytes) -> str | None:
@@ -84,9 +87,9 @@ def _is_mostly_utf8(data: bytes) -> bool:
 def _guess_encoding(data: bytes) -> str:
     sample = b"\n".join(line for line in data.splitlines() if not line.isascii())
     sample = sample[: sample.find(b"\n", SAMPLE_BYTES) + 1 or None]
-    runs = re.findall(rb"[\x80-\xff]+", sample)
     # Latin scripts have an accent here and there; others have whole words beyond ASCII.
-    if sum(map(len, runs)) >= 1.8 * len(runs):
+    in_words = sum(map(len, re.findall(rb"[\x80-\xff]{3,}", sample)))
+    if in_words > len(re.findall(rb"[\x80-\xff]", sample)) / 2:
         matches = charset_normalizer.from_bytes(sample, cp_isolation=OTHER_ENCODINGS)
         if best := matches.best():
             return best.encoding
@@ -103,7 +106,7 @@ def _oddness(text: str) -> int:
     text = f" {text} "
     score = 0
     for match in re.finditer(r"[^\x00-\x7f]", text):
-        before, character, after = text[match.start() - 1 : match.end() + 1]
+        before, character, after = text[match.start() - 1], match[0], text[match.end()]
         if character == "\ufffd":
             score += 100
         elif character.isupper() and before.islower():
@@ -123,7 +126,7 @@ def _describe_guess(text: str, name: str, encoding: str) -> list[str]:
     return [
         f"{name} isn't UTF-8, so its encoding is a guess: {encoding}, in which line "
         f"{_line_at(text, example.start())} has '{lead}{example.group()}'. If that looks wrong, "
-        "name the encoding with --encoding."
+        "save the file as 'CSV UTF-8', or name its encoding with --encoding."
     ]
 
 

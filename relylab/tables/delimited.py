@@ -20,13 +20,18 @@ SAMPLE_ROWS = 100
 SEPARATOR_LINE = re.compile(r'"?sep=([^\r\n])"?[,;\t ]*(?=[\r\n])', re.IGNORECASE)
 
 
+class BadQuoting(UserError):
+    pass
+
+
 def read_delimited(text: str, name: str, separator: str | None, header_row: int | None) -> Table:
+    csv.field_size_limit(limits.MOST_CELL_CHARACTERS)
     if declared := SEPARATOR_LINE.match(text):
         text = text[declared.end() :]
         separator = separator or declared[1]
     separator = _named_separator(separator) if separator else _guess_separator(text)
 
-    cells, widths = grid.gather(name, _rows(text, name, separator))
+    cells, widths = _gather(text, name, separator)
     table = Table(name, cells, unit="line", separator=separator)
     header = grid.find_header(table, header_row)
     _check_long_rows(table, widths, header)
@@ -46,20 +51,38 @@ def _named_separator(given: str) -> str:
 
 
 def _guess_separator(text: str) -> str:
-    """The one that splits the most rows into the same number of cells."""
+    """The one that splits the largest share of rows into the same number of cells."""
 
-    def regularity(separator: str) -> tuple[int, int]:
+    def regularity(separator: str) -> tuple[float, int]:
         sample = io.StringIO(text[:SAMPLE_CHARACTERS], newline="")
         rows = csv.reader(sample, delimiter=separator, skipinitialspace=True)
         widths = Counter(len(row) for row in islice(filter(None, rows), SAMPLE_ROWS))
-        return max(((count, width) for width, count in widths.items() if width > 1), default=(0, 0))
+        shares = [(count / widths.total(), width) for width, count in widths.items() if width > 1]
+        return max(shares, default=(0, 0))
 
-    csv.field_size_limit(limits.MOST_CELL_CHARACTERS)
     return max([",", ";", "\t", "|"], key=regularity)
 
 
+def _gather(text: str, name: str, separator: str) -> tuple[pd.DataFrame, "pd.Series[int]"]:
+    try:
+        return grid.gather(name, _rows(text, name, separator))
+    except BadQuoting:
+        return grid.gather(name, _rows(_with_regular_quoting(text, separator), name, separator))
+
+
+def _with_regular_quoting(text: str, separator: str) -> str:
+    """Mends the two slips that leave no doubt: spaces after a quoted cell, and a cell that only
+    begins with a quotation, such as `"Emma" is by whom?`.
+    """
+    edge = re.escape(separator) + r"\r\n"
+    cell = re.compile(
+        rf'(?<![^{edge}]) *+(?:(?P<quoted>"(?:[^"]|"")*+") *(?![^{edge}])'
+        rf'|(?P<begun>"[^"{edge}]*"[^{edge}]++(?<!")))'
+    )
+    return cell.sub(lambda m: m["quoted"] or '"' + m["begun"].replace('"', '""') + '"', text)
+
+
 def _rows(text: str, name: str, separator: str) -> Iterator[grid.Row]:
-    csv.field_size_limit(limits.MOST_CELL_CHARACTERS)
     # StringIO would hold four bytes a character.
     lines = io.TextIOWrapper(io.BytesIO(text.encode()), encoding="utf-8", newline="")
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
@@ -70,12 +93,13 @@ def _rows(text: str, name: str, separator: str) -> Iterator[grid.Row]:
             line = reader.line_num + 1
     except csv.Error as error:
         if "field limit" in str(error):
-            cause = f"a cell runs past the limit of {limits.MOST_CELL_CHARACTERS:,} characters"
-        else:
-            cause = "a cell opens with a quotation mark but doesn't end with one"
-        raise UserError(
-            f"{name}, line {line}: {cause}. Check that each quoted cell is closed, and that "
-            'quotation marks inside it are doubled ("").'
+            raise UserError(
+                f"{name}, line {line}: a cell runs past the limit of "
+                f"{limits.MOST_CELL_CHARACTERS:,} characters. Look for an unclosed quotation mark."
+            ) from None
+        raise BadQuoting(
+            f"{name}, line {line}: a cell opens with a quotation mark but doesn't end with one. "
+            'Close it, and double any quotation marks inside it ("").'
         ) from None
 
 
@@ -86,7 +110,7 @@ def _check_long_rows(table: Table, widths: "pd.Series[int]", header: int) -> Non
         raise UserError(
             f"{table.name} has rows with more cells than the {expected} column names in "
             f"{table.place(header)}. Put quotation marks around any cell that holds "
-            f"{table.separator!r}, or name the right separator with --separator.",
+            f"{table.separator!r}. If the file was misread, use --separator or --header-row.",
             [
                 f"line {line}: {width} cells"
                 for line, width in widths.loc[header:][overflows].items()

@@ -34,15 +34,16 @@ def gather(name: str, rows: Iterable[Row]) -> tuple[pd.DataFrame, "pd.Series[int
         widest = max(widest, *map(len, cells))
         limits.check_shape(name, len(numbers), widest)
         batches.append(pa.array(cells, pa.list_(pa.large_string())))
+    empty = UserError(f"{name} is empty. It needs a row of column names, and rows under it.")
     if not widest:
-        raise UserError(f"{name} is empty. It needs a row of column names, and rows under it.")
+        raise empty
 
     packed = pa.chunked_array(batches)
     padded = pc.list_slice(packed, 0, widest, return_fixed_size_list=True)
     columns = {at: trimmed(pc.list_element(padded, at)) for at in range(widest)}
     grid = without_empty_rows(pd.DataFrame(columns, index=np.array(numbers), copy=False))
     if grid.empty:
-        raise UserError(f"{name} is empty. It needs a row of column names, and rows under it.")
+        raise empty
     return grid, pd.Series(pc.list_value_length(packed).to_numpy(), index=numbers)[grid.index]
 
 
@@ -79,7 +80,7 @@ def find_header(table: Table, header_row: int | None) -> int:
 
 def name_columns(table: Table, header: int) -> None:
     """Leaves the table with the rows under its header, and the columns that have a name."""
-    names = [" ".join(name.split()) for name in table.frame.loc[header]]
+    names = [" ".join(str(name).split()) for name in table.frame.loc[header]]
     body = table.frame.loc[header + 1 :]
     unnamed = [at for at, name in enumerate(names) if not name]
     if lost := [str(at + 1) for at in unnamed if body[at].ne("").any()]:
@@ -90,6 +91,20 @@ def name_columns(table: Table, header: int) -> None:
     names = [name for name in names if name]
     _check_distinct(names, f"{table.name}, {table.place(header)}")
     table.frame = without_empty_rows(body.drop(columns=unnamed).set_axis(names, axis="columns"))
+    if len(names) > 1:
+        _drop_repeated_headers(table)
+
+
+def _drop_repeated_headers(table: Table) -> None:
+    """Joining one file per participant end to end leaves a header at each seam."""
+    names = table.columns
+    suspects = table.frame[table.frame[names[0]] == names[0]]
+    repeats = suspects.index[suspects.eq(names).all(axis="columns")].tolist()
+    if repeats:
+        table.frame = table.frame.drop(index=repeats)
+        table.notes.append(
+            f"{table.name}, {table.places(repeats)}: the column names come again, and are skipped."
+        )
 
 
 def _check_distinct(names: Sequence[str], place: str) -> None:

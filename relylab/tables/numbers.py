@@ -49,7 +49,7 @@ def parse_probabilities(
         cause = f"is outside the scale of {scale[0]:g} to {scale[1]:g}"
     else:
         converted = _on_evident_scale(bare, cells, table, remedy)
-        cause = "isn't a probability like the rest of its column"
+        cause = "isn't a probability (0 to 1) or a percentage like the rest of its column"
     probabilities = (numbers / 100).where(signed, converted)
     outside = probabilities.notna() & ~probabilities.between(0, 1)
     _refuse(cells[outside], table, cause, remedy)
@@ -71,6 +71,11 @@ def _on_evident_scale(
         return numbers
     # Percentages that reach below 1 pass through the small numbers on their way.
     if not fractions.any() or fractions.sum() <= small.sum():
+        if table and numbers.max() <= 50:
+            table.notes.append(
+                f"{_column(cells, table)} is read as percentages, though it reaches only "
+                f"{numbers.max():g}. If that is wrong: {remedy}"
+            )
         return numbers / 100
     if table:
         table.notes.append(
@@ -87,12 +92,30 @@ def _numbers(
     text = text.astype("str").str.strip()
     text = text[~text.str.lower().isin(MISSING) & text.notna()]
     if not text.str.fullmatch(NUMBER).all():
-        text = _with_decimal_points(text.str.replace("−", "-"), table)
+        text = _with_decimal_points(_in_ascii(text), table)
+    elif table and table.separator == ";":
+        _note_doubtful_points(text, table)
     readable = text.where(text.str.fullmatch(NUMBER))
     numbers = readable.astype("float64[pyarrow]").astype("float64")
     bad = numbers.index[~np.isfinite(numbers)]
     _refuse(cells[bad], table, "isn't a number", "Correct these cells, or leave them empty.")
     return numbers.reindex(cells.index)
+
+
+def _in_ascii(text: "pd.Series[str]") -> "pd.Series[str]":
+    """Without the typeset minus, and the full-width digits of East Asian keyboards."""
+    wide = text[text.str.contains("[\uff10-\uff19]")]
+    return text.mask(text.index.isin(wide.index), wide.str.normalize("NFKC")).str.replace("−", "-")
+
+
+def _note_doubtful_points(text: "pd.Series[str]", table: Table) -> None:
+    """Where files are saved with semicolons, `250.000` is often a quarter of a million."""
+    pointed = text[text.str.contains(".", regex=False)]
+    if not pointed.empty and pointed.str.fullmatch(EITHER_WAY).all():
+        table.notes.append(
+            f"{_column(text, table)} has numbers such as {pointed.iloc[0]}, whose point is read "
+            "as a decimal point. If it marks thousands, remove it."
+        )
 
 
 def _with_decimal_points(text: "pd.Series[str]", table: Table | None) -> "pd.Series[str]":

@@ -61,10 +61,11 @@ def read_table(
     else:
         decoded = decode(data, name, encoding)
         del data  # a large file needn't be held twice
-        if ending in JSON_ENDINGS or STARTS_LIKE_JSON.match(decoded.text):
-            table = read_json(decoded.text, name)
+        text = _without_code_fence(decoded.text)
+        if ending in JSON_ENDINGS or STARTS_LIKE_JSON.match(text):
+            table = read_json(text, name)
         else:
-            table = read_delimited(decoded.text, name, separator, header_row)
+            table = read_delimited(text, name, separator, header_row)
         table.encoding = decoded.encoding
         table.notes[:0] = decoded.notes
 
@@ -82,6 +83,12 @@ def _read_bytes(path: Path) -> bytes:
         raise UserError(f"Cannot read {path}: {error.strerror}. Check the file's path.") from None
     limits.check_bytes(path.name, len(data))
     return data
+
+
+def _without_code_fence(text: str) -> str:
+    """A table copied from a chat comes between lines of backticks. Line numbers are kept."""
+    fenced = re.fullmatch(r"```\w*(.*[\r\n])```\s*", text, re.DOTALL)
+    return fenced[1] if fenced else text
 
 
 def _wrong_format(name: str, kind: str) -> UserError:

@@ -24,9 +24,10 @@ _decoder = json.JSONDecoder(
 
 def read_json(text: str, name: str) -> Table:
     """Reads one document, or JSON Lines, whichever the text turns out to be."""
-    documents = dict(_documents(text, name))
+    documents = dict(_documents(text if "\n" in text else text.replace("\r", "\n"), name))
     if len(documents) == 1:
-        unit, records = "record", dict(enumerate(_records_in(*documents.values(), name), start=1))
+        [document] = documents.values()
+        unit, records = "record", dict(enumerate(_records_in(document, name), start=1))
     else:
         unit, records = "line", documents
 

@@ -2,9 +2,11 @@
 
 import datetime
 import io
+import re
 import warnings
 import zipfile
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 import openpyxl
@@ -12,6 +14,9 @@ import openpyxl
 from relylab.errors import UserError, suggest
 from relylab.tables import grid, limits
 from relylab.tables.table import Table
+
+# How a workbook spells a carriage return and the like, which openpyxl leaves as it is.
+ESCAPED_CONTROL = re.compile(r"_x(00[01][0-9A-F])_")
 
 
 def read_workbook(data: bytes, name: str, sheet: str | None, header_row: int | None) -> Table:
@@ -46,14 +51,20 @@ def _choose_sheet(sheets: list[Any], name: str, wanted: str | None) -> tuple[Any
         titles = [sheet.title for sheet in sheets]
         raise UserError(f"{name} has no sheet called '{wanted}'. {suggest(wanted, titles)}")
 
-    filled = [s for s in sheets if s.sheet_state == "visible" and any(c for _, c in _rows(s))]
-    first, *others = filled or sheets[:1]
+    # A cover sheet or a hidden one often comes before the data.
+    tables = [s for s in sheets if s.sheet_state == "visible" and _holds_a_table(s)]
+    first, *others = tables or sheets[:1]
     if not others:
         return first, []
     titles = [f"'{sheet.title}'" for sheet in others]
     return first, [
         f"{name}: only the sheet '{first.title}' was read. For {' or '.join(titles)}, use --sheet."
     ]
+
+
+def _holds_a_table(sheet: Any) -> bool:
+    wide_rows = (cells for _, cells in _rows(sheet) if sum(map(bool, cells)) > 1)
+    return len(list(islice(wide_rows, 2))) == 2
 
 
 def _rows(sheet: Any) -> Iterator[grid.Row]:
@@ -75,6 +86,8 @@ def _text(cell: Any) -> str:
             return _number_text(value, cell.number_format or "")
         case datetime.datetime() as moment if moment.time() == datetime.time():
             return moment.date().isoformat()
+        case str(text):
+            return ESCAPED_CONTROL.sub(lambda code: chr(int(code[1], 16)), text)
         case value:
             return str(value)
 
