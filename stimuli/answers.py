@@ -5,6 +5,7 @@ third), so a whole column is read in the one way that fits the most of it.
 """
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from enum import StrEnum
 
@@ -84,4 +85,4 @@ def _keys(cell: str, options: Options, style: AnswerStyle) -> list[str]:
 
 
 def _loose(text: str) -> str:
-    return " ".join(text.casefold().replace("’", "'").split())
+    return " ".join(unicodedata.normalize("NFC", text).casefold().replace("’", "'").split())

@@ -27,8 +27,9 @@ def opened_folder(path: Path) -> Iterator[Path]:
         yield path
         return
     with tempfile.TemporaryDirectory(prefix="relylab-") as scratch:
-        folder = Path(scratch, path.stem)
-        folder.mkdir(exist_ok=True)
+        # Named as the zip is, since a table may give its images' paths as `name/cat.png`.
+        folder = Path(scratch, path.stem.strip(".") or "bank")
+        folder.mkdir()
         _unpack(path, folder)
         # Zipping a folder, rather than its contents, wraps everything in one more level.
         entries = list(folder.iterdir())

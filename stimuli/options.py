@@ -2,6 +2,7 @@
 
 import ast
 import json
+import re
 import warnings
 from collections.abc import Mapping
 from itertools import takewhile
@@ -11,6 +12,7 @@ from relylab.errors import UserError
 from stimuli.columns import OPTION_KEYS
 
 LIST_SEPARATORS = "|\n;,"
+PYTHON_STRING = re.compile(r"""('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")(\s+(?=['"]))?""")
 
 
 def read_options(cells: Mapping[str, str]) -> dict[str, str]:
@@ -60,6 +62,11 @@ def _literal(cell: str) -> Any:
     except (ValueError, RecursionError):
         try:
             with warnings.catch_warnings(action="ignore"):  # of backslashes, as in LaTeX
-                return ast.literal_eval(cell)
+                return ast.literal_eval(_with_commas(cell))
         except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
             return None
+
+
+def _with_commas(cell: str) -> str:
+    """NumPy prints a list as `['yes' 'no']`, which Python would join into one text."""
+    return PYTHON_STRING.sub(lambda found: f"{found[1]}," if found[2] else found[1], cell)

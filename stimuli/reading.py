@@ -23,6 +23,7 @@ from stimuli.options import read_options
 
 MOST_ITEMS = 200_000
 ANSWER_ROLES = ["answer", "ai_answer"]
+SPREADSHEET_ERRORS = {"#DIV/0!", "#N/A", "#NAME?", "#NUM!", "#REF!", "#VALUE!"}
 SCALE_REMEDY = (
     "Write confidences from 0 to 1 or with a % sign, or give the numbers that stand for 0% "
     "and 100%, as in --confidence-scale 1-7."
@@ -80,13 +81,20 @@ def read_bank(
     with ExitStack() as folders:
         if is_folder_or_zip(path):
             path = find_table(folders.enter_context(opened_folder(path)), path.name or str(path))
-        yield read_items(
-            read_table(path, **table_options),
-            ImageFolder(folders.enter_context(opened_folder(images)) if images else path.parent),
-            mapping=mapping,
-            answers_as=answers_as,
-            confidence_scale=confidence_scale,
-        )
+        table = read_table(path, **table_options)
+        folder = folders.enter_context(opened_folder(images)) if images else path.parent
+        try:
+            reading = read_items(
+                table,
+                ImageFolder(folder),
+                mapping=mapping,
+                answers_as=answers_as,
+                confidence_scale=confidence_scale,
+            )
+        except UserError as error:
+            # A wrong guess at the sheet, the header or the encoding may be the real cause.
+            raise UserError("\n".join([*table.notes, error.message]), error.problems) from None
+        yield reading
 
 
 def read_items(
@@ -106,6 +114,7 @@ def read_items(
         with row.collecting_problems():
             row.options = read_options(row.cells)
     _fill_ids(rows, table)
+    _clear_missing_values(rows)
     styles = _answer_styles(rows, table, answers_as)
     _use_decimal_points(rows, table)
 
@@ -149,6 +158,15 @@ def _fill_ids(rows: list[Row], table: Table) -> None:
             row.problems.append(
                 f"the id '{row['id']}' is already used in {table.place(first)}. Change one."
             )
+
+
+def _clear_missing_values(rows: list[Row]) -> None:
+    """R writes NA in an empty cell. It means that here too, unless it is an option's text."""
+    for row in rows:
+        if row["ai_answer"] == "NA" and row.options and "NA" not in row.options.values():
+            row.cells["ai_answer"] = ""
+        if row["image"] == "NA":
+            row.cells["image"] = ""
 
 
 def _answer_styles(
@@ -202,7 +220,7 @@ def _read_confidences(
     except UserError as error:
         if not error.problems:
             raise
-        return [*error.problems, SCALE_REMEDY]
+        return error.problems
     for row, value in zip(rows, values, strict=True):
         row.confidence = None if math.isnan(value) else value
     return []
@@ -247,6 +265,9 @@ def _warnings(rows: list[Row], table: Table) -> Iterator[str]:
     suspects = {
         "two options are the same": [len(set(r.options.values())) < len(r.options) for r in rows],
         "there are no options, so the question is an open one": [not r.options for r in rows],
+        "a cell holds #NAME? or another spreadsheet error": [
+            not SPREADSHEET_ERRORS.isdisjoint(r.cells.values()) for r in rows
+        ],
         "the AI's answer is missing": [(advised or rated) and not r["ai_answer"] for r in rows],
         "the AI's confidence is missing": [rated and r.confidence is None for r in rows],
         "the image has no image_alt to describe it to a screen reader": [
