@@ -39,7 +39,10 @@ class ParticipantSums:
 
     def weighted(self, weights: Floats) -> Floats:
         """The metric for each column of `weights`, which has a row per participant."""
-        return self.formula(self.sums @ weights, self.counts @ weights)
+        bins, samples = self.sums.shape[0], weights.shape[1]
+        # The AUROC of continuous confidence has nearly as many bins as there are trials.
+        batches = np.hsplit(weights, samples) if bins * samples > MOST_CELLS_AT_ONCE else [weights]
+        return np.concatenate([self.formula(self.sums @ w, self.counts @ w) for w in batches])
 
 
 @dataclass(frozen=True)
@@ -72,9 +75,8 @@ class Resampled:
 def resample(
     statistics: Sequence[ParticipantSums], people: int, *, resamples: int, seed: int
 ) -> dict[ParticipantSums, Resampled]:
-    widest = max(people, *(statistic.sums.shape[0] for statistic in statistics))
     draws = np.empty((len(statistics), resamples))
-    for batch, weights in _weights(people, resamples, MOST_CELLS_AT_ONCE // widest, seed):
+    for batch, weights in _weights(people, resamples, MOST_CELLS_AT_ONCE // people, seed):
         draws[:, batch] = [statistic.weighted(weights) for statistic in statistics]
     return {
         statistic: Resampled(statistic.value, statistic.n, statistic.contributors, row)
