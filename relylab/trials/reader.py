@@ -13,7 +13,7 @@ from relylab.trials import scales
 from relylab.trials.cells import as_text, parse_flags, table_of
 from relylab.trials.labels import parse_labels
 from relylab.trials.roles import ANSWERS, CONFIDENCES, FLAGS, NAMES, ROLES, find_roles
-from relylab.trials.selection import Cells, choose_source, leave_out_marked
+from relylab.trials.selection import Cells, choose_source, leave_out_marked, without
 
 Data: TypeAlias = str | os.PathLike[str] | pd.DataFrame
 
@@ -85,14 +85,12 @@ def read_trials(
     cells = leave_out_marked(cells, table)
     cells = {role: column for role, column in cells.items() if (column != "").any()}
 
-    columns = _names(cells, table)
-    answers = {role: cells[role] for role in ANSWERS if role in cells}
-    if not answers:
-        raise _no_answers(table)
-    if estimates:
-        columns |= {role: _estimates(column, table) for role, column in answers.items()}
-    else:
-        columns |= parse_labels(answers, table, guess_missing=missing is None)
+    answers = _answers(cells, table, estimates=estimates, guess_missing=missing is None)
+    cells = without(cells, answers.isna().all(axis="columns"), "with no answer of any kind", table)
+    answers = answers.dropna(how="all")
+
+    columns = _names(cells, table) | {role: answers[role] for role in answers.columns}
+    if not estimates:
         columns |= dict(_confidences(cells, columns, declared_scales, table))
     columns |= {role: parse_flags(cells[role], role, table) for role in FLAGS if role in cells}
     table.notes.extend(_cautions(cells, table))
@@ -124,6 +122,17 @@ def _names(cells: Cells, table: Table) -> dict[str, pd.Series]:
         for role in (*NAMES, "version")
         if role in cells
     }
+
+
+def _answers(cells: Cells, table: Table, *, estimates: bool, guess_missing: bool) -> pd.DataFrame:
+    texts = {role: cells[role] for role in ANSWERS if role in cells}
+    if estimates:
+        answers = pd.DataFrame({role: _estimates(column, table) for role, column in texts.items()})
+    else:
+        answers = pd.DataFrame(parse_labels(texts, table, guess_missing=guess_missing))
+    if answers.isna().all(axis=None):
+        raise _no_answers(table)
+    return answers
 
 
 def _estimates(cells: "pd.Series[str]", table: Table) -> "pd.Series[float]":

@@ -12,8 +12,8 @@ from relylab.trials.roles import CONFIDENCES
 
 OWN_CONFIDENCES = ("initial_confidence", "final_confidence")
 RANGES = {"probability": (0.0, 1.0), "percent": (0.0, 100.0)}
-RANGE = re.compile(r"(-?[0-9]+(?:\.[0-9]+)?)\.\.(-?[0-9]+(?:\.[0-9]+)?)")
-SCALES = "probability, percent, ordinal, LOW..HIGH, guess-to-certain:OPTIONS or class:LABEL"
+RANGE = re.compile(r"(-?[0-9]+(?:\.[0-9]+)?)(?:-|\.\.)(-?[0-9]+(?:\.[0-9]+)?)")
+SCALES = "probability, percent, ordinal, LOW-HIGH, guess-to-certain:OPTIONS or class:LABEL"
 
 
 def scales_by_role(declared: str | Mapping[str, str] | None) -> dict[str, str]:
@@ -35,7 +35,7 @@ def parse_confidence(
     option = "--confidence-scale " + ("" if role in OWN_CONFIDENCES else f"{role}=")
     remedy = (
         f"For ratings, add {option}ordinal, which gives AUROC but no ECE or Brier score. If "
-        f"the scale's ends mean 0% and 100%, give them, as in {option}0..10."
+        f"the scale's ends mean 0% and 100%, give them, as in {option}0-10."
     )
     if scale is None:
         probabilities = parse_probabilities(cells, table, remedy=remedy)

@@ -36,7 +36,7 @@ def choose_source(cells: Cells, wanted: str | None, table: Table) -> tuple[Cells
     if source in NOT_LIVE:
         table.notes.append(NOT_LIVE[source])
     kind = f"whose source isn't {source} (--source picks another)"
-    return _without(cells, sources != source, kind, table), source
+    return without(cells, sources != source, kind, table), source
 
 
 def leave_out_marked(cells: Cells, table: Table) -> Cells:
@@ -57,11 +57,12 @@ def leave_out_marked(cells: Cells, table: Table) -> Cells:
                 f"{table.name} has no trials to analyse: all that remain are {kind}. If the "
                 f"column '{cells[role].name}' means something else, set it aside with --map {role}="
             )
-        cells = _without(cells, marked, kind, table)
+        cells = without(cells, marked, kind, table)
     return cells
 
 
-def _without(cells: Cells, unwanted: "pd.Series[bool]", kind: str, table: Table) -> Cells:
+def without(cells: Cells, unwanted: "pd.Series[bool]", kind: str, table: Table) -> Cells:
+    """The other rows. `kind` ends the note that begins: Left out 3 trials."""
     if not (count := int(unwanted.sum())):
         return cells
     table.notes.append(f"Left out {count:,} {'trial' if count == 1 else 'trials'} {kind}.")
