@@ -1,7 +1,6 @@
 """`relylab analyze`: metrics from a file, or from a study's trials."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -40,7 +39,7 @@ def _to_scales(ctx: click.Context, param: click.Parameter, values: Sequence[str]
     multiple=True,
     metavar="[ROLE=]SCALE",
     callback=_to_scales,
-    help="ordinal, probability, percent, LOW..HIGH, guess-to-certain:OPTIONS or class:LABEL. "
+    help="ordinal, probability, percent, LOW-HIGH, guess-to-certain:OPTIONS or class:LABEL. "
     "Without a role, it is the scale of the person's initial and final confidence.",
 )
 @click.option("--missing", multiple=True, metavar="TEXT", help="What stands for no value, as -99.")
@@ -89,13 +88,11 @@ def _analyze_study(slug: str, options: dict[str, Any]) -> tuple["Results", Attri
     from config.startup import start_django
 
     start_django()
-    from analysis.results import attrition, study_trials
+    from analysis.results import attrition, study_results
+    from experiments.studies import find_study
 
-    source = options["source"] or "live"
-    # A study records no answer as an empty cell, so an option called NA is just an option.
-    options = options | {"missing": options["missing"] or ()}
-    results = relylab.analyze(study_trials(slug, source), **options)
-    return replace(results, name=slug), attrition(slug, source)
+    study, source = find_study(slug), options.pop("source") or "live"
+    return study_results(study, source, **options), attrition(study, source)
 
 
 def _attrition_table(attrition: Attrition) -> str:
