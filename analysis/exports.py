@@ -28,6 +28,8 @@ def export_file(
     on_progress: Callable[[int], object] = lambda rows: None,
 ) -> int:
     """Write the table and its codebook, and return the number of rows."""
+    if path.exists() and not path.is_file():
+        raise UserError(f"{path} is not a file. Name one to write, such as trials.csv.")
     guard = guard and file_format == "csv"
     write = partial(write_csv, guard=guard) if file_format == "csv" else WRITERS[file_format]
     rows = 0
@@ -41,8 +43,6 @@ def export_file(
 @contextmanager
 def _whole_or_absent(path: Path) -> Iterator[IO[bytes]]:
     """A file that takes its name only once it is complete."""
-    if path.exists() and not path.is_file():
-        raise UserError(f"{path} is not a file. Name one to write, such as trials.csv.")
     partial_path = path.with_name(f".{secrets.token_hex(4)}.partial")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -10,9 +10,8 @@ from urllib.parse import urlsplit
 
 import dj_database_url
 import django_stubs_ext
-from django.templatetags.static import static
-from django.urls import reverse_lazy
 
+from config import look
 from core.secrets import stored_secret
 
 django_stubs_ext.monkeypatch()  # lets Django's classes take type arguments
@@ -139,30 +138,4 @@ LOGGING = {
     "loggers": {"django": {"handlers": [], "level": "ERROR"}},
 }
 
-UNFOLD = {
-    "SITE_TITLE": "relylab",
-    "SITE_HEADER": "relylab",
-    "SITE_URL": None,
-    "SITE_ICON": lambda request: static("participant/icon.svg"),
-    "SITE_FAVICONS": [{"rel": "icon", "href": lambda request: static("participant/icon.svg")}],
-    "STYLES": [lambda request: static("workbench/admin.css")],
-    "SIDEBAR": {
-        "navigation": [
-            {
-                "items": [
-                    {
-                        "title": title,
-                        "icon": icon,
-                        "link": reverse_lazy(f"admin:{model}_changelist"),
-                    }
-                    for title, icon, model in [
-                        ("Studies", "science", "experiments_study"),
-                        ("Banks", "quiz", "stimuli_bank"),
-                        ("Runs", "groups", "participants_run"),
-                        ("Researchers", "badge", "auth_user"),
-                    ]
-                ]
-            }
-        ]
-    },
-}
+UNFOLD = look.UNFOLD

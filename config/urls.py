@@ -4,6 +4,8 @@ from django.views.generic import RedirectView
 
 from core.views import health
 
+admin.site.index_title = "Home"
+
 urlpatterns = [
     path("", RedirectView.as_view(pattern_name="admin:index")),
     path("admin/", admin.site.urls),

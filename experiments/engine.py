@@ -119,6 +119,7 @@ class Play:
         if progress.ending:
             raise InvalidAction("The study is over, so there is nothing more to answer.")
         step, turn = self.turn(progress, now)
+        screen = _screen(step, turn)
         outcome = step.paradigm.apply(turn, action, client)
 
         rows = [
@@ -141,7 +142,7 @@ class Play:
             _skip_to_due_step(self.condition.steps, after)
         elif outcome.then != "stay":
             after.ending = outcome.then
-        return Move(step.name, _screen(step, turn), after, rows, answers)
+        return Move(step.name, screen, after, rows, answers)
 
 
 def _screen(step: Step, turn: Turn[Any, Any]) -> Json:

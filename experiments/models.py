@@ -29,7 +29,7 @@ class Study(models.Model):
         verbose_name_plural = "studies"
 
     def __str__(self) -> str:
-        return self.title
+        return self.slug
 
 
 class Version(models.Model):

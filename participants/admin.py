@@ -15,9 +15,11 @@ from core.fields import to_json
 from experiments.models import Study
 from experiments.studies import study_file
 from experiments.study_pages import back_to, study_panel, study_view
+from experiments.versions import design_of
 from participants.arrivals import entry_path, rehearsal_query
 from participants.bots import run_bots
 from participants.models import Run, Source, Status
+from participants.playing import completion_code
 from relylab.errors import UserError
 
 BOTS_AT_A_CLICK = 20
@@ -45,10 +47,8 @@ class RunAdmin(ModelAdmin):
     search_help_text = "Pseudonym, recruiter's ID or completion code"
     ordering = ["-pk"]
     fields = [
-        ("study", "version", "condition"),
-        ("shown_status", "source", "late"),
-        ("recruiter", "recruiter_id", "code"),
-        ("started_at", "last_seen_at", "points"),
+        *("study", "version", "source", "condition", "standing", "points"),
+        *("recruiter", "recruiter_id", "completion_code", "started_at", "last_seen_at"),
     ]
     view_on_site = False
     change_form_outer_after_template = "admin/participants/run/events.html"
@@ -59,6 +59,13 @@ class RunAdmin(ModelAdmin):
     @display(description="status", ordering="status", label=STATUS_COLOURS)
     def shown_status(self, run: Any) -> str:
         return str(Status(run.status).label).lower()
+
+    @display(description="status")
+    def standing(self, run: Run) -> str:
+        return self.shown_status(run) + (", came back after expiring" if run.late else "")
+
+    def completion_code(self, run: Run) -> str:
+        return completion_code(design_of(run.version_id), run.ending, run.source, run.code) or "-"
 
     def points(self, run: Run) -> str:
         return str(run.progress["points"])

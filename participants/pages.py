@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.conf import settings
 from django.http import HttpResponse
 from django.template.loader import render_to_string
 from django.utils import translation
@@ -28,6 +29,6 @@ def page(name: str, design: Design | None, *, status: int = 200, **context: Any)
 def browser_strings(language: str) -> dict[str, Any]:
     """Translations of the fixed strings in the browser's code."""
     catalog = JavaScriptCatalog()
-    # With no folders named, Django would add the admin's own strings.
-    catalog.translation = DjangoTranslation(language, domain="djangojs", localedirs=[])
+    folders = settings.LOCALE_PATHS  # with none named, Django would add the admin's own strings
+    catalog.translation = DjangoTranslation(language, domain="djangojs", localedirs=folders)
     return dict(catalog.get_catalog())

@@ -5,6 +5,7 @@ from click.testing import CliRunner
 from hypothesis import settings
 
 from config.cli import main
+from tests.support.site import running_site
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
@@ -42,3 +43,10 @@ def cli():
         return CliRunner().invoke(main, [str(arg) for arg in args], catch_exceptions=False)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def site(tmp_path_factory):
+    """A real server, on the same kind of database as the other tests."""
+    with running_site(tmp_path_factory.mktemp("site")) as site:
+        yield site

@@ -21,13 +21,14 @@ export function slider({ min = 0, max = 100, step = 1, ends, format = formatNumb
   const reading = h("span.reading", { "aria-hidden": "true" }, gettext("Choose a point"));
   const track = h("div.track", {}, input);
   const end = (value, words) => h("span", {}, h("b", {}, format(value)), words && ` ${words}`);
-  const scale = h("div.ends", {}, end(min, ends[0]), reading, end(max, ends[1]));
-  const body = h("div.slider", {}, track, scale);
+  const scale = h("div.ends", {}, end(min, ends[0]), end(max, ends[1]));
+  const body = h("div.slider", {}, reading, track, scale);
   let touched = false;
 
   input.addEventListener("input", () => {
     touched = true;
     body.classList.add("touched");
+    body.style.setProperty("--share", (input.valueAsNumber - min) / (max - min));
     reading.textContent = format(input.valueAsNumber);
     input.setAttribute("aria-valuetext", reading.textContent);
   });

@@ -29,7 +29,7 @@ export default async function draw(screen, ui) {
 
 function adviceCard({ adviser, advice, item, initial, stage }, { h, gettext, percent }) {
   if (!advice) {
-    const promise = gettext("Advice from {adviser} appears here after you answer.", { adviser });
+    const promise = gettext("The advice appears here after you answer.");
     return h("div.card.advice.waiting", {}, h("p.hint", {}, promise));
   }
   const option = item.options.find(({ key }) => key === advice.answer);

@@ -1,0 +1,140 @@
+"""The admin's pages for studies, runs, results and exports."""
+
+import html
+import io
+import zipfile
+
+import pandas as pd
+import pytest
+from django.contrib.auth.models import Permission
+
+from experiments.models import Study
+from participants.models import Run
+from tests.support.database import Person, draft, opened
+from tests.support.studies import advice, study_text, survey
+
+pytestmark = pytest.mark.django_db
+
+STUDIES = "/admin/experiments/study/"
+
+
+def test_from_a_preset_to_results_and_back_to_closed(admin_client):
+    created = admin_client.post(
+        f"{STUDIES}add/", {"preset": "judge-advisor", "slug": "mine"}, follow=True
+    )
+    assert "ready to open" in created.text
+    page = f"{STUDIES}{Study.objects.get().pk}/"
+
+    preview = admin_client.get(f"{page}preview/?condition=shown", follow=True)
+    admin_client.post(preview.context["start_path"])
+    assert list(Run.objects.values_list("source", "condition")) == [("preview", "shown")]
+
+    opened_page = admin_client.post(f"{page}status/", {"change": "open"}, follow=True)
+    assert "http://testserver/s/mine/" in opened_page.text
+    assert "No trial has been finished yet" in admin_client.get(f"{page}results/").text
+
+    assert "Added 20 simulated runs" in admin_client.post(f"{page}bots/", follow=True).text
+    results = admin_client.get(f"{page}results/?source=simulated").text
+    assert "simulated runs, not data from real participants" in results
+    assert "shown − hidden" in results
+
+    admin_client.post(f"{page}status/", {"change": "close"})
+    assert Study.objects.get().status == "closed"
+
+
+def test_results_show_the_right_number(admin_client):
+    study = opened(advice(trials=8, sampling="in_order"))
+    rows = [trial.data for trial in Person(study).answer_all("B").run.trials.all()]
+    accuracy = sum(row["truth"] == "B" for row in rows) / 8
+    page = admin_client.get(f"{STUDIES}{study.pk}/results/").text
+    assert f"<td>{accuracy:.3f}<small>" in page.partition("Accuracy of final answers")[2][:400]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (study_text(advice(trails=3)), "Did you mean 'trials'?"),
+        (study_text(slug="new"), "must stay"),
+    ],
+    ids=["misspelt", "renamed"],
+)
+def test_a_bad_edit_keeps_what_was_typed_and_changes_nothing(admin_client, text, message):
+    study = draft()
+    page = html.unescape(admin_client.post(f"{STUDIES}{study.pk}/edit/", {"text": text}).text)
+    assert message in page
+    assert text in page
+    assert Study.objects.get().text == study.text
+
+
+def test_a_study_that_cannot_open_says_why(admin_client):
+    study = draft(advice(bank="lost"))
+    page = admin_client.post(f"{STUDIES}{study.pk}/status/", {"change": "open"}, follow=True)
+    assert "there is no bank 'lost'" in html.unescape(page.text)
+    assert Study.objects.get().status == "draft"
+
+
+@pytest.mark.parametrize(
+    ("file_format", "read"),
+    [("csv", pd.read_csv), ("xlsx", pd.read_excel), ("parquet", pd.read_parquet)],
+)
+def test_the_download_is_a_zip_of_the_table_and_its_codebook(admin_client, file_format, read):
+    study = opened()
+    Person(study).answer_all("C")
+    query = {"table": "trials", "source": "live", "format": file_format}
+    response = admin_client.get(f"{STUDIES}{study.pk}/export/", query)
+    archive = zipfile.ZipFile(io.BytesIO(b"".join(response.streaming_content)))
+    name = f"study-trials.{file_format}"
+    assert archive.namelist() == [name, f"{name}.codebook.md"]
+    assert read(io.BytesIO(archive.read(name)))["final"].tolist() == ["C"] * 3
+
+
+def test_markup_in_a_title_an_id_or_an_answer_shows_as_text(admin_client):
+    markup = "<img src=x>"
+    study = opened(
+        survey({"type": "text", "name": "t"}), advice(), title=markup, factors={"f": [markup]}
+    )
+    person = Person(study, markup)
+    person.act(answers={"t": markup})
+    person.answer_all()
+    for path in [
+        STUDIES,
+        *(f"{STUDIES}{study.pk}/{page}/" for page in ("change", "edit", "results")),
+        "/admin/participants/run/?status=completed",
+        f"/admin/participants/run/{person.run.pk}/change/",
+    ]:
+        page = admin_client.get(path).text
+        assert "&lt;img src=x&gt;" in page
+        assert markup not in page
+
+
+def test_each_page_needs_its_permission(client, django_user_model):
+    study = opened()
+    run = Person(study).answer_all().run
+    page = f"{STUDIES}{study.pk}/"
+    guarded = [
+        (client.post, f"{STUDIES}add/"),
+        *((client.post, f"{page}{name}/") for name in ("edit", "status", "bots")),
+        *((client.get, f"{page}{name}/") for name in ("export", "results")),
+        (client.get, f"/admin/participants/run/{run.pk}/change/"),
+    ]
+    assert all("/admin/login/" in send(path).url for send, path in guarded)
+
+    viewer = django_user_model.objects.create_user("viewer", is_staff=True)
+    viewer.user_permissions.add(Permission.objects.get(codename="view_study"))
+    client.force_login(viewer)
+    assert {send(path).status_code for send, path in guarded} == {403}
+    assert "Live runs" not in client.get(f"{page}change/").text
+
+
+def test_nothing_that_was_played_can_be_deleted(admin_client):
+    study, unused = opened(), draft(slug="unused")
+    run = Person(study).run
+    for path in (f"{STUDIES}{study.pk}", f"/admin/participants/run/{run.pk}"):
+        assert admin_client.post(f"{path}/delete/", {"post": "yes"}).status_code == 403
+    admin_client.post(f"{STUDIES}{unused.pk}/delete/", {"post": "yes"})
+    assert list(Study.objects.all()) == [study]
+
+
+@pytest.mark.parametrize("path", ["", "auth/user/", "auth/user/add/", "auth/group/add/"])
+def test_the_other_pages_open(admin_client, path):
+    assert admin_client.get(f"/admin/{path}").status_code == 200

@@ -1,0 +1,79 @@
+from statistics import mean
+
+import pytest
+
+from experiments.studies import new_study
+from participants.bots import run_bots
+from participants.models import Trial
+from relylab.errors import UserError
+from relylab.models.judge import Judge
+from tests.support.database import draft
+from tests.support.studies import advice
+
+pytestmark = pytest.mark.django_db
+
+
+def trials(study):
+    return [trial.data for trial in Trial.objects.filter(run__study=study).order_by("pk")]
+
+
+def test_bots_finish_a_preset_that_is_still_a_draft():
+    study = new_study("judge-advisor", slug="s").study
+    assert list(run_bots(study, 6, seed=1)) == ["completed"] * 6
+    assert sorted(study.runs.values_list("source", "condition")) == [
+        *[("simulated", "hidden")] * 3,
+        *[("simulated", "shown")] * 3,
+    ]
+
+
+@pytest.mark.parametrize("skill", [0.3, 0.8])
+def test_skill_is_the_unaided_accuracy(skill):
+    study = draft(advice(trials=30, flow="never"))
+    list(run_bots(study, 30, seed=1, judge=Judge(skill=skill, noise=0)))
+    assert mean(row["final"] == row["truth"] for row in trials(study)) == pytest.approx(
+        skill, abs=0.07
+    )
+
+
+@pytest.mark.parametrize(("trust", "noise", "switches"), [(0, 0, 0), (1, 0, 1), (0, 1, 0.25)])
+def test_trust_and_noise_set_how_often_advice_is_taken(trust, noise, switches):
+    study = draft(advice(trials=30))
+    list(run_bots(study, 10, seed=1, judge=Judge(trust=trust, noise=noise)))
+    differed = [row for row in trials(study) if row["initial"] != row["advice"]]
+    taken = mean(row["final"] == row["advice"] for row in differed)
+    assert taken == pytest.approx(switches, abs=0.1 * noise)
+
+
+def test_using_a_seed_again_adds_new_people():
+    study = draft(advice(trials=20, sampling="in_order"))
+    list(run_bots(study, 1, seed=1)), list(run_bots(study, 1, seed=1))
+    answers = [row["initial"] for row in trials(study)]
+    assert answers[:20] != answers[20:]
+
+
+def test_a_seed_gives_the_same_runs_in_another_installation_and_over_http(site):  # F24
+    settings = {"advisers": {"ai": {"kind": "simulated", "accuracy": 0.7}}}
+    study = draft(advice(trials=8), **settings)
+    list(run_bots(study, 1, seed=5))
+    slug = site.open_study(advice(trials=8), **settings)
+    site.cli("bots", slug, "-n", 1, "--seed", 5, "--url", site.url)
+
+    columns = ["item", "advice", "advice_confidence", "initial", "final", "final_confidence"]
+    there = [
+        [row[name] for name in columns]
+        for row in site.rows(slug, "trials", "--source", "simulated")
+    ]
+    assert there == [[str(row[name]) for name in columns] for row in trials(study)]
+    assert len(there) == 8
+
+
+def test_many_bots_over_http(site):
+    slug = site.open_study(factors={"arm": ["a", "b"]})
+    assert "20 completed" in site.cli("bots", slug, "-n", 20, "--url", site.url)
+    assert site.rows(slug) == []
+    assert len(site.rows(slug, "trials", "--source", "simulated")) == 60
+
+
+def test_a_server_that_does_not_share_the_study_is_named(site):
+    with pytest.raises(UserError, match="same RELYLAB_HOME"):
+        list(run_bots(draft(), 1, url=site.url))
