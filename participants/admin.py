@@ -62,7 +62,7 @@ class RunAdmin(ModelAdmin):
 
     @display(description="status")
     def standing(self, run: Run) -> str:
-        return self.shown_status(run) + (", came back after expiring" if run.late else "")
+        return f"{self.shown_status(run)}{', came back after expiring' if run.late else ''}"
 
     def completion_code(self, run: Run) -> str:
         return completion_code(design_of(run.version_id), run.ending, run.source, run.code) or "-"

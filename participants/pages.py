@@ -29,6 +29,7 @@ def page(name: str, design: Design | None, *, status: int = 200, **context: Any)
 def browser_strings(language: str) -> dict[str, Any]:
     """Translations of the fixed strings in the browser's code."""
     catalog = JavaScriptCatalog()
-    folders = settings.LOCALE_PATHS  # with none named, Django would add the admin's own strings
+    # With no folders named, Django would add the admin's own strings.
+    folders = [str(folder) for folder in settings.LOCALE_PATHS]
     catalog.translation = DjangoTranslation(language, domain="djangojs", localedirs=folders)
     return dict(catalog.get_catalog())

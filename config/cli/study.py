@@ -143,6 +143,14 @@ def schema() -> None:
     print_json(study_schema())
 
 
+@study.command()
+def settings() -> None:
+    """Print every setting that a study file can have, as Markdown."""
+    from experiments.studyfile.reference import reference
+
+    click.echo(reference(), nl=False)
+
+
 def _find(slug: str) -> "Study":
     start_django()
     from experiments.studies import find_study

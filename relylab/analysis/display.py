@@ -14,6 +14,10 @@ if TYPE_CHECKING:
     from relylab.analysis.results import Results
 
 UNDEFINED = "–"
+ECE_CAUTION = (
+    "Chance alone lifts ECE and its interval above 0, so neither shows by itself that "
+    "confidence is miscalibrated."
+)
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,10 @@ class Section:
     title: str
     against: str | None  # the reference condition
     rows: list[Row]
+
+    @property
+    def caution(self) -> str:
+        return ECE_CAUTION if any(row.metric.key.endswith("_ece") for row in self.rows) else ""
 
 
 def sections(results: Results, against: str | None) -> list[Section]:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from rich.cells import cell_len
 
-from relylab.analysis.display import Section, sections
+from relylab.analysis.display import ECE_CAUTION, Section, sections
 
 if TYPE_CHECKING:
     from relylab.analysis.results import Results
@@ -116,10 +116,7 @@ def _legend(results: Results, against: str | None) -> str:
             "their number; --against picks another condition, and --json has every pair."
         )
     if any(key.endswith("_ece") for key in results.overall.metrics):
-        sentences.append(
-            "Chance alone lifts ECE and its interval above 0, so neither shows by itself that "
-            "confidence is miscalibrated."
-        )
+        sentences.append(ECE_CAUTION)
     return " ".join([*sentences, "The JSON also states each definition."])
 
 

@@ -170,9 +170,16 @@ def test_a_survey_stores_what_was_entered_and_keeps_text_that_is_too_long(site, 
 
     [row] = site.rows(slug, "participants")
     assert {name[7:]: value for name, value in row.items() if name.startswith("survey.")} == {
-        "one": "1", "many.x": "true", "many.y": "false", "many.z": "true",
-        "grid.1": "5", "grid.2": "3", "slide": "-0.1", "number": "-2.5",
-        "words": essay, "line": "",
+        "one": "1",
+        "many.x": "true",
+        "many.y": "false",
+        "many.z": "true",
+        "grid.1": "5",
+        "grid.2": "3",
+        "slide": "-0.1",
+        "number": "-2.5",
+        "words": essay,
+        "line": "",
     }
 
 

@@ -120,8 +120,7 @@ def test_steps_can_share_settings_and_get_distinct_names():
         ),
         (BLOCK + "  feedback: {by: display, hidden: true}", ["line 14", "{by: FACTOR, values:"]),
         (
-            BLOCK
-            + "  feedback:\n    by: display\n    values:\n      hidden: true\n      shown: maybe",
+            BLOCK + "  feedback:\n   by: display\n   values:\n    hidden: true\n    shown: maybe",
             ["line 18", "true or false"],
         ),
         (BLOCK + "  when: {display: visible}", ["line 14", "no level 'visible'"]),
@@ -141,7 +140,8 @@ def test_steps_can_share_settings_and_get_distinct_names():
         (ASK.replace("single", "radio"), ["line 10", "no type 'radio'", "single"]),
         (ASK.replace("dog", "cat"), ["line 10", "'cat' is the name of 2 options"]),
         (
-            "- type: comprehension\n  questions:\n  - text: Q\n    options: [Yes, No]\n    answer: Maybe",
+            "- type: comprehension\n  questions:\n  - text: Q\n"
+            "    options: [Yes, No]\n    answer: Maybe",
             ["line 14", "'Maybe' is not one of the options"],
         ),
     ],
