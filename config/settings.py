@@ -13,6 +13,7 @@ import django_stubs_ext
 
 from config import look
 from core.secrets import stored_secret
+from relylab.errors import UserError
 
 django_stubs_ext.monkeypatch()  # lets Django's classes take type arguments
 
@@ -35,6 +36,8 @@ ACT_THREADS = 4
 
 DATABASES: dict[str, Any]
 if _database_url := os.environ.get("DATABASE_URL"):
+    if not _database_url.startswith(("postgres://", "postgresql://")):
+        raise UserError("DATABASE_URL should start with postgres://. Unset it to use SQLite.")
     DATABASES = {"default": dj_database_url.parse(_database_url, conn_health_checks=True)}
     DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {
         "min_size": 1,

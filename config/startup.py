@@ -12,7 +12,7 @@ def start_django() -> None:
     import django
     from django.conf import settings
     from django.core.management import call_command
-    from django.db import connection
+    from django.db import DatabaseError, connection
     from django.db.migrations.executor import MigrationExecutor
 
     # A researcher's shell may name the settings of another Django project.
@@ -27,6 +27,12 @@ def start_django() -> None:
         ) from error
 
     with FileLock(settings.HOME / ".lock"):
-        executor = MigrationExecutor(connection)
+        try:
+            executor = MigrationExecutor(connection)
+        except DatabaseError as error:
+            remedy = "DATABASE_URL, and that PostgreSQL is running"
+            if connection.vendor == "sqlite":
+                remedy = str(connection.settings_dict["NAME"])
+            raise UserError(f"Cannot open the database ({error}). Check {remedy}.") from error
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", verbosity=0)

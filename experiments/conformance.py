@@ -85,7 +85,7 @@ def _start(design: Design, banks: Banks, seed: str) -> tuple[Play, Progress]:
 
 def _play(design: Design, banks: Banks, seed: str) -> Iterator[Logged]:
     play, progress = _start(design, banks, seed)
-    bot, now = Population(design, banks, Judge()).member(seed), START
+    bot, now = Population(design, banks, Judge()).member(play.condition.name, seed), START
     while not progress.ending:
         _require(progress.seq < MOST_ACTIONS, f"a bot is not done after {MOST_ACTIONS:,} actions")
         _check_secrets(play, progress, now)

@@ -1,8 +1,6 @@
 """Simulated participants for a design."""
 
-from collections.abc import Hashable
 from random import Random
-from typing import Any
 
 from experiments import registry
 from experiments.paradigms.base import Json
@@ -19,13 +17,17 @@ class Population:
 
     def __init__(self, design: Design, banks: Banks, judge: Judge) -> None:
         self.judge = judge
-        self.facts: dict[Hashable, Any] = {}
-        for step in design.steps:
-            self.facts.update(step.paradigm.facts(banks))
+        # By condition, since a comprehension question's right answer can differ between them.
+        self.facts = {
+            condition.name: dict(
+                fact for step in condition.steps for fact in step.paradigm.facts(banks)
+            )
+            for condition in design.conditions
+        }
 
-    def member(self, seed: str) -> Bot:
+    def member(self, condition: str, seed: str) -> Bot:
         rng = Random(f"{seed}:bot")
-        return Bot(self.judge.someone_similar(rng), rng, self.facts)
+        return Bot(self.judge.someone_similar(rng), rng, self.facts[condition])
 
 
 def respond(bot: Bot, screen: Json) -> tuple[Json, Json]:

@@ -27,14 +27,15 @@ class UserError(Exception):
 def suggest(word: str, known: Iterable[str]) -> str:
     """A remedy for a name that isn't known: the nearest one, or else all of them.
 
-    >>> suggest("trails", ["bank", "trials"])
+    >>> suggest("TRAILS", ["bank", "trials"])
     "Did you mean 'trials'?"
     >>> suggest("size", ["bank", "trials"])
     'Choose from: bank, trials.'
     """
     names = list(known)
-    if close := difflib.get_close_matches(word, names, n=1, cutoff=0.7):
-        return f"Did you mean '{close[0]}'?"
+    folded = {name.casefold(): name for name in names}
+    if close := difflib.get_close_matches(word.casefold(), folded, n=1, cutoff=0.7):
+        return f"Did you mean '{folded[close[0]]}'?"
     if not names:
         return "There are none yet."
     more = ", ..." if len(names) > MOST_PROBLEMS_SHOWN else ""

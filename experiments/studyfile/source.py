@@ -4,6 +4,7 @@ Every scalar stays text until a setting's type asks for more, so `no`, `007` and
 as they were typed.
 """
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ LARGEST_FILE = 1_000_000
 MOST_VALUES = 100_000
 DEEPEST = 30
 STANDARD_TAG = "tag:yaml.org,2002:"
+LAYOUT = re.compile(r"(?m)^[ \xa0-]+|:\xa0")
 QUOTE_IT = 'Check the indentation, and put "quotes" around text that holds : # [ { or a comma.'
 
 
@@ -62,6 +64,8 @@ def read_text(path: Path) -> tuple[str, list[str]]:
 
 
 def parse_yaml(text: str, name: str) -> Any:
+    # Text copied from a web page has no-break spaces, which YAML doesn't take for spaces.
+    text = LAYOUT.sub(lambda spaces: spaces[0].replace("\xa0", " "), text)
     try:
         root = YAML(typ="safe", pure=True).compose(text)
     except MarkedYAMLError as error:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 
 from experiments.models import Study
-from experiments.paradigms.bot import Bot
 from experiments.simulation import Population, respond
 from experiments.studies import rehearsal_version
 from experiments.versions import banks_of, design_of
@@ -33,16 +32,14 @@ def run_bots(
     seeds = [f"{base}:{number}" for number in range(first, first + count)]
 
     if url is None:
-        yield from (_play(LocalSeat(study, each), population.member(each)) for each in seeds)
+        yield from (_play(LocalSeat(study, each), population, each) for each in seeds)
         return
     with ThreadPoolExecutor(AT_ONCE_OVER_HTTP) as pool:
-        yield from pool.map(
-            lambda each: _play(HttpSeat(study, each, url), population.member(each)), seeds
-        )
+        yield from pool.map(lambda each: _play(HttpSeat(study, each, url), population, each), seeds)
 
 
-def _play(seat: Seat, bot: Bot) -> str:
-    state = seat.enter()
+def _play(seat: Seat, population: Population, seed: str) -> str:
+    bot, state = population.member(seat.run.condition, seed), seat.state()
     while state["screen"]["type"] != "end":
         state = seat.act(state["seq"], *respond(bot, state["screen"]))
     return str(state["screen"]["status"])

@@ -7,6 +7,7 @@ from http.client import HTTPConnection, HTTPException, HTTPResponse, HTTPSConnec
 from typing import Protocol
 from urllib.parse import urlsplit
 
+from django.db import connection
 from django.urls import reverse
 from django.utils import timezone
 
@@ -15,7 +16,7 @@ from experiments.paradigms.base import Client, Json
 from participants import playing
 from participants.arrivals import Arrival, rehearsal_id, rehearsal_query
 from participants.entry import start_run
-from participants.models import Source
+from participants.models import Run, Source
 from relylab.errors import UserError
 
 CONNECTIONS: dict[str, type[HTTPConnection]] = {"http": HTTPConnection, "https": HTTPSConnection}
@@ -23,7 +24,9 @@ RETRY_PAUSES = [0.1, 0.2, 0.5, 1, 2, 4]
 
 
 class Seat(Protocol):
-    def enter(self) -> Json: ...
+    run: Run
+
+    def state(self) -> Json: ...
 
     def act(self, seq: int, action: Json, client: Json) -> Json: ...
 
@@ -34,14 +37,14 @@ class LocalSeat:
     def __init__(self, study: Study, seed: str) -> None:
         self.now = timezone.now()
         arrival = Arrival(rehearsal_id(Source.SIMULATED), source=Source.SIMULATED, seed=seed)
-        self.token = start_run(study, arrival, self.now).token
+        self.run = start_run(study, arrival, self.now)
 
-    def enter(self) -> Json:
-        return playing.current_state(self.token, self.now)
+    def state(self) -> Json:
+        return playing.current_state(self.run.token, self.now)
 
     def act(self, seq: int, action: Json, client: Json) -> Json:
         self.now += timedelta(milliseconds=client["rt_ms"])
-        return playing.act(self.token, seq, action, Client.model_validate(client), self.now)
+        return playing.act(self.run.token, seq, action, Client.model_validate(client), self.now)
 
 
 class HttpSeat:
@@ -49,31 +52,34 @@ class HttpSeat:
 
     def __init__(self, study: Study, seed: str, url: str) -> None:
         self.url = url
-        self.connection = _connect(url)
+        self.http = _connect(url)
         query = rehearsal_query(study, Source.SIMULATED, seed=seed)
         response, _ = self.request("POST", f"{reverse('start', args=[study.slug])}?{query}")
-        if response.status != 303:
+        token = response.headers.get("Location", "").strip("/").rpartition("/")[2]
+        run = study.runs.filter(token=token).first()
+        connection.close()  # this thread needs the database no more
+        if run is None:
             raise UserError(
                 f"{url} didn't let a bot into '{study.slug}' (status {response.status}). Run this "
                 "command with the same RELYLAB_HOME, database and secret key as that server."
             )
-        self.run_path = response.headers["Location"]
+        self.run = run
 
-    def enter(self) -> Json:
-        return self.state("GET", "state")
+    def state(self) -> Json:
+        return self.fetch("GET", "state")
 
     def act(self, seq: int, action: Json, client: Json) -> Json:
-        return self.state(
+        return self.fetch(
             "POST", "act", json.dumps({"seq": seq, "action": action, "client": client})
         )
 
-    def state(self, method: str, route: str, body: str | None = None) -> Json:
-        response, content = self.request(method, self.run_path + route, body)
+    def fetch(self, method: str, route: str, body: str | None = None) -> Json:
+        response, content = self.request(method, self.run.get_absolute_url() + route, body)
         if response.status != 200:
             raise UserError(f"{self.url} answered a bot with {response.status}: {content[:200]!r}")
         state: Json = json.loads(content)
         if state["screen"]["type"] == "end":
-            self.connection.close()
+            self.http.close()
         return state
 
     def request(
@@ -81,11 +87,11 @@ class HttpSeat:
     ) -> tuple[HTTPResponse, bytes]:
         for pause in RETRY_PAUSES:
             try:
-                self.connection.request(method, path, body, {"Content-Type": "application/json"})
-                response = self.connection.getresponse()
+                self.http.request(method, path, body, {"Content-Type": "application/json"})
+                response = self.http.getresponse()
                 content = response.read()
             except (OSError, HTTPException) as error:
-                self.connection.close()
+                self.http.close()
                 cause = str(error)
             else:
                 if response.status not in (429, 502, 503):

@@ -1,11 +1,14 @@
 import json
+import os
 import socket
+import subprocess
 
 import pandas as pd
 import pytest
 from django.contrib.auth import authenticate
 
 from experiments.models import Study
+from tests.support.site import COMMAND
 from tests.support.studies import advice, study_text
 
 pytestmark = pytest.mark.django_db
@@ -104,3 +107,23 @@ def test_each_password_is_new_and_replaces_the_last(cli):
     old, new = (cli("admin", "pat").stdout.split()[-1] for _ in range(2))
     assert authenticate(username="pat", password=old) is None
     assert authenticate(username="pat", password=new).is_superuser
+
+
+@pytest.mark.parametrize(
+    ("variable", "value", "message"),
+    [
+        ("RELYLAB_HOME", "file/below", "Set RELYLAB_HOME"),
+        ("RELYLAB_HOME", "damaged", "Cannot open the database"),
+        ("DATABASE_URL", "mysql://lab/data", "should start with postgres://"),
+    ],
+)
+def test_a_bad_setting_gets_a_message(tmp_path, variable, value, message):
+    (tmp_path / "file").touch()
+    (tmp_path / "damaged").mkdir()
+    (tmp_path / "damaged" / "relylab.sqlite3").write_text("Not a database. " * 100)
+    environment = os.environ | {"DATABASE_URL": "", variable: value}
+    result = subprocess.run(
+        [COMMAND, "study", "list"], cwd=tmp_path, env=environment, capture_output=True, text=True
+    )
+    assert (result.returncode, len(result.stderr.splitlines())) == (1, 1)
+    assert message in result.stderr

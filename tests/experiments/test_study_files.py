@@ -192,6 +192,12 @@ def test_a_file_saved_on_windows(tmp_path, encoding):
     assert bool(notes) == (encoding == "cp1252")
 
 
+def test_a_file_copied_from_a_web_page():
+    assert design(
+        (HEAD + BLOCK).replace(" ", "\xa0").replace("A\xa0", "A ").replace(",\xa0", ", ")
+    ) == design(HEAD + BLOCK)
+
+
 JUNK = st.recursive(
     st.none()
     | st.booleans()

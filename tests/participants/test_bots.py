@@ -44,6 +44,15 @@ def test_trust_and_noise_set_how_often_advice_is_taken(trust, noise, switches):
     assert taken == pytest.approx(switches, abs=0.1 * noise)
 
 
+def test_bots_pass_a_check_whose_answer_differs_between_conditions():
+    answer = {"by": "cost", "values": {"low": "1", "high": "5"}}
+    question = {"text": "What does a hint cost?", "options": ["1", "5"], "answer": answer}
+    study = draft(
+        {"type": "comprehension", "questions": [question]}, factors={"cost": ["low", "high"]}
+    )
+    assert list(run_bots(study, 4, seed=1)) == ["completed"] * 4
+
+
 def test_using_a_seed_again_adds_new_people():
     study = draft(advice(trials=20, sampling="in_order"))
     list(run_bots(study, 1, seed=1)), list(run_bots(study, 1, seed=1))
