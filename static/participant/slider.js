@@ -18,6 +18,7 @@ const CHOOSING_KEYS = [" ", "Enter"];
 export function slider({ min = 0, max = 100, step = 1, ends, format = formatNumber, ...about }) {
   const unset = gettext("Not set");
   const input = h("input", { type: "range", min, max, step, "aria-valuetext": unset });
+  input.value = (min + max) / 2; // where the keys start from
   const reading = h("span.reading", { "aria-hidden": "true" }, gettext("Choose a point"));
   const track = h("div.track", {}, input);
   const end = (value, words) => h("span", {}, h("b", {}, format(value)), words && ` ${words}`);

@@ -101,7 +101,7 @@ def test_an_answer_given_offline_survives_closing_the_page(site, person):  # F6
     slug = site.open_study(ONE_STAGE)
     person.enter(slug).answer("A")
     context, address = person.page.context, person.page.url
-    context.set_offline(True)
+    context.route("**/act", lambda route: route.abort())
     person.choose("B")
     person.button().click()
     person.sees("your last answer is waiting to be sent")
@@ -109,7 +109,7 @@ def test_an_answer_given_offline_survives_closing_the_page(site, person):  # F6
     person.page.close()
     assert logged(site, slug) == ["A"]
 
-    context.set_offline(False)
+    context.unroute("**/act")
     back = Participant(context.new_page(), site.url)
     back.page.goto(address)
     assert back.ready().heading == "Question 3 of 3"
