@@ -6,7 +6,13 @@ from analysis.tables import Table
 from participants.models import Source
 
 TYPE_NAMES = {str: "text", bool: "true or false", int: "whole number", float: "number"}
-ROW_IS = {"trials": "finished trial", "participants": "run", "events": "action"}
+ROW_IS = {
+    "trials": "finished trial",
+    "participants": "run",
+    "events": "action",
+    "items": "item of each version's banks",
+    "review": "trial with a typed answer that nearly matched",
+}
 NOT_REAL: dict[str, str] = {
     Source.SIMULATED: "**These data are simulated.** Bots made them, not people.",
     Source.PREVIEW: "**These data are from previews,** not from participants.",
@@ -32,7 +38,7 @@ def codebook(table: Table, *, file_name: str, rows: int, guarded: bool) -> str:
         f"- Source: {table.source}",
         f"- Exported: {timezone.now():%Y-%m-%d %H:%M} UTC",
         "",
-        "Runs that were not completed are included: see `status`. An empty cell has no value.",
+        "An empty cell has no value. Runs that were not completed are included.",
         "",
     ]
     if guarded:

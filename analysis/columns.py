@@ -19,6 +19,7 @@ TRIAL = [
     Column("trial", int, "The trial's number in the whole run, from 1."),
     Column("trial_in_block", int, "The trial's number in its block, from 1."),
 ]
+BLOCK_ORDER = Column("block_order", int, "Which pass through its loop this was, from 1.")
 
 PARTICIPANT = [
     Column("late", bool, "Whether they came back after their run had expired."),
@@ -32,6 +33,7 @@ PARTICIPANT = [
         "bonus_cents", int, "The bonus owed for a completed run, in the currency's smallest unit."
     ),
     Column("currency", str, "The bonus's currency."),
+    Column("slot", int, "Its place in its condition's counterbalancing, from 0."),
     Column("seed", str, "The seed of the run's random draws."),
 ]
 
@@ -42,6 +44,19 @@ EVENT = [
     Column("action", str, "What the participant did, as JSON."),
     Column("client", str, "What the browser measured, with its own clock's time, as JSON."),
     Column("screen", str, "The screen that the action answered, as JSON."),
+]
+
+ITEM = [
+    Column("version", str, "The version of the study that holds the item."),
+    Column("bank", str, "The bank's name."),
+    Column("item", str, "The item's id, as in the trial table."),
+    Column("topic", str, "Its topic."),
+    Column("question", str, "Its question."),
+    Column("image", str, "Its image's stored name, which is the content's SHA-256."),
+    Column("truth", str, "The right answer."),
+    Column("ai_answer", str, "The recorded advice."),
+    Column("ai_confidence", float, "The recorded adviser's confidence."),
+    Column("explanation", str, "The recorded adviser's explanation."),
 ]
 
 RECRUITER = [

@@ -1,4 +1,4 @@
-"""A study's three tables, as described columns and a stream of rows."""
+"""A study's tables, as described columns and a stream of rows."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -9,6 +9,7 @@ from typing import Any
 from django.db.models import Max
 
 from analysis import columns
+from analysis.items import items_of
 from core.fields import to_json
 from experiments.declare import Column
 from experiments.engine import Progress
@@ -36,21 +37,26 @@ class Table:
 def study_table(study: Study, name: str, source: str, *, with_ids: bool = False) -> Table:
     """The table for the runs that have begun by now. Its memory use doesn't grow with them."""
     runs = _Runs(study, source)
-    own_columns, read_rows = TABLES[name]
+    if name == "items":
+        return Table(name, study, source, runs.versions, *items_of(runs.versions))
+    own_columns, read_rows = RUN_TABLES[name]
     own = [*(columns.recruiter_columns(name) if with_ids else []), *own_columns(runs.versions)]
 
     # A factor may be called `adviser`, say, like a column that is there already.
     taken = {column.name for column in (*columns.RUN, *own)}
     factors = {
         factor: replace(column, name=f"factor_{factor}") if factor in taken else column
-        for factor, column in _factor_columns(runs.versions).items()
+        for factor, column in _factor_columns(
+            runs.versions, within=name in ("trials", "review")
+        ).items()
     }
 
     def rows() -> Iterator[Row]:
         for batch in runs.in_batches():
             shared = {run.pk: runs.shared_cells(run, factors, with_ids) for run in batch}
             for run_id, row in read_rows(batch):
-                yield shared[run_id] | row
+                levels = row.pop("levels", {})
+                yield shared[run_id] | row | {factors[key].name: levels[key] for key in levels}
 
     first, rest = columns.RUN[:2], columns.RUN[2:]
     return Table(
@@ -97,11 +103,15 @@ def _recruiter_cells(run: Run) -> Row:
     }
 
 
-def _factor_columns(versions: Sequence[Version]) -> dict[str, Column]:
+def _factor_columns(versions: Sequence[Version], *, within: bool) -> dict[str, Column]:
     found = columns.merged(
-        Column(factor, str, "The participant's level of this factor.", tuple(levels))
-        for version in versions
-        for factor, levels in design_of(version.pk).factors.items()
+        Column(factor, str, f"The {whose}'s level of this factor.", tuple(levels))
+        for design in (design_of(version.pk) for version in versions)
+        for whose, factors in [
+            ("participant", design.factors),
+            ("trial", design.within if within else {}),
+        ]
+        for factor, levels in factors.items()
     )
     return {column.name: column for column in found}
 
@@ -111,13 +121,19 @@ def _trial_columns(versions: Sequence[Version]) -> list[Column]:
     for version in versions:
         banks = banks_of(version.pk)
         for step in design_of(version.pk).steps:
-            found += step.paradigm.trial_columns(banks)
+            found += [columns.BLOCK_ORDER] if step.within else []
+            for paradigm in step.paradigms:
+                found += paradigm.trial_columns(banks)
     return columns.merged(found)
 
 
 def _trial_rows(runs: list[Run]) -> Iterable[tuple[int, Row]]:
     trials = Trial.objects.filter(run__in=runs).order_by("run_id", "number")
     return trials.values_list("run_id", "data").iterator()
+
+
+def _doubtful_rows(runs: list[Run]) -> Iterable[tuple[int, Row]]:
+    return ((run_id, row) for run_id, row in _trial_rows(runs) if row.get("doubtful"))
 
 
 def _participant_columns(versions: Sequence[Version]) -> list[Column]:
@@ -139,7 +155,7 @@ def _participant_rows(runs: list[Run]) -> Iterable[tuple[int, Row]]:
         steps = design.condition(run.condition).steps
         cells = {
             "late": run.late,
-            "last_step": steps[min(progress.step, len(steps) - 1)].name,
+            "last_step": steps[progress.order[min(progress.step, len(steps) - 1)]].name,
             "started_at": _iso(run.started_at),
             "last_seen_at": _iso(run.last_seen_at),
             "duration_s": round((run.last_seen_at - run.started_at).total_seconds(), 3),
@@ -147,6 +163,7 @@ def _participant_rows(runs: list[Run]) -> Iterable[tuple[int, Row]]:
             "points": float(progress.points),
             "bonus_cents": bonus_cents(design, progress),
             "currency": design.bonus.currency if design.bonus else None,
+            "slot": run.slot,
             "seed": run.seed,
         }
         yield run.pk, cells | answers[run.pk]
@@ -163,7 +180,7 @@ def _iso(moment: datetime) -> str:
     return moment.isoformat(timespec="milliseconds")
 
 
-TABLES: dict[
+RUN_TABLES: dict[
     str,
     tuple[
         Callable[[Sequence[Version]], Sequence[Column]],
@@ -173,4 +190,6 @@ TABLES: dict[
     "trials": (_trial_columns, _trial_rows),
     "participants": (_participant_columns, _participant_rows),
     "events": (lambda versions: columns.EVENT, _event_rows),
+    "review": (_trial_columns, _doubtful_rows),
 }
+TABLES = [*RUN_TABLES, "items"]

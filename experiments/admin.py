@@ -91,5 +91,7 @@ def _form_page(
 ) -> HttpResponse:
     if form.is_valid() and (loaded := form.save()):
         messages.success(request, str(loaded))
+        for note in loaded.notes:
+            messages.warning(request, note)
         return back_to(loaded.study)
     return render(request, "admin/experiments/study/form.html", study, form=form, **context)

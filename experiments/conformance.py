@@ -7,9 +7,10 @@ from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple
 
 from experiments import registry
-from experiments.engine import Move, Play, Progress, begin, new_draw
+from experiments.engine import Move, Play, Progress, Scene, begin
 from experiments.paradigms.base import Client, InvalidAction, Json
 from experiments.paradigms.draw import Banks
+from experiments.planning import draw_plan
 from experiments.simulation import Population, respond
 from experiments.studyfile.check import find_problems
 from experiments.studyfile.design import Design, Step
@@ -79,23 +80,31 @@ def _stored(value: Any) -> Any:
 
 def _start(design: Design, banks: Banks, seed: str) -> tuple[Play, Progress]:
     condition = design.conditions[0]
-    plan, progress = begin(condition, new_draw(condition, banks, seed=seed))
-    return Play(condition, seed, lambda position: _stored(plan[position].entry)), progress
+    plan = draw_plan(condition, banks, seed=seed)
+    play = Play(condition, seed, lambda position: _stored(plan.entries[position].entry))
+    return play, begin(condition, plan, START)
 
 
 def _play(design: Design, banks: Banks, seed: str) -> Iterator[Logged]:
     play, progress = _start(design, banks, seed)
     bot, now = Population(design, banks, Judge()).member(play.condition.name, seed), START
-    while not progress.ending:
-        _require(progress.seq < MOST_ACTIONS, f"a bot is not done after {MOST_ACTIONS:,} actions")
-        _check_secrets(play, progress, now)
+    for _ in range(MOST_ACTIONS):
+        if progress.ending:
+            return
+        scene = play.scene(progress, now)
+        _check_secrets(scene)
         _check_refuses_nonsense(play, progress, now)
-        action, measured = respond(bot, _stored(play.screen(progress, now)))
+        action, measured = respond(bot, _stored(scene.screen))
+        if action is None:
+            _require(scene.wake_in_ms is not None, "its bot waits, and nothing will wake it")
+            now += timedelta(milliseconds=scene.wake_in_ms or 0)
+            continue
         client = Client.model_validate(measured)
         now += timedelta(milliseconds=measured["rt_ms"])
         move = play.act(progress, _stored(action), client, now)
         yield Logged(action, client, now, move)
         progress = move.progress
+    _require(False, f"a bot is not done after {MOST_ACTIONS:,} actions")
 
 
 def _replay(design: Design, banks: Banks, seed: str, log: list[Logged]) -> None:
@@ -113,13 +122,13 @@ class _Withheld:
     """Stands in for a secret, and equals nothing that a view could have shown."""
 
 
-def _check_secrets(play: Play, progress: Progress, now: datetime) -> None:
-    step, turn = play.turn(progress, now)
-    for secret in sorted(step.paradigm.secrets(turn)):
-        _require(secret in step.paradigm.Entry.model_fields, f"its entry has no `{secret}`")
+def _check_secrets(scene: Scene) -> None:
+    paradigm, turn = scene.paradigm, scene.turn
+    for secret in sorted(paradigm.secrets(turn)):
+        _require(secret in paradigm.Entry.model_fields, f"its entry has no `{secret}`")
         blind = replace(turn, entry=turn.entry.model_copy(update={secret: _Withheld()}))
         try:
-            unchanged = step.paradigm.view(blind) == step.paradigm.view(replace(turn))
+            unchanged = paradigm.view(blind) == paradigm.view(replace(turn))
         except (AttributeError, KeyError, TypeError, ValueError):
             unchanged = False
         _require(unchanged, f"its view depends on `{secret}` before that is due")

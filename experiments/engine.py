@@ -4,40 +4,35 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
-from itertools import chain
-from random import Random
+from math import ceil
 from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 
-from experiments.paradigms.base import AnswerValue, Client, Ending, InvalidAction, Json, Turn
-from experiments.paradigms.draw import Banks, Draw, Exposure
+from experiments.paradigms.base import AnyParadigm, Client, Ending, InvalidAction, Json, Turn
+from experiments.planning import Plan
+from experiments.rules import Value
 from experiments.studyfile.design import Condition, Step
-
-PRELOAD_AHEAD = 3
-
-
-class Planned(NamedTuple):
-    """One entry of a run's plan."""
-
-    entry: Json
-    preload: list[str]
-    """The media of the entries just after it."""
 
 
 class Progress(BaseModel):
     """All that changes during a run. Its size doesn't depend on the number of trials."""
 
+    order: list[int]
     lengths: list[int]
-    """How many entries each step has."""
+    step_began: datetime
+    entry_began: datetime
+    screen_began: datetime
     seq: int = 0
     step: int = 0
+    """A place in `order`."""
     entry: int = 0
     state: Json = {}
-    answers: dict[str, AnswerValue] = {}
+    answers: dict[str, Value] = {}
     """Only those that a later `when` tests."""
     trials: int = 0
-    points: Decimal = Decimal(0)
+    earned: dict[str, Decimal] = {}
+    """Points, by step."""
     ending: Ending | None = None
 
     @property
@@ -49,6 +44,10 @@ class Progress(BaseModel):
     def share_done(self) -> float:
         return 1 if self.ending else round(self.position / sum(self.lengths), 3)
 
+    @property
+    def points(self) -> Decimal:
+        return sum(self.earned.values(), Decimal(0))
+
 
 @dataclass(frozen=True)
 class Move:
@@ -59,37 +58,34 @@ class Move:
     """The screen that it answered."""
     progress: Progress
     rows: list[Json]
-    answers: dict[str, AnswerValue]
+    answers: dict[str, Value]
 
 
-def new_draw(
-    condition: Condition,
-    banks: Banks,
-    *,
-    seed: str,
-    counterbalance: int = 0,
-    exposure: Exposure | None = None,
-) -> Draw:
-    advisers = {key: spec.adviser for key, spec in condition.advisers.items()}
-    counts = {} if exposure is None else exposure
-    return Draw(Random(f"{seed}:plan"), banks, advisers, counterbalance, counts)
+class Scene(NamedTuple):
+    """A run's current step, as it applies to the current entry."""
+
+    step: Step
+    paradigm: AnyParadigm
+    mixed_levels: dict[str, str]
+    turn: Turn[Any, Any]
+
+    @property
+    def screen(self) -> Json:
+        return {"type": self.step.type} | self.paradigm.view(self.turn)
+
+    @property
+    def wake_in_ms(self) -> int | None:
+        """How long until the screen changes by itself."""
+        wake, now = self.paradigm.wake(self.turn), self.turn.now
+        return ceil((wake - now).total_seconds() * 1000) if wake and wake > now else None
 
 
-def begin(condition: Condition, draw: Draw) -> tuple[list[Planned], Progress]:
-    """A participant's whole plan, and their place at its start."""
-    drawn = [[(step, entry) for entry in step.paradigm.start(draw)] for step in condition.steps]
-    entries = list(chain.from_iterable(drawn))
-    media = [list(step.paradigm.media(entry)) for step, entry in entries]
-    plan = [
-        Planned(
-            entry.model_dump(mode="json"),
-            list(chain.from_iterable(media[place + 1 : place + 1 + PRELOAD_AHEAD])),
-        )
-        for place, (_, entry) in enumerate(entries)
-    ]
-    progress = Progress(lengths=[len(each) for each in drawn])
-    _skip_to_due_step(condition.steps, progress)
-    return plan, progress
+def begin(condition: Condition, plan: Plan, now: datetime) -> Progress:
+    progress = Progress(
+        order=plan.order, lengths=plan.lengths, step_began=now, entry_began=now, screen_began=now
+    )
+    _skip_to_due_step(condition.steps, progress, now)
+    return progress
 
 
 @dataclass(frozen=True)
@@ -100,31 +96,34 @@ class Play:
     seed: str
     entry_at: Callable[[int], Json]
 
-    def turn(self, progress: Progress, now: datetime) -> tuple[Step, Turn[Any, Any]]:
-        step = self.condition.steps[progress.step]
-        return step, Turn(
-            entry=step.paradigm.Entry.model_validate(self.entry_at(progress.position)),
+    def scene(self, progress: Progress, now: datetime) -> Scene:
+        step = self.condition.steps[progress.order[progress.step]]
+        entry = self.entry_at(progress.position)
+        variant = entry.get("variant")
+        turn = Turn(
+            entry=step.paradigm.Entry.model_validate(entry),
             state=step.paradigm.State.model_validate(progress.state),
             number=progress.entry + 1,
             total=progress.lengths[progress.step],
             points=progress.points,
             now=now,
+            step_began=progress.step_began,
+            entry_began=progress.entry_began,
+            screen_began=progress.screen_began,
             seed=f"{self.seed}:{progress.seq}",
         )
-
-    def screen(self, progress: Progress, now: datetime) -> Json:
-        return _screen(*self.turn(progress, now))
+        levels = {} if variant is None else step.variants[variant].levels
+        return Scene(step, step.paradigms[variant or 0], levels, turn)
 
     def act(self, progress: Progress, action: Json, client: Client, now: datetime) -> Move:
         if progress.ending:
             raise InvalidAction("The study is over, so there is nothing more to answer.")
-        step, turn = self.turn(progress, now)
-        screen = _screen(step, turn)
-        outcome = step.paradigm.apply(turn, action, client)
+        scene = self.scene(progress, now)
+        step, screen = scene.step, scene.screen
+        outcome = scene.paradigm.apply(scene.turn, action, client)
 
         rows = [
-            {"block": step.name, "trial": number, "trial_in_block": turn.number}
-            | row.model_dump(mode="json")
+            self._place(scene, progress, number) | row.model_dump(mode="json", exclude_none=True)
             for number, row in enumerate(outcome.rows, start=progress.trials + 1)
         ]
         answers = {f"{step.name}.{name}": value for name, value in outcome.answers.items()}
@@ -132,28 +131,45 @@ class Play:
 
         after = progress.model_copy()
         after.seq += 1
+        after.screen_began = now
         after.trials += len(rows)
-        after.points += outcome.points
         after.answers = progress.answers | tested
+        if outcome.points:
+            earned = progress.earned.get(step.name, Decimal(0)) + outcome.points
+            after.earned = progress.earned | {step.name: earned}
         if outcome.state is not None:
             after.state = outcome.state.model_dump(mode="json")
-        if outcome.then == "next":
-            after.entry += 1
-            _skip_to_due_step(self.condition.steps, after)
+        if outcome.then == "next" or outcome.then == "next_step":
+            after.entry = progress.entry + 1 if outcome.then == "next" else scene.turn.total
+            after.entry_began = now
+            _skip_to_due_step(self.condition.steps, after, now)
         elif outcome.then != "stay":
             after.ending = outcome.then
         return Move(step.name, screen, after, rows, answers)
 
+    def _place(self, scene: Scene, progress: Progress, number: int) -> Json:
+        """Where a row stands in the design."""
+        place: Json = {
+            "block": scene.step.name,
+            "trial": number,
+            "trial_in_block": scene.turn.number,
+        }
+        levels, within = scene.mixed_levels, scene.step.within
+        if within:
+            played = (
+                self.condition.steps[each].within for each in progress.order[: progress.step + 1]
+            )
+            place["block_order"] = len({p.number for p in played if p and p.loop == within.loop})
+            levels = within.levels | levels
+        return place | ({"levels": levels} if levels else {})
 
-def _screen(step: Step, turn: Turn[Any, Any]) -> Json:
-    return {"type": step.type} | step.paradigm.view(turn)
 
-
-def _skip_to_due_step(steps: Sequence[Step], progress: Progress) -> None:
+def _skip_to_due_step(steps: Sequence[Step], progress: Progress, now: datetime) -> None:
     """Leave a step that is used up, and pass over those whose `when` doesn't hold."""
-    while progress.step < len(steps):
+    while progress.step < len(progress.order):
         has_entries_left = progress.entry < progress.lengths[progress.step]
-        if has_entries_left and steps[progress.step].is_due(progress.answers):
+        if has_entries_left and steps[progress.order[progress.step]].is_due(progress.answers):
             return
         progress.step, progress.entry, progress.state = progress.step + 1, 0, {}
+        progress.step_began = now
     progress.ending = "completed"

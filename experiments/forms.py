@@ -5,7 +5,7 @@ from unfold import widgets
 
 from experiments.models import Study
 from experiments.presets import presets
-from experiments.studies import Loaded, load_study, new_study
+from experiments.studies import TYPED_IN_ADMIN, Loaded, load_study, new_study
 from experiments.studyfile.reader import read_study
 from relylab.errors import UserError
 from stimuli.banks import STARTER_NAME, bank_names
@@ -64,7 +64,6 @@ class EditStudyForm(StudyForm):
 
     def load(self) -> Loaded:
         text, slug = self.cleaned_data["text"].replace("\r\n", "\n"), self.study.slug
-        file_name = f"{slug}.yaml"
-        if read_study(text, file_name).design.slug != slug:
+        if read_study(text, TYPED_IN_ADMIN).design.slug != slug:
             raise UserError(f"The slug is in the study's link, so it must stay '{slug}'.")
-        return load_study(text, file_name)
+        return load_study(text, TYPED_IN_ADMIN)

@@ -9,7 +9,7 @@ from experiments.paradigms.draw import Banks
 from experiments.studyfile.design import Design
 from relylab.models.judge import Judge
 
-MEDIAN_LOG_RT_MS = 8.5  # about five seconds
+USUAL_SECONDS = 5
 
 
 class Population:
@@ -30,7 +30,8 @@ class Population:
         return Bot(self.judge.someone_similar(rng), rng, self.facts[condition])
 
 
-def respond(bot: Bot, screen: Json) -> tuple[Json, Json]:
-    """A bot's action on any screen, and what its browser would have measured."""
+def respond(bot: Bot, screen: Json) -> tuple[Json | None, Json]:
+    """A bot's action on any screen, or None to wait, and what its browser would have measured."""
+    bot.seconds = USUAL_SECONDS * bot.rng.lognormvariate(0, 0.5)
     action = registry.paradigms()[screen["type"]].bot(screen, bot)
-    return action, {"rt_ms": round(bot.rng.lognormvariate(MEDIAN_LOG_RT_MS, 0.5))}
+    return action, {"rt_ms": round(bot.seconds * 1000)}

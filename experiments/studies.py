@@ -1,8 +1,11 @@
 """Everything that can be done to a study. Commands and admin pages both call these."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
+from django.conf import settings
 from django.db import transaction
+from django.utils import timezone
 
 from experiments.models import Study, Version
 from experiments.paradigms.draw import Banks
@@ -10,9 +13,11 @@ from experiments.presets import preset_text
 from experiments.studyfile.check import find_problems
 from experiments.studyfile.problems import Problems
 from experiments.studyfile.reader import StudyFile, read_study
-from experiments.versions import freeze
+from experiments.versions import design_of, freeze
 from relylab.errors import UserError, suggest
 from stimuli.banks import bank_items, bank_names, install_starter_bank
+
+TYPED_IN_ADMIN = "the study file"  # in place of a file's name
 
 
 class Loaded(NamedTuple):
@@ -20,6 +25,7 @@ class Loaded(NamedTuple):
     created: bool
     problems: list[str]
     """What must be mended before the study can open."""
+    notes: list[str]
 
     def __str__(self) -> str:
         study = self.study
@@ -36,7 +42,9 @@ def find_study(slug: str) -> Study:
         return Study.objects.get(slug=slug)
     except Study.DoesNotExist:
         slugs = Study.objects.values_list("slug", flat=True)
-        raise UserError(f"There is no study '{slug}'. {suggest(slug, slugs)}") from None
+        where = f"There is none yet in {settings.HOME}. Is that the right folder?"
+        remedy = suggest(slug, slugs) if slugs else where
+        raise UserError(f"There is no study '{slug}'. {remedy}") from None
 
 
 def lock(study: Study) -> Study:
@@ -72,11 +80,12 @@ def load_study(text: str, file_name: str) -> Loaded:
     file = read_study(text, file_name)
     study, created = Study.objects.get_or_create(slug=file.design.slug)
     study = lock(study)
+    notes = list(_side_effects(study, file))
     study.title, study.text, study.file_name = file.design.title, text, file_name
     if study.status == Study.Status.OPEN:
         study.version = _checked_version(study)
     study.save()
-    return Loaded(study, created, problems_of(study))
+    return Loaded(study, created, problems_of(study), notes)
 
 
 @transaction.atomic
@@ -123,6 +132,22 @@ def _stop_entry(study: Study, status: Study.Status) -> Study:
     study.status = status
     study.save()
     return study
+
+
+def _side_effects(study: Study, file: StudyFile) -> Iterator[str]:
+    """What loading this file would do that its writer may not expect."""
+    if not any(step.paradigm.consent == "gives" for step in file.design.steps):
+        yield "The study has no consent step."
+    if study.version_id:
+        names = {condition.name for condition in file.design.conditions}
+        if gone := [c.name for c in design_of(study.version_id).conditions if c.name not in names]:
+            yield f"These conditions are gone, so their runs fill no places now: {', '.join(gone)}."
+    if study.file_name == TYPED_IN_ADMIN != file.name and study.text != file.text:
+        # The file may be older than that edit.
+        kept = settings.HOME / "replaced" / f"{study.slug}-{timezone.now():%Y%m%d-%H%M%S}.yaml"
+        kept.parent.mkdir(exist_ok=True)
+        kept.write_text(study.text, encoding="utf-8")
+        yield f"This replaces text that was edited in the admin. That text is kept in {kept}."
 
 
 def _checked_version(study: Study) -> Version:

@@ -12,6 +12,7 @@ from unfold.admin import ModelAdmin
 from unfold.decorators import display
 
 from core.fields import to_json
+from experiments.engine import Progress
 from experiments.models import Study
 from experiments.studies import study_file
 from experiments.study_pages import back_to, study_panel, study_view
@@ -68,7 +69,7 @@ class RunAdmin(ModelAdmin):
         return completion_code(design_of(run.version_id), run.ending, run.source, run.code) or "-"
 
     def points(self, run: Run) -> str:
-        return str(run.progress["points"])
+        return str(Progress.model_validate(run.progress).points)
 
     def render_change_form(
         self, request: HttpRequest, context: dict[str, Any], **kwargs: Any

@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Sequence
 from datetime import datetime, timedelta
+from itertools import count
 from random import Random
 
 from django.db import transaction
@@ -10,14 +11,15 @@ from django.db.models import Count
 from django.utils import timezone
 
 from core.secrets import readable_code
-from experiments import engine
+from experiments.engine import begin
 from experiments.models import Study
+from experiments.planning import draw_plan
 from experiments.studies import lock, rehearsal_version
 from experiments.studyfile.design import Cell, Design
 from experiments.versions import banks_of, design_of
 from participants.arrivals import Arrival, Reason, Refused
 from participants.assignment import emptiest, with_room
-from participants.models import PlanEntry, Run, Source, Tally
+from participants.models import PlanEntry, Run, RunQuerySet, Source, Tally
 
 NOT_OPEN: dict[str, Reason] = {
     Study.Status.DRAFT: "not_open",
@@ -54,9 +56,18 @@ def _live_version(study: Study) -> str:
     return study.version_id
 
 
+def _holders(study: Study, source: str, now: datetime) -> RunQuerySet:
+    return Run.objects.filter(study=study, source=source).holding_a_place(now)
+
+
 def _places_held(study: Study, source: str, now: datetime) -> dict[str, int]:
-    runs = Run.objects.filter(study=study, source=source).holding_a_place(now)
-    return dict(runs.values_list("condition").annotate(Count("id")))
+    return dict(_holders(study, source, now).values_list("condition").annotate(Count("id")))
+
+
+def _free_slot(holders: RunQuerySet) -> int:
+    """A dropout's slot is used again, so that orders stay balanced among those who finish."""
+    held = set(holders.values_list("slot", flat=True))
+    return next(slot for slot in count() if slot not in held)
 
 
 def _open_cells(design: Design, held: dict[str, int], arrival: Arrival) -> Sequence[Cell]:
@@ -79,13 +90,11 @@ def _create_run(study: Study, arrival: Arrival, now: datetime) -> Run:
     cell = emptiest(_open_cells(design, held, arrival), held, Random(f"{seed}:condition"))
     condition = design.condition(cell.name)
 
+    slot = _free_slot(_holders(study, arrival.source, now).filter(condition=cell.name))
     tally, _ = Tally.objects.get_or_create(study=study, source=arrival.source, condition=cell.name)
-    draw = engine.new_draw(
-        condition, banks_of(version), seed=seed, counterbalance=tally.runs, exposure=tally.exposure
-    )
-    plan, progress = engine.begin(condition, draw)
-    tally.runs += 1
+    plan = draw_plan(condition, banks_of(version), seed=seed, slot=slot, exposure=tally.exposure)
     tally.save()
+    progress = begin(condition, plan, now)
 
     run = Run.objects.create(
         study=study,
@@ -95,6 +104,7 @@ def _create_run(study: Study, arrival: Arrival, now: datetime) -> Run:
         pseudonym=readable_code(10),
         token=secrets.token_urlsafe(24),
         seed=seed,
+        slot=slot,
         code=readable_code(8),
         recruiter=arrival.recruiter,
         recruiter_id=arrival.recruiter_id,
@@ -108,6 +118,6 @@ def _create_run(study: Study, arrival: Arrival, now: datetime) -> Run:
     )
     PlanEntry.objects.bulk_create(
         PlanEntry(run=run, position=position, entry=planned.entry, preload=planned.preload)
-        for position, planned in enumerate(plan)
+        for position, planned in enumerate(plan.entries)
     )
     return run

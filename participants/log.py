@@ -10,8 +10,9 @@ from datetime import datetime, timedelta
 from django.db import connection, transaction
 
 from core.fields import to_json
-from experiments.engine import Move, Planned, Play, Progress
+from experiments.engine import Move, Play, Progress
 from experiments.paradigms.base import Json
+from experiments.planning import Planned
 from experiments.studyfile.design import Design
 from experiments.versions import design_of
 from participants.models import Event, PlanEntry

@@ -53,6 +53,7 @@ class Run(models.Model):
     pseudonym = models.CharField("participant", max_length=12, unique=True)
     token = models.CharField(max_length=43, unique=True)
     seed = models.TextField()
+    slot = models.PositiveIntegerField(default=0, help_text="Its place in the counterbalancing.")
     code = models.CharField(max_length=12, help_text="Used unless the study sets one code for all.")
 
     recruiter = models.CharField(max_length=20)
@@ -150,12 +151,11 @@ class Answers(models.Model):
 
 
 class Tally(models.Model):
-    """What has been dealt in a condition so far, for counterbalancing."""
+    """How often each item has been dealt in a condition."""
 
     study = models.ForeignKey(Study, on_delete=models.CASCADE, related_name="+")
     source = models.CharField(max_length=10, choices=Source)
     condition = models.TextField()
-    runs = models.PositiveIntegerField(default=0)
     exposure = JSONTextField(default=dict)
 
     class Meta:
@@ -166,4 +166,4 @@ class Tally(models.Model):
         ]
 
     def __str__(self) -> str:
-        return f"{self.condition}: {self.runs}"
+        return self.condition

@@ -50,20 +50,15 @@ def completion_code(design: Design, ending: str | None, source: str, own_code: s
 def bonus_cents(design: Design, progress: Progress) -> int | None:
     if design.bonus is None or progress.ending != "completed":
         return None
-    return design.bonus.cents(progress.points)
+    return design.bonus.cents(progress.earned)
 
 
 def _state(run: log.OpenRun, progress: Progress, now: datetime) -> Json:
+    state: Json = {"seq": progress.seq, "progress": progress.share_done}
     if progress.ending:
-        screen, preload = _end_screen(run, progress), []
-    else:
-        screen, preload = run.play.screen(progress, now), run.planned(progress.position).preload
-    return {
-        "seq": progress.seq,
-        "screen": screen,
-        "progress": progress.share_done,
-        "preload": preload,
-    }
+        return state | {"screen": _end_screen(run, progress), "preload": [], "wake_in_ms": None}
+    scene, preload = run.play.scene(progress, now), run.planned(progress.position).preload
+    return state | {"screen": scene.screen, "preload": preload, "wake_in_ms": scene.wake_in_ms}
 
 
 def _end_screen(run: log.OpenRun, progress: Progress) -> Json:

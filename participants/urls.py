@@ -1,4 +1,4 @@
-from django.urls import path
+from django.urls import path, re_path
 
 from participants import views
 
@@ -8,5 +8,9 @@ urlpatterns = [
     path("r/<slug:token>/", views.run, name="run"),
     path("r/<slug:token>/state", views.state, name="state"),
     path("r/<slug:token>/act", views.act, name="act"),
-    path("paradigms/<slug:name>.js", views.paradigm_script, name="paradigm-script"),
+    re_path(
+        r"^paradigms/(?P<name>[-\w]+)\.(?P<ending>js|css)$",
+        views.paradigm_file,
+        name="paradigm-file",
+    ),
 ]

@@ -1,6 +1,7 @@
 from collections.abc import Callable
 from datetime import timedelta
 from hashlib import sha256
+from pathlib import Path
 
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.urls import reverse
@@ -45,7 +46,7 @@ def landing(request: HttpRequest, slug: str) -> HttpResponse:
         return page("refused", design, reason=refusal.reason, slug=slug)
     start_path = f"{reverse('start', args=[slug])}?{request.GET.urlencode()}"
     design = design or study_file(study).design
-    return page("landing", design, arrival=arrival, returning=bool(run), start_path=start_path)
+    return page("landing", design, arrival=arrival, run=run, start_path=start_path)
 
 
 @open_to_recruiters
@@ -73,13 +74,18 @@ def run(request: HttpRequest, token: str) -> HttpResponse:
         return page("not_found", None, status=404)
     design = opened.design
     types = {step.type for step in design.condition(opened.condition).steps}
-    scripts = {name: reverse("paradigm-script", args=[name]) for name in sorted(types)}
+    scripts = {name: reverse("paradigm-file", args=[name, "js"]) for name in sorted(types)}
+    styles = [
+        reverse("paradigm-file", args=[name, "css"])
+        for name in scripts
+        if _beside_script(name, "css").is_file()
+    ]
     setup = {
         "scripts": scripts,
         "strings": browser_strings(design.language),
         "contact": design.contact,
     }
-    return page("run", design, setup=setup, rehearsal=opened.source != Source.LIVE)
+    return page("run", design, setup=setup, styles=styles, rehearsal=opened.source != Source.LIVE)
 
 
 @open_to_recruiters
@@ -98,17 +104,22 @@ def act(request: HttpRequest, token: str) -> HttpResponse:
     return _json(protocol.act(token, request.content_type or "", body))
 
 
-def _script(name: str) -> bytes:
-    if name not in registry.paradigms():
+def _paradigm_file(name: str, ending: str) -> bytes:
+    if name not in registry.paradigms() or not (file := _beside_script(name, ending)).is_file():
         raise Http404
-    return registry.paradigms()[name].script().read_bytes()
+    return file.read_bytes()
+
+
+def _beside_script(name: str, ending: str) -> Path:
+    return registry.paradigms()[name].script().with_suffix(f".{ending}")
 
 
 @require_safe
 @cache_control(no_cache=True)
-@etag(lambda request, name: sha256(_script(name)).hexdigest())
-def paradigm_script(request: HttpRequest, name: str) -> HttpResponse:
-    return HttpResponse(_script(name), content_type="text/javascript; charset=utf-8")
+@etag(lambda request, name, ending: sha256(_paradigm_file(name, ending)).hexdigest())
+def paradigm_file(request: HttpRequest, name: str, ending: str) -> HttpResponse:
+    content_type = f"text/{'css' if ending == 'css' else 'javascript'}; charset=utf-8"
+    return HttpResponse(_paradigm_file(name, ending), content_type=content_type)
 
 
 def _live_design(study: Study) -> Design | None:

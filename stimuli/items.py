@@ -2,6 +2,8 @@
 
 from pydantic import BaseModel, ConfigDict
 
+from relylab.tables import plain_name
+
 LONGEST_ID = 200
 
 
@@ -23,3 +25,8 @@ class Item(BaseModel):
     image_alt: str = ""
     extra: dict[str, str] = {}
     """The file's other columns, kept for sampling and export."""
+
+    def column(self, name: str) -> str:
+        """One of those other columns, whatever its name's case and punctuation, or else ""."""
+        wanted = plain_name(name)
+        return next((text for key, text in self.extra.items() if plain_name(key) == wanted), "")

@@ -7,6 +7,7 @@ from rich.console import Console
 
 from config.cli.options import print_notes, source_option
 from config.startup import start_django
+from relylab.errors import UserError
 
 FORMATS = ["csv", "xlsx", "parquet"]
 
@@ -14,7 +15,11 @@ FORMATS = ["csv", "xlsx", "parquet"]
 @click.command()
 @click.argument("slug")
 @click.option("--out", type=click.Path(path_type=Path), required=True, help="The file to write.")
-@click.option("--table", type=click.Choice(["trials", "participants", "events"]), default="trials")
+@click.option(
+    "--table",
+    type=click.Choice(["trials", "participants", "events", "items", "review"]),
+    default="trials",
+)
 @click.option(
     "--format",
     "file_format",
@@ -28,6 +33,7 @@ FORMATS = ["csv", "xlsx", "parquet"]
     default=True,
     help="In CSV, put ' before text that a spreadsheet would run.",
 )
+@click.option("--force", is_flag=True, help="Overwrite a file that isn't an earlier export.")
 def export(
     slug: str,
     out: Path,
@@ -36,8 +42,9 @@ def export(
     source: str | None,
     with_ids: bool,
     formula_guard: bool,
+    force: bool,
 ) -> None:
-    """Write a study's trials, participants or events, and a codebook beside them."""
+    """Write one of a study's tables, and a codebook beside it."""
     start_django()
     from analysis.exports import codebook_path, export_file
     from analysis.results import nothing_yet
@@ -46,6 +53,12 @@ def export(
 
     study, source = find_study(slug), source or "live"
     ending = out.suffix.lower().lstrip(".")
+    if out.is_file() and out.stat().st_size and not (force or codebook_path(out).exists()):
+        raise UserError(
+            f"{out} exists, and isn't an earlier export. Choose another name, or --force."
+        )
+    if not file_format and ending not in FORMATS:
+        print_notes([f"{out} will be a CSV file. The formats are {', '.join(FORMATS)}."])
     with Console(stderr=True).status("Exporting") as status:
         rows = export_file(
             study_table(study, table, source, with_ids=with_ids),
@@ -54,6 +67,7 @@ def export(
             guard=formula_guard,
             on_progress=lambda rows: status.update(f"Exporting: {rows:,} rows"),
         )
-    click.echo(f"Wrote {rows:,} {source} rows to {out}, and its codebook to {codebook_path(out)}.")
+    counted = f"{rows:,} {source} row{'' if rows == 1 else 's'}"
+    click.echo(f"Wrote {counted} to {out}, and its codebook to {codebook_path(out)}.")
     if not rows:
         print_notes([nothing_yet(study, source, table)])

@@ -8,6 +8,7 @@ import click
 
 from config.cli.options import json_option, print_json, print_notes
 from config.startup import start_django
+from relylab.errors import UserError
 
 if TYPE_CHECKING:
     from experiments.models import Study
@@ -57,9 +58,13 @@ def load(file: Path) -> None:
 
 @study.command()
 @click.argument("slug")
-def dump(slug: str) -> None:
+@click.option("--version", "number", type=int, help="Print that of this frozen version instead.")
+def dump(slug: str, number: int | None) -> None:
     """Print a study's file."""
-    text = _find(slug).text
+    found = _find(slug)
+    texts = dict(found.versions.values_list("number", "text"))
+    if (text := found.text if number is None else texts.get(number)) is None:
+        raise UserError(f"'{slug}' has no version {number}. It has {len(texts)}.")
     click.echo(text, nl=not text.endswith("\n"))
 
 
@@ -92,7 +97,7 @@ def open_(slug: str) -> None:
     click.echo(f"'{slug}' is open, as version {opened.version}.")
     click.echo(f"Link: {settings.PUBLIC_URL or 'http://127.0.0.1:8000'}{entry_path(opened)}")
     if not settings.PUBLIC_URL:
-        click.echo("It works while `relylab serve` is running.")
+        click.echo("It works while `relylab serve` runs. With --host or --port, use that address.")
 
 
 @study.command()
@@ -167,6 +172,7 @@ def _read(file: Path) -> str:
 
 
 def _report(loaded: "Loaded") -> None:
+    print_notes(loaded.notes)
     click.echo(loaded)
     for problem in loaded.problems:
         click.echo(f"  {problem}", err=True)

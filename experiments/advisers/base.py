@@ -2,7 +2,7 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from random import Random
 
-from experiments.declare import Model, Text
+from experiments.declare import Model, Probability, Text
 from stimuli.items import Item
 
 
@@ -10,6 +10,12 @@ class Advice(Model):
     answer: str
     confidence: float | None = None
     explanation: str = ""
+    explanations: dict[str, str] = {}
+    """Other versions by name, such as `long`, `short` or `not_sure_long`."""
+    distribution: dict[str, float] | None = None
+    """Its probability for each option."""
+    interval: tuple[float, float] | None = None
+    """Around a numeric estimate."""
 
 
 class Adviser(Model):
@@ -20,6 +26,8 @@ class Adviser(Model):
 
     name: Text = "AI"
     """What participants see the adviser called."""
+    stated_accuracy: Probability | None = None
+    """An accuracy that participants are told, beside its name. It need not be the true one."""
 
     @abstractmethod
     def advise(self, items: Sequence[Item], rng: Random) -> list[Advice]:

@@ -17,10 +17,10 @@ from typing_extensions import TypeVar
 from experiments.declare import Column, Model, columns_of
 from experiments.paradigms.bot import Bot, Fact
 from experiments.paradigms.draw import Banks, Draw
+from experiments.rules import Value
 
 Json = dict[str, Any]
 Ending = Literal["completed", "declined", "screened_out"]
-AnswerValue = str | bool | int | float | None
 
 
 class Nothing(Model):
@@ -54,6 +54,8 @@ class Client(Model):
     hidden_ms: float = Field(0, ge=0)
     focus_losses: int = Field(0, ge=0, le=1_000_000)
     reloaded: bool = False
+    stimulus_ms: float | None = Field(None, ge=0)
+    stimulus_frames: int | None = Field(None, ge=0, le=1_000_000)
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,10 @@ class Turn(Generic[E, T]):
     points: Decimal
     """Earned so far in the whole run."""
     now: datetime
+    step_began: datetime
+    entry_began: datetime
+    screen_began: datetime
+    """When the last action arrived. All three are the server's times, so a reload moves none."""
     seed: str
 
     @cached_property
@@ -79,13 +85,13 @@ class Turn(Generic[E, T]):
 class Outcome:
     """What an action led to."""
 
-    then: Literal["stay", "next"] | Ending = "next"
-    """Stay on this entry, go to the next, or end the run."""
+    then: Literal["stay", "next", "next_step"] | Ending = "next"
+    """Stay on this entry, go to the next, skip the rest of the step, or end the run."""
     state: Model | None = None
     """The step's new state, if it changed. It lasts until the step ends."""
     rows: Sequence[Model] = ()
     """Finished rows of the trial table."""
-    answers: Mapping[str, AnswerValue] = field(default_factory=dict)
+    answers: Mapping[str, Value] = field(default_factory=dict)
     """Values for the participant table, which later steps' `when` can also use."""
     points: Decimal = Decimal(0)
 
@@ -105,12 +111,16 @@ class Paradigm(ABC, Generic[S, E, T]):
     consent: ClassVar[Literal["gives", "needs", "neither"]] = "needs"
     """A step that collects responses needs consent, so it may not come before one that gives it."""
 
+    mixable: ClassVar[frozenset[str]] = frozenset()
+    """The settings that may differ between trials. An entry's `variant` then says which of
+    `draw.variants` it is played with."""
+
     def __init__(self, settings: S) -> None:
         self.settings = settings
 
     @classmethod
     def script(cls) -> Path:
-        """The ES module that draws its screens."""
+        """The ES module that draws its screens. A .css file beside it is loaded too."""
         return Path(inspect.getfile(cls)).with_suffix(".js")
 
     def start(self, draw: Draw) -> Sequence[Model]:
@@ -127,8 +137,16 @@ class Paradigm(ABC, Generic[S, E, T]):
 
     @classmethod
     @abstractmethod
-    def bot(cls, screen: Json, bot: Bot) -> Json:
-        """A simulated participant's action, from the screen alone."""
+    def bot(cls, screen: Json, bot: Bot) -> Json | None:
+        """A simulated participant's action, from the screen alone. None waits for `wake`."""
+
+    def wake(self, turn: Turn[E, T]) -> datetime | None:
+        """When `view` will next change with no action, as at a deadline."""
+        return None
+
+    def reserve(self, draw: Draw) -> None:
+        """Set aside items that it names, before any step is dealt its own."""
+        return
 
     def banks(self) -> Mapping[str, str]:
         """The banks that it draws from, by the setting that names each."""

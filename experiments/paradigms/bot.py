@@ -1,7 +1,7 @@
 """A simulated participant, as a paradigm's `bot` meets it."""
 
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from random import Random
 from typing import Any
 
@@ -11,9 +11,13 @@ Fact = tuple[Hashable, Any]
 """A cue that can be read off a screen, and the right answer to it."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Bot:
     judge: Judge
     rng: Random
     facts: Mapping[Hashable, Any]
     """Stands in for general knowledge, since no screen tells the right answer."""
+    memory: dict[str, Any] = field(default_factory=dict)
+    """What it carries from screen to screen, under its paradigm's own keys."""
+    seconds: float = 0
+    """How long it takes over this screen. It comes set to a few seconds, and can be changed."""

@@ -4,7 +4,7 @@ import heapq
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from random import Random
-from typing import Literal
+from typing import Any, Literal
 
 from experiments.advisers.base import Adviser
 from experiments.declare import BadSetting
@@ -22,11 +22,13 @@ class Draw:
     banks: Banks
     advisers: Mapping[str, Adviser]
     counterbalance: int = 0
-    """How many people entered this condition before this one."""
+    """Counts up through a condition's participants. A dropout's number goes to a newcomer."""
     exposure: Exposure = field(default_factory=dict)
     """How often each bank's items have been dealt in this condition. `take` adds to it."""
     taken: dict[str, set[str]] = field(default_factory=dict)
     """The items that this participant's earlier steps hold."""
+    variants: Sequence[Any] = ()
+    """The step's settings for each cell of its `mix`."""
 
     def adviser(self, name: str, setting: str = "adviser") -> Adviser:
         if name not in self.advisers:

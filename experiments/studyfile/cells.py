@@ -42,10 +42,10 @@ def _listed_cells(spec: StudySpec, sources: list[Any]) -> list[Cell]:
     return list(cells.values())
 
 
-def check_factor(factor: Any, levels: Levels) -> None:
+def check_factor(factor: Any, levels: Levels, what: str = "factor") -> None:
     if not isinstance(factor, str) or factor not in levels:
         raise BadLine(
-            line_of(factor), f"the study has no factor '{factor}'. {suggest(str(factor), levels)}"
+            line_of(factor), f"the study has no {what} '{factor}'. {suggest(str(factor), levels)}"
         )
 
 
@@ -58,19 +58,19 @@ def check_level(level: str, factor: str, levels: Levels) -> None:
         )
 
 
-def settle(value: Any, cell: Cell, levels: Levels) -> Any:
+def settle(value: Any, cell: Cell, levels: Levels, within: Levels) -> Any:
     """The value with each `{by, values}` in it replaced by this condition's own."""
     if isinstance(value, list):
-        return located([settle(each, cell, levels) for each in value], line_of(value))
+        return located([settle(each, cell, levels, within) for each in value], line_of(value))
     if not isinstance(value, dict):
         return value
     if "by" in value:
-        return settle(_pick(value, cell, levels), cell, levels)
-    settled = {key: settle(each, cell, levels) for key, each in value.items()}
+        return settle(_pick(value, cell, levels, within), cell, levels, within)
+    settled = {key: settle(each, cell, levels, within) for key, each in value.items()}
     return located(settled, line_of(value))
 
 
-def _pick(varied: Mapping[str, Any], cell: Cell, levels: Levels) -> Any:
+def _pick(varied: Mapping[str, Any], cell: Cell, levels: Levels, within: Levels) -> Any:
     line = line_of(varied)
     if "values" not in varied or varied.keys() - {"by", "values", "otherwise"}:
         raise BadLine(line, "write this as {by: FACTOR, values: {LEVEL: VALUE, ...}}.")
@@ -88,6 +88,12 @@ def _pick(varied: Mapping[str, Any], cell: Cell, levels: Levels) -> Any:
             check_level(level, factor, levels)
 
         own = cell.level_of(factor)
+        if own is None and factor in within:
+            raise BadLine(
+                line,
+                f"`{factor}` varies within participants, so only a step can use it: one that has "
+                f"`mix: {factor}`, or that is inside a `for_each: {factor}`.",
+            )
         if own in chosen:
             chosen = chosen[own]
         elif "otherwise" in varied:

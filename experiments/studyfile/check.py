@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from experiments.declare import BadSetting
-from experiments.engine import new_draw
 from experiments.paradigms.draw import Banks
+from experiments.planning import entries_of, new_draw
 from experiments.studyfile.design import Step
 from experiments.studyfile.problems import Problems
 from experiments.studyfile.reader import StudyFile
@@ -21,8 +21,9 @@ def find_problems(study: StudyFile, banks: Banks, bank_names: Iterable[str] = ()
         for step in condition.steps:
             try:
                 _check_banks_exist(step, banks, known)
-                step.paradigm.check(draw)
-                step.paradigm.start(draw)
+                for paradigm in step.paradigms:
+                    paradigm.check(draw)
+                entries_of(step, draw)
             except BadSetting as fault:
                 source = study.step_sources[condition.name, step.name]
                 problems.add(line_of(source.get(fault.setting), line_of(source)), str(fault))

@@ -6,63 +6,34 @@ does not change a study that is under way.
 
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Annotated, Any
-
-from pydantic import BeforeValidator
 
 from experiments import registry
 from experiments.advisers.base import Adviser
 from experiments.declare import Model
-from experiments.paradigms.base import AnswerValue, AnyParadigm, Json
+from experiments.orders import Order
+from experiments.paradigms.base import AnyParadigm, Json
+from experiments.rules import Rule, Value
 from experiments.studyfile.spec import StudySettings
 
-Values = Annotated[
-    list[str],
-    BeforeValidator(
-        lambda value: [value] if isinstance(value, str) else value,
-        json_schema_input_type=str | list[str],
-    ),
-]
+
+class Variant(Model):
+    """A step's settings at some levels of the factors that it mixes between trials."""
+
+    levels: dict[str, str] = {}
+    settings: Json
 
 
-class Rule(Model):
-    """A test in a step's `when`. A bare value or list is short for `one_of`."""
+class Pass(Model):
+    """Which time through which `for_each` a step belongs to."""
 
-    one_of: Values | None = None
-    """Holds if the value is any of these."""
-    none_of: Values = []
-    """Holds if the value is none of these, or there is no value."""
-    at_least: float | None = None
-    """Holds for this number and higher ones."""
-    at_most: float | None = None
-    """Holds for this number and lower ones."""
-
-    def holds(self, value: AnswerValue) -> bool:
-        if self.one_of is not None and not any(_same(value, text) for text in self.one_of):
-            return False
-        if any(_same(value, text) for text in self.none_of):
-            return False
-        if self.at_least is None and self.at_most is None:
-            return True
-        number = as_number(value)
-        return (
-            number is not None
-            and (self.at_least is None or number >= self.at_least)
-            and (self.at_most is None or number <= self.at_most)
-        )
+    loop: int
+    number: int
+    levels: dict[str, str]
 
 
-def as_number(value: Any) -> float | None:
-    try:
-        return float(value)
-    except (TypeError, ValueError):
-        return None
-
-
-def _same(value: AnswerValue, text: str) -> bool:
-    if isinstance(value, bool):
-        return str(value).lower() == text.lower()
-    return value == (as_number(text) if isinstance(value, int | float) else text)
+class Loop(Model):
+    passes: int
+    order: Order
 
 
 class Step(Model):
@@ -70,14 +41,21 @@ class Step(Model):
     name: str
     when: dict[str, Rule] = {}
     """Tests of earlier answers. Tests of the condition have been settled."""
-    settings: Json
+    variants: list[Variant]
+    """Just one, unless the step has a `mix`."""
+    within: Pass | None = None
 
     @cached_property
-    def paradigm(self) -> AnyParadigm:
+    def paradigms(self) -> list[AnyParadigm]:
         kind = registry.paradigms()[self.type]
-        return kind(kind.Settings.model_validate(self.settings))
+        return [kind(kind.Settings.model_validate(each.settings)) for each in self.variants]
 
-    def is_due(self, answers: Mapping[str, AnswerValue]) -> bool:
+    @property
+    def paradigm(self) -> AnyParadigm:
+        """For whatever is the same in every variant."""
+        return self.paradigms[0]
+
+    def is_due(self, answers: Mapping[str, Value]) -> bool:
         return all(rule.holds(answers.get(name)) for name, rule in self.when.items())
 
 
@@ -100,10 +78,15 @@ class Cell(Model):
     def level_of(self, factor: str) -> str | None:
         return self.name if factor == "condition" else self.levels.get(factor)
 
+    def at(self, levels: Mapping[str, str]) -> "Cell":
+        """The same condition, at these levels of within-participant factors."""
+        return Cell(name=self.name, levels=self.levels | dict(levels))
+
 
 class Condition(Cell):
     advisers: dict[str, AdviserSpec]
     steps: list[Step]
+    loops: list[Loop] = []
 
     @cached_property
     def tested_answers(self) -> set[str]:

@@ -1,6 +1,7 @@
 """Collect what is wrong with a study file, each with its line and a remedy."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, TypeVar, get_args
 
 from pydantic import BaseModel, ValidationError
@@ -10,6 +11,7 @@ from experiments.declare import NAME_PATTERN
 from experiments.studyfile.source import line_of
 from relylab.errors import UserError, suggest
 
+K = TypeVar("K")
 M = TypeVar("M", bound=BaseModel)
 
 PLAINER = {
@@ -42,6 +44,13 @@ class Problems:
     def add(self, line: int, message: str) -> None:
         self._found.add((line, message))
 
+    @contextmanager
+    def noting_faults(self) -> Iterator[None]:
+        try:
+            yield
+        except BadLine as fault:
+            self.add(fault.line, str(fault))
+
     def listed(self) -> list[str]:
         return [f"{self.file_name}, line {line}: {text}" for line, text in sorted(self._found)]
 
@@ -64,11 +73,22 @@ class Problems:
             return None
 
 
+def named_in(source: Any, setting: str, known: Mapping[str, K]) -> K:
+    name = source.get(setting) if isinstance(source, Mapping) else None
+    if not isinstance(name, str):
+        raise BadLine(line_of(source), f"this needs a `{setting}`, one of: {', '.join(known)}.")
+    if name not in known:
+        raise BadLine(line_of(name), f"there is no {setting} '{name}'. {suggest(name, known)}")
+    return known[name]
+
+
 def _explain(error: ErrorDetails, data: Any, model: type[BaseModel]) -> tuple[int, str]:
     line, setting = _locate(data, error["loc"])
     kind, given, context = error["type"], error["input"], error.get("ctx", {})
     if kind == "missing":
         return line, f"`{error['loc'][-1]}` is missing. Add it."
+    if kind == "extra_forbidden" and given is None and setting.isdigit():
+        return line, "write numbers with a dot for decimals, and with no commas."
     if kind == "extra_forbidden" and given is None:
         return line, f"'{setting}' is not a setting. If it is text, put \"quotes\" around it all."
     if kind == "extra_forbidden":

@@ -11,8 +11,9 @@ from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
 from experiments import registry
-from experiments.studyfile.design import Rule
+from experiments.rules import Rule
 from experiments.studyfile.spec import StudySpec
+from experiments.studyfile.timeline import AnyStep, ForEach
 
 INTRODUCTION = """\
 # Settings
@@ -34,7 +35,9 @@ BOUNDS = {"ge": "from", "gt": "above", "le": "to", "lt": "to below"}
 
 def reference() -> str:
     parts = [INTRODUCTION, *_section("## The study", "", StudySpec)]
-    parts += _section("## Tests in `when`", inspect.getdoc(Rule), Rule)
+    parts += _section("## Any step", inspect.getdoc(AnyStep), AnyStep)
+    parts += _section("## A loop", inspect.getdoc(ForEach), ForEach)
+    parts += _section("## Tests", inspect.getdoc(Rule), Rule)
     for name, paradigm in registry.paradigms().items():
         parts += _section(f"## Step: `{name}`", inspect.getdoc(paradigm), paradigm.Settings)
     for name, adviser in registry.advisers().items():
@@ -55,7 +58,7 @@ def _section(heading: str, about: str | None, model: type[BaseModel]) -> Iterato
     yield "\n".join(["| setting | holds | default | meaning |", "|---|---|---|---|", *rows, ""])
 
     for name, field in fields.items():
-        for inner in _models_in(field.annotation):
+        for inner in (each for each in _models_in(field.annotation) if each is not Rule):
             tag = inner.model_fields.get("type")
             which = f" of type `{get_args(tag.annotation)[0]}`" if tag else ""
             yield from _section(f"### In `{name}`{which}", inner.__doc__, inner)

@@ -8,8 +8,8 @@ from pydantic.json_schema import models_json_schema
 
 from experiments import registry
 from experiments.paradigms.base import Json
-from experiments.studyfile.reader import StepName
 from experiments.studyfile.spec import StudySpec
+from experiments.studyfile.timeline import AnyStep, ForEach
 
 VARIED = {
     "description": "A value that differs between conditions.",
@@ -51,7 +51,12 @@ def study_schema() -> Json:
     schema = StudySpec.model_json_schema()
     schema["$schema"] = "https://json-schema.org/draft/2020-12/schema"
     schema["$defs"] |= definitions | {"Varied": VARIED}
-    step_name = StepName.model_json_schema()["properties"]["name"]
-    schema["properties"]["timeline"]["items"] = one_of(steps, "type", name=step_name, when=WHEN)
+    shared = AnyStep.model_json_schema()["properties"]
+    schema["$defs"]["Step"] = one_of(steps, "type", **shared, when=WHEN)
+    step, loop = {"$ref": "#/$defs/Step"}, ForEach.model_json_schema()
+    loop["properties"]["steps"]["items"] = step
+    schema["properties"]["timeline"]["items"] = {"anyOf": [step, loop]}
+    if "Rule" in definitions:  # its shorthand
+        schema["$defs"]["Rule"] = {"anyOf": [definitions["Rule"], {"not": {"type": "object"}}]}
     schema["properties"]["advisers"]["patternProperties"] = {".": one_of(advisers, "kind")}
     return schema

@@ -72,9 +72,9 @@ def parse_yaml(text: str, name: str) -> Any:
         mark = error.problem_mark
         if "end of stream" in error.problem or "<stream end>" in error.problem:
             mark = error.context_mark or mark  # where the unclosed thing was opened
-        remedy = "Indent with spaces, not tabs." if "\\t" in error.problem else QUOTE_IT
+        line, remedy = _remedy(text.split("\n"), mark.line, error.problem)
         raise UserError(
-            f"{name}, line {mark.line + 1}: this isn't valid YAML ({error.problem}). {remedy}"
+            f"{name}, line {line + 1}: this isn't valid YAML ({error.problem}). {remedy}"
         ) from error
     except (YAMLError, AssertionError, ValueError) as error:
         line = text.count("\n", 0, getattr(error, "position", 0)) + 1
@@ -82,12 +82,24 @@ def parse_yaml(text: str, name: str) -> Any:
         raise UserError(f"{name}, line {line}: this isn't valid YAML ({cause}).") from error
     except RecursionError as error:
         raise UserError(f"{name} nests more than {DEEPEST} levels deep.") from error
-    return None if root is None else _Builder(name).build(root, depth=0)
+    return None if root is None else _Builder(name, text).build(root, depth=0)
+
+
+def _remedy(lines: list[str], line: int, problem: str) -> tuple[int, str]:
+    if "\\t" in problem:
+        return line, "Indent with spaces, not tabs."
+    if "undefined alias" in problem:
+        return line, "A *name repeats what an earlier &name marks. Put that back, or write it out."
+    # The parser notices a missing space only on a later line.
+    for earlier in reversed(range(max(0, line - 2), min(line + 1, len(lines)))):
+        if re.match(r"[ -]*\w+:[^\s/]", lines[earlier]):
+            return earlier, "Put a space after the colon."
+    return line, QUOTE_IT
 
 
 class _Builder:
-    def __init__(self, name: str) -> None:
-        self.name = name
+    def __init__(self, name: str, text: str) -> None:
+        self.name, self.source = name, text
         self.values = 0
 
     def build(self, node: Node, depth: int) -> Any:
@@ -102,6 +114,7 @@ class _Builder:
 
         line = node.start_mark.line + 1
         if isinstance(node, ScalarNode):
+            self.check_not_cut(node)
             return None if node.tag == f"{STANDARD_TAG}null" else located(self.text(node), line)
         if isinstance(node, MappingNode):
             return located(self.mapping(node, depth), line)
@@ -121,6 +134,22 @@ class _Builder:
             else:
                 own[located(self.text(key), key.start_mark.line + 1)] = value
         return merged | own
+
+    def check_not_cut(self, node: ScalarNode) -> None:
+        """Valid YAML that silently drops or splits what its writer meant as one text."""
+        after = self.source[node.end_mark.index :][:5]
+        if node.style or not node.value:
+            return
+        if re.match(r" #\d", after):
+            raise self.fault(
+                node, 'YAML would drop the # and all after it. Put "quotes" around the text.'
+            )
+        if node.value[-1].isdigit() and re.match(r",\d{3}(?!\d)", after):
+            raise self.fault(
+                node,
+                f"YAML would split '{node.value}{after[:4]}' at its comma. Put \"quotes\" around "
+                "the text, or a space after the comma if these are two values.",
+            )
 
     def text(self, node: ScalarNode) -> str:
         """JSON writes an emoji as two escapes, which are joined here."""

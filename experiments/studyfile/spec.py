@@ -2,10 +2,11 @@
 
 import math
 import re
+from collections.abc import Mapping
 from decimal import ROUND_HALF_UP, Decimal
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field, field_validator
+from pydantic import AfterValidator, Field, ValidationInfo, field_validator
 
 from experiments.declare import Model, Name, Text, refuse_repeats
 
@@ -44,17 +45,46 @@ class Completion(Model):
     """A link back to the recruiter, shown with the code. `{code}` stands for the code."""
 
 
-class Bonus(Model):
+class Rate(Model):
     cents_per_point: Decimal = Field(ge=0, le=100_000)
-    """In the currency's smallest unit. The total is rounded to a whole one, halves up."""
+    """In the currency's smallest unit."""
     cap_cents: int | None = Field(None, ge=0)
-    """The most that one participant can earn."""
+    """The most that it can come to."""
+
+    def within_limits(self, cents: Decimal) -> Decimal:
+        return max(
+            Decimal(0), cents if self.cap_cents is None else min(cents, Decimal(self.cap_cents))
+        )
+
+
+class BonusPart(Rate):
+    steps: list[str] = Field(min_length=1)
+    """The names of the steps whose points are paid at this rate."""
+
+
+class Bonus(Rate):
+    """No part goes below zero. The total is rounded to whole cents, halves up."""
+
     currency: Currency = "USD"
     """Its three-letter code."""
+    parts: list[BonusPart] = []
+    """Steps that have a rate or a cap of their own."""
 
-    def cents(self, points: Decimal) -> int:
-        earned = max(0, int((points * self.cents_per_point).to_integral_value(ROUND_HALF_UP)))
-        return earned if self.cap_cents is None else min(earned, self.cap_cents)
+    @field_validator("parts")
+    @classmethod
+    def _paid_once(cls, parts: list[BonusPart]) -> list[BonusPart]:
+        if len(named := [name for part in parts for name in part.steps]) > len(set(named)):
+            raise ValueError("a step is listed twice under `parts`. Keep it in one.")
+        return parts
+
+    def cents(self, earned: Mapping[str, Decimal]) -> int:
+        """`earned` holds each step's points."""
+        rest, total = dict(earned), Decimal(0)
+        for part in self.parts:
+            points = sum(rest.pop(name, 0) for name in part.steps)
+            total += part.within_limits(points * part.cents_per_point)
+        total += max(Decimal(0), sum(rest.values(), Decimal(0)) * self.cents_per_point)
+        return int(self.within_limits(total).to_integral_value(ROUND_HALF_UP))
 
 
 class StudySettings(Model):
@@ -71,6 +101,8 @@ class StudySettings(Model):
     factors: dict[Name, Annotated[list[Level], Field(min_length=1)]] = {}
     """Each between-participants factor and its levels. They are fully crossed, unless
     `conditions` lists the cells."""
+    within: dict[Name, Annotated[list[Level], Field(min_length=1)]] = {}
+    """Each within-participant factor and its levels, for `mix` and `for_each`."""
     contact: Text | None = None
     """Whom participants can write to. Shown at the end, and when the connection fails."""
     recruiter: RecruiterName | None = None
@@ -86,11 +118,13 @@ class StudySettings(Model):
     bonus: Bonus | None = None
     """Turns points into money."""
 
-    @field_validator("factors")
+    @field_validator("factors", "within")
     @classmethod
-    def _tell_apart(cls, factors: dict[str, list[str]]) -> dict[str, list[str]]:
-        if "condition" in factors:
-            raise ValueError("`condition` is taken. Give the factor another name.")
+    def _tell_apart(
+        cls, factors: dict[str, list[str]], info: ValidationInfo
+    ) -> dict[str, list[str]]:
+        if taken := factors.keys() & {"condition", *info.data.get("factors", {})}:
+            raise ValueError(f"`{min(taken)}` is taken. Give the factor another name.")
         for levels in factors.values():
             refuse_repeats(levels, "levels")
         return factors

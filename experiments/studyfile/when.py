@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from experiments.declare import Column
+from experiments.rules import Rule, as_number
 from experiments.studyfile.cells import Levels, check_level
-from experiments.studyfile.design import Rule, as_number
 from experiments.studyfile.problems import BadLine, Problems
 from experiments.studyfile.source import line_of, located
 from relylab.errors import suggest

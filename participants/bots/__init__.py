@@ -41,5 +41,10 @@ def run_bots(
 def _play(seat: Seat, population: Population, seed: str) -> str:
     bot, state = population.member(seat.run.condition, seed), seat.state()
     while state["screen"]["type"] != "end":
-        state = seat.act(state["seq"], *respond(bot, state["screen"]))
+        action, client = respond(bot, state["screen"])
+        if action is None:
+            seat.wait(state["wake_in_ms"] / 1000)
+            state = seat.state()
+        else:
+            state = seat.act(state["seq"], action, client)
     return str(state["screen"]["status"])

@@ -30,6 +30,8 @@ class Seat(Protocol):
 
     def act(self, seq: int, action: Json, client: Json) -> Json: ...
 
+    def wait(self, seconds: float) -> None: ...
+
 
 class LocalSeat:
     """Calls the services directly, on a clock that the bot's response times move."""
@@ -43,8 +45,11 @@ class LocalSeat:
         return playing.current_state(self.run.token, self.now)
 
     def act(self, seq: int, action: Json, client: Json) -> Json:
-        self.now += timedelta(milliseconds=client["rt_ms"])
+        self.wait(client["rt_ms"] / 1000)
         return playing.act(self.run.token, seq, action, Client.model_validate(client), self.now)
+
+    def wait(self, seconds: float) -> None:
+        self.now += timedelta(seconds=seconds)
 
 
 class HttpSeat:
@@ -72,6 +77,9 @@ class HttpSeat:
         return self.fetch(
             "POST", "act", json.dumps({"seq": seq, "action": action, "client": client})
         )
+
+    def wait(self, seconds: float) -> None:
+        time.sleep(seconds)
 
     def fetch(self, method: str, route: str, body: str | None = None) -> Json:
         response, content = self.request(method, self.run.get_absolute_url() + route, body)

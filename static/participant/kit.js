@@ -1,5 +1,6 @@
 /** Everything that a paradigm's script draws with. It is the `ui` in `draw(screen, ui)`. */
 
+import { countdown } from "./clock.js";
 import { h, heading, prose } from "./dom.js";
 import { choices, number, points, text } from "./fields.js";
 import { image } from "./media.js";
@@ -8,8 +9,16 @@ import { formatNumber, gettext, percent } from "./words.js";
 
 /** @typedef {ReturnType<typeof makeKit>} Kit */
 
-/** @param {(action: object) => void} send */
-export function makeKit(send) {
+/**
+ * @param {object} screen one screen's link to its run
+ * @param {(action: object) => void} screen.send acts, and waits for the next screen
+ * @param {(action: object) => void} screen.record acts in the background; the screen stays
+ * @param {Promise<void>} screen.shown
+ * @param {(values: object) => void} screen.measure adds to what the browser reports
+ * @param {() => void} screen.restartClock times the response from now
+ * @param {() => number} screen.untilWake
+ */
+export function makeKit({ send, record, shown, measure, restartClock, untilWake }) {
   /**
    * A button that a double click or a held key presses once, even across two screens.
    * @param {string} label
@@ -54,7 +63,9 @@ export function makeKit(send) {
   }
 
   return {
-    ...{ h, heading, prose, image, button, form, send },
+    ...{ h, heading, prose, image, button, form },
+    ...{ send, record, shown, measure, restartClock },
+    countdown: (milliseconds = untilWake()) => countdown(milliseconds),
     ...{ choices, number, points, slider, text },
     ...{ formatNumber, gettext, percent },
   };

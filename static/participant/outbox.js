@@ -11,26 +11,39 @@ const TIMEOUT_MS = 10000;
 export class Outbox {
   /** @param {(troubled: boolean) => void} onTrouble told when requests start and stop failing */
   constructor(onTrouble) {
-    this.key = `relylab-outbox:${location.pathname}`;
+    this.prefix = `relylab-outbox:${location.pathname}`;
     this.onTrouble = onTrouble;
+    /** @type {Promise<Reply> | null} the reply to the last message, while any is under way */
+    this.last = null;
   }
 
-  /** @returns {Message | null} what an earlier load of this page could not deliver */
+  /** @returns {Message[]} what an earlier load of this page could not deliver, in order */
   unsent() {
-    return JSON.parse(withStorage((storage) => storage.getItem(this.key)) ?? "null");
+    const stored = withStorage((storage) => Object.entries(storage)) ?? [];
+    return stored
+      .filter(([key]) => key.startsWith(this.prefix))
+      .map(([, body]) => JSON.parse(body))
+      .sort((one, other) => one.seq - other.seq);
   }
 
   /**
-   * Sending twice is safe: the server stores each `seq` once.
+   * Messages go one at a time. Sending one twice is safe: the server stores each `seq` once.
+   * Those behind one that is refused are dropped, and get its reply.
    * @param {Message} message
+   * @returns {Promise<Reply>}
    */
   async send(message) {
-    const body = JSON.stringify(message);
-    withStorage((storage) => storage.setItem(this.key, body));
-    const headers = { "Content-Type": "application/json" };
-    const reply = await this.request("act", { method: "POST", headers, body });
+    const [key, body] = [this.prefix + message.seq, JSON.stringify(message)];
+    withStorage((storage) => storage.setItem(key, body));
+    const options = { method: "POST", headers: { "Content-Type": "application/json" }, body };
+    const turn = Promise.resolve(this.last).then((before) =>
+      before && before.status !== 200 ? before : this.request("act", options),
+    );
+    this.last = turn;
+    const reply = await turn;
+    if (this.last === turn) this.last = null;
     // Another tab may have put its own message there since.
-    withStorage((storage) => storage.getItem(this.key) === body && storage.removeItem(this.key));
+    withStorage((storage) => storage.getItem(key) === body && storage.removeItem(key));
     return reply;
   }
 

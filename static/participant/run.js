@@ -16,11 +16,11 @@ const notice = document.getElementById("notice");
 const stopwatch = new Stopwatch();
 const outbox = new Outbox(showTrouble);
 const drawers = { end: drawEnd };
-let unsent = false;
+let shown = null;
 
 function showTrouble(troubled) {
   const message = [
-    unsent
+    outbox.last
       ? gettext("The connection is down, so your last answer is waiting to be sent.")
       : gettext("The connection is down."),
     gettext("Please keep this page open. We will keep trying."),
@@ -44,12 +44,33 @@ function alertWith(message) {
   alert.focus();
 }
 
+/** Draw a state, and give its paradigm the means to act on it. */
 async function show(state, { reloaded = false } = {}) {
-  async function send(action) {
-    if (main.getAttribute("aria-busy") === "true") return;
-    await deliver({ seq: state.seq, action, client: stopwatch.read() }).catch(giveUp);
-  }
-  const content = await drawers[state.screen.type](state.screen, makeKit(send));
+  let seq = state.seq;
+  let announceShown;
+  const arrived = performance.now();
+  const isCurrent = () => shown === state && main.getAttribute("aria-busy") === "false";
+  const message = (action) => ({ seq: seq++, action, client: stopwatch.read() });
+  const screen = {
+    async send(action) {
+      if (!isCurrent()) return;
+      if (!(await deliver([message(action)]).catch(giveUp))) seq--;
+    },
+    async record(action) {
+      if (!isCurrent()) return;
+      const { status } = await outbox.send(message(action));
+      if (status !== 200 && isCurrent()) await catchUp().catch(giveUp);
+    },
+    shown: new Promise((resolve) => {
+      announceShown = resolve;
+    }),
+    measure: (values) => Object.assign(stopwatch.measured, values),
+    restartClock: () => stopwatch.restartClock(),
+    untilWake: () => state.wake_in_ms - (performance.now() - arrived),
+  };
+
+  shown = state;
+  const content = await drawers[state.screen.type](state.screen, makeKit(screen));
   main.replaceChildren(h("div.screen", {}, content));
   main.dataset.seq = state.seq;
   progress.value = state.progress;
@@ -63,24 +84,44 @@ async function show(state, { reloaded = false } = {}) {
 
   stopwatch.restart(reloaded);
   state.preload.forEach(preload);
+  announceShown();
+  if (state.wake_in_ms !== null) {
+    setTimeout(() => wake(isCurrent).catch(giveUp), screen.untilWake());
+  }
 }
 
-async function deliver(message) {
+/** The server said that the screen would change by now. */
+async function wake(isCurrent) {
+  await outbox.last;
+  if (!isCurrent()) return;
+  const { body } = await outbox.request("state");
+  if (isCurrent() && !outbox.last) await show(body);
+}
+
+/** @returns {Promise<boolean>} whether the screen has moved on */
+async function deliver(messages) {
   setBusy(true);
-  unsent = true;
-  const { status, body } = await outbox.send(message);
-  unsent = false;
-  if (status === 200) return show(body);
-  if (status === 409) {
-    await show(body, { reloaded: true });
-    return alertWith(
-      gettext(
-        "You had already answered that in another tab. That answer stands. Please go on here.",
-      ),
-    );
+  const replies = await Promise.all(messages.map((message) => outbox.send(message)));
+  const { status, body } = replies.at(-1);
+  if (status === 200) await show(body);
+  else if (status === 409) await catchUp();
+  else {
+    // The screen stays, with whatever was typed on it, unless the server has another by now.
+    const { body: current } = await outbox.request("state");
+    const stays = current.seq === messages[0].seq && shown?.wake_in_ms === null;
+    if (!stays) await show(current, { reloaded: true });
+    alertWith(gettext("That could not be saved. {reason}", { reason: body.error }));
+    return !stays;
   }
-  if (!main.dataset.seq) await resume();
-  alertWith(gettext("That could not be saved. {reason}", { reason: body.error }));
+  return true;
+}
+
+async function catchUp() {
+  setBusy(true);
+  await show((await outbox.request("state")).body, { reloaded: true });
+  alertWith(
+    gettext("You had already answered that in another tab. That answer stands. Please go on here."),
+  );
 }
 
 async function resume() {
@@ -103,8 +144,8 @@ async function start() {
       drawers[type] = (await import(address)).default;
     }),
   );
-  const message = outbox.unsent();
-  await (message ? deliver(message) : resume());
+  const unsent = outbox.unsent();
+  await (unsent.length ? deliver(unsent) : resume());
 }
 
 // A page brought back by the Back button would show a screen that is long past.

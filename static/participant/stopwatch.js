@@ -10,10 +10,15 @@ export class Stopwatch {
   /** @param {boolean} reloaded whether the screen may have been seen before this page load */
   restart(reloaded) {
     this.reloaded = reloaded;
-    this.shownAt = performance.now();
+    this.measured = {};
+    this.restartClock();
     this.focusLosses = 0;
     this.hiddenMs = 0;
     this.hiddenSince = document.hidden ? this.shownAt : null;
+  }
+
+  restartClock() {
+    this.shownAt = performance.now();
   }
 
   countHidden() {
@@ -25,6 +30,7 @@ export class Stopwatch {
   read() {
     this.countHidden();
     return {
+      ...this.measured,
       rt_ms: Math.round(performance.now() - this.shownAt),
       hidden_ms: Math.round(this.hiddenMs),
       focus_losses: this.focusLosses,

@@ -15,7 +15,7 @@ from openpyxl.utils.escape import unescape
 
 from analysis.exports import codebook_path, export_file, export_zip
 from analysis.formats import guarded
-from analysis.tables import TABLES, study_table
+from analysis.tables import study_table
 from experiments.studies import load_study, new_study
 from participants.bots import run_bots
 from participants.models import Trial
@@ -25,6 +25,7 @@ from tests.support.studies import advice, study_text, survey
 
 pytestmark = pytest.mark.django_db
 
+RUN_TABLES = ["trials", "participants", "events"]
 TYPED = [
     *('a, "b"', "one\ntwo\r\nthree", "😀 שלום", "007", "1-2", "NA", " padded ", "-0.5"),
     *("=1+1", "+1", "-x", "@me", "\tx", "＝1", "'=1", "'quoted'", "{=1+1}", "<r>x</r>"),
@@ -96,7 +97,7 @@ def test_text_too_long_for_excel_is_refused_and_not_cut(tmp_path):  # F23
     )
 
 
-@pytest.mark.parametrize("table", TABLES)
+@pytest.mark.parametrize("table", RUN_TABLES)
 def test_recruiters_ids_stay_out_unless_asked_for_and_tokens_always(table, tmp_path):
     study = opened()
     run = Person(study, "WORKER-7", recruiter="mturk", params={"hitId": "HIT-9"}).answer_all().run
@@ -108,7 +109,7 @@ def test_recruiters_ids_stay_out_unless_asked_for_and_tokens_always(table, tmp_p
     assert run.token not in asked
 
 
-@pytest.mark.parametrize("table", TABLES)
+@pytest.mark.parametrize("table", RUN_TABLES)
 def test_the_codebook_describes_every_column_and_counts_the_rows(table, tmp_path):  # F22
     study = new_study("judge-advisor", slug="s").study
     list(run_bots(study, 2, seed=1))
@@ -148,6 +149,20 @@ def test_an_event_holds_the_screen_that_it_answered(tmp_path):
     assert json.loads(event["screen"]) == screen
     assert json.loads(event["action"]) == {"answer": "B", "confidence": 0.25}
     assert json.loads(event["client"]) == {"rt_ms": 12, "novel": [1]}
+
+
+def test_the_item_table_holds_what_each_version_showed(tmp_path):
+    study = opened()
+    person = Person(study)
+    shown = person.screen["item"]
+    person.answer_all()
+    trial = read_csv(export(study, tmp_path / "t.csv"))[0]
+    items = read_csv(export(study, tmp_path / "i.csv", "items"))
+    [item] = [
+        row for row in items if all(row[key] == trial[key] for key in ("version", "bank", "item"))
+    ]
+    assert (item["question"], item["option_C"]) == (shown["question"], shown["options"][2]["text"])
+    assert len(items) == 60
 
 
 def with_many_trials(study, name, count):

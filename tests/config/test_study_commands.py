@@ -2,12 +2,14 @@ import json
 import os
 import socket
 import subprocess
+from pathlib import Path
 
 import pandas as pd
 import pytest
 from django.contrib.auth import authenticate
 
 from experiments.models import Study
+from tests.support.database import opened
 from tests.support.site import COMMAND
 from tests.support.studies import advice, study_text
 
@@ -127,3 +129,28 @@ def test_a_bad_setting_gets_a_message(tmp_path, variable, value, message):
     )
     assert (result.returncode, len(result.stderr.splitlines())) == (1, 1)
     assert message in result.stderr
+
+
+def test_an_export_replaces_an_earlier_one_but_no_other_file(cli, tmp_path):
+    cli("study", "new", "judge-advisor", "--slug", "s")
+    mine = tmp_path / "questions.csv"
+    mine.write_text("Months of work")
+    assert "--force" in cli("export", "s", "--out", mine).stderr
+    assert mine.read_text() == "Months of work"
+    assert cli("export", "s", "--out", mine, "--force").exit_code == 0
+    assert cli("export", "s", "--out", mine).exit_code == 0
+
+
+def test_loading_over_an_edit_in_the_admin_keeps_it_and_names_lost_conditions(
+    cli, admin_client, tmp_path
+):
+    study = opened(factors={"arm": ["a", "b"]})
+    edited = study_text(title="Edited", factors={"arm": ["a", "b"]})
+    admin_client.post(f"/admin/experiments/study/{study.pk}/edit/", {"text": edited})
+    (tmp_path / "s.yaml").write_text(study_text(factors={"arm": ["a", "c"]}))
+
+    notes = cli("study", "load", tmp_path / "s.yaml").stderr
+    assert "no consent step" in notes
+    assert "fill no places now: b." in notes
+    assert Path(notes.rpartition("kept in ")[2].strip().rstrip(".")).read_text() == edited
+    assert cli("study", "dump", "study", "--version", 2).stdout.strip() == edited

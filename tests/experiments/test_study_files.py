@@ -67,8 +67,8 @@ def test_a_two_by_two_with_a_control():
             each.name,
             each.weight,
             len(each.steps),
-            each.steps[-1].settings["trials"],
-            each.steps[-1].settings["flow"],
+            each.steps[-1].variants[0].settings["trials"],
+            each.steps[-1].variants[0].settings["flow"],
             each.advisers["ai"].settings["accuracy"],
         )
         for each in design(text).conditions
@@ -85,14 +85,14 @@ def test_text_stays_as_it_was_typed():
     step = "- {type: survey, questions: [{type: single, name: q, text: 1.10, options: OPTIONS}]}"
     typed = ["no", "007", "1e3", "true", "None", "2026-01-01", "0x1F", "1_000"]
     found = design(HEAD + step.replace("OPTIONS", f"[{', '.join(typed)}]"))
-    question = found.steps[0].settings["questions"][0]
+    question = found.steps[0].variants[0].settings["questions"][0]
     assert (question["text"], list(question["options"])) == ("1.10", typed)
 
 
 def test_steps_can_share_settings_and_get_distinct_names():
     found = design(HEAD + BLOCK.replace("- ", "- &block\n  ") + "- {<<: *block, trials: 7}")
     steps = found.conditions[0].steps
-    assert [(step.name, step.settings["trials"]) for step in steps] == [
+    assert [(step.name, step.variants[0].settings["trials"]) for step in steps] == [
         ("advice", 5),
         ("advice-2", 7),
     ]
@@ -135,6 +135,11 @@ def test_steps_can_share_settings_and_get_distinct_names():
         ("- type: debrief\n  text: Note: this\n", ["line 11", "quotes"]),
         ("- type: debrief\n  text: !important thing\n", ["line 11", "quotes"]),
         ('- type: debrief\n  text: "Unclosed\n\n\n', ["line 11", "quotes"]),
+        ("- type: debrief\n  text: Your #1 reason", ["line 11", "would drop the #"]),
+        (ASK.replace("cat", "Under $20,000"), ["line 10", "would split 'Under $20,000'"]),
+        (BLOCK.replace(": 5", ":5"), ["line 12", "space after the colon"]),
+        ("- {type: debrief, text: *rules}", ["line 10", "an earlier &name"]),
+        ("- {type: break, seconds: 0,5}", ["line 10", "a dot for decimals"]),
         ("- {type: debrief}", ["line 10", "`text` is missing"]),
         ("- consent", ["line 10", "`name: value` pairs"]),
         (ASK.replace("single", "radio"), ["line 10", "no type 'radio'", "single"]),
@@ -188,7 +193,7 @@ def test_a_file_saved_on_windows(tmp_path, encoding):
     text = HEAD + "- type: debrief\n  text: |\n    Café\n    crème\n"
     (tmp_path / "s.yaml").write_text(text, encoding=encoding, newline="\r\n")
     read, notes = read_text(tmp_path / "s.yaml")
-    assert design(read).steps[0].settings["text"] == "Café\ncrème\n"
+    assert design(read).steps[0].variants[0].settings["text"] == "Café\ncrème\n"
     assert bool(notes) == (encoding == "cp1252")
 
 

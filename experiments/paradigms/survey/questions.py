@@ -7,12 +7,13 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from experiments.declare import Column, Model, Name, Options, Text, shown_options
-from experiments.paradigms.base import AnswerValue, InvalidAction, Json
+from experiments.paradigms.base import InvalidAction, Json
+from experiments.rules import Value
 
 LONGEST_TEXT = 100_000
 LARGEST_NUMBER = 1e15  # whole numbers stay exact up to here, in browsers and spreadsheets
 
-Values = dict[str, AnswerValue]
+Values = dict[str, Value]
 
 
 class Question(Model):

@@ -1,0 +1,62 @@
+"""Tests of a value, for a step's `when` and for picking items."""
+
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, model_validator
+
+from experiments.declare import Model
+
+Value = str | bool | int | float | None
+
+Values = Annotated[
+    list[str],
+    BeforeValidator(
+        lambda value: [value] if isinstance(value, str) else value,
+        json_schema_input_type=str | list[str],
+    ),
+]
+
+
+class Rule(Model):
+    """A test in `when` or `where`. A bare value or list is short for `one_of`."""
+
+    one_of: Values | None = None
+    """Holds if the value is any of these."""
+    none_of: Values = []
+    """Holds if the value is none of these, or there is no value."""
+    at_least: float | None = None
+    """Holds for this number and higher ones."""
+    at_most: float | None = None
+    """Holds for this number and lower ones."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _longhand(cls, test: Any) -> Any:
+        return {"one_of": test} if isinstance(test, str | list) else test
+
+    def holds(self, value: Value) -> bool:
+        if self.one_of is not None and not any(_same(value, text) for text in self.one_of):
+            return False
+        if any(_same(value, text) for text in self.none_of):
+            return False
+        if self.at_least is None and self.at_most is None:
+            return True
+        number = as_number(value)
+        return (
+            number is not None
+            and (self.at_least is None or number >= self.at_least)
+            and (self.at_most is None or number <= self.at_most)
+        )
+
+
+def as_number(value: Any) -> float | None:
+    try:
+        return float(value)
+    except (TypeError, ValueError):
+        return None
+
+
+def _same(value: Value, text: str) -> bool:
+    if isinstance(value, bool):
+        return str(value).lower() == text.lower()
+    return value == (as_number(text) if isinstance(value, int | float) else text)
