@@ -1,5 +1,8 @@
 """Numbers and probabilities, from a column of text. Empty cells and `NA` become NaN."""
 
+import math
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -22,6 +25,33 @@ def parse_numbers(cells: "pd.Series[str]", table: Table | None = None) -> "pd.Se
     [1.5, -2.0, 1234.5, nan]
     """
     return _numbers(cells, cells, table)
+
+
+def parse_number(cell: str) -> float | None:
+    """One cell's number, where its column isn't at hand. An empty cell or `NA` is None.
+
+    >>> [parse_number(cell) for cell in ["0,125", "−2", "1.234,5", "1,234.5", "12 500", "NA"]]
+    [0.125, -2.0, 1234.5, 1234.5, 12500.0, None]
+    """
+    text = cell.strip().replace("−", "-")
+    if text.lower() in MISSING:
+        return None
+    if re.fullmatch(EITHER_WAY, text):
+        if "," in text:
+            raise UserError(
+                f"{cell!r} could have a decimal comma or a thousands mark. Write it with a "
+                "decimal point and no thousands marks."
+            )
+    elif re.fullmatch(GROUPED_BY_COMMAS, text):
+        text = text.replace(",", "")
+    elif re.fullmatch(GROUPED_BY_POINTS, text):
+        text = text.replace(".", "")
+    elif re.fullmatch(GROUPED_BY_SPACES, text):
+        text = re.sub(r"[^0-9.,+-]", "", text)
+    text = text.replace(",", ".")
+    if not (re.fullmatch(NUMBER, text) and math.isfinite(float(text))):
+        raise UserError(f"{cell[:40]!r} isn't a number. Write it in digits, without a unit.")
+    return float(text)
 
 
 def parse_probabilities(
