@@ -1,0 +1,3 @@
+from experiments.paradigms.puzzles.paradigm import Puzzles
+
+__all__ = ["Puzzles"]

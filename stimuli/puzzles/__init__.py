@@ -1,0 +1,1 @@
+"""Ordering puzzles: six objects, and five clues that allow exactly one order."""
