@@ -14,13 +14,33 @@ from stimuli.media import store_image
 from stimuli.models import LONGEST_NAME, Bank, BankItem
 from stimuli.reading import Reading, read_bank
 
+
+@dataclass(frozen=True)
+class StarterBank:
+    file: Path
+    description: str
+
+
 STARTER_NAME = "starter"
-STARTER_FILE = Path(__file__).with_name("starter.csv")
-STARTER_DESCRIPTION = (
-    "General-knowledge questions for trying relylab out. The questions and the advice are "
-    "model-written. The AI's answers, confidences and explanations are invented, some of them "
-    "wrong on purpose: they are not the measured output of any model."
+STARTER_FOLDER = Path(__file__).with_name("starter_banks")
+INVENTED = (
+    "The questions and the advice are model-written. The advice is invented, some of it wrong on "
+    "purpose: it is not the measured output of any model."
 )
+STARTER_BANKS = {
+    STARTER_NAME: StarterBank(
+        STARTER_FOLDER / "starter.csv",
+        f"Multiple-choice general-knowledge questions for trying relylab out. {INVENTED}",
+    ),
+    "starter-open": StarterBank(
+        STARTER_FOLDER / "starter-open.csv",
+        f"Short-answer general-knowledge questions for trying relylab out. {INVENTED}",
+    ),
+    "starter-estimates": StarterBank(
+        STARTER_FOLDER / "starter-estimates.csv",
+        f"Heights, lengths and other numbers to estimate, for trying relylab out. {INVENTED}",
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -70,11 +90,12 @@ def store_bank(reading: Reading, *, name: str, description: str) -> Imported:
     return Imported(bank, reading, replaced=not created)
 
 
-def install_starter_bank() -> str:
-    """Make sure that there is a bank called "starter", and return that name."""
-    if not Bank.objects.filter(name=STARTER_NAME).exists():
-        import_bank(STARTER_FILE, name=STARTER_NAME, description=STARTER_DESCRIPTION)
-    return STARTER_NAME
+def install_starter_bank(name: str = STARTER_NAME) -> str:
+    """Import one of `STARTER_BANKS` unless a bank has its name already, and return that name."""
+    starter = STARTER_BANKS[name]
+    if not Bank.objects.filter(name=name).exists():
+        import_bank(starter.file, name=name, description=starter.description)
+    return name
 
 
 def get_bank(name: str) -> Bank:

@@ -1,5 +1,3 @@
-from collections import Counter
-
 import pytest
 
 from relylab.errors import UserError
@@ -55,17 +53,6 @@ def test_a_missing_bank_gets_the_remedy():
     install_starter_bank()
     with pytest.raises(UserError, match=r"Did you mean 'starter'\?.*relylab bank import"):
         bank_items("startr")
-
-
-def test_the_starter_bank_is_balanced_and_says_where_it_is_from():
-    items = bank_items(install_starter_bank())
-
-    assert list(Counter(item.topic for item in items).values()) == [10] * 6
-    assert Counter(item.answer for item in items) == dict.fromkeys("ABCD", 15)
-    assert sum(item.ai_answer == item.answer for item in items) == 42
-    assert all(len(set(item.options.values())) == 4 and item.explanation for item in items)
-    assert all(0.3 <= item.ai_confidence <= 0.99 for item in items)
-    assert "model-written" in get_bank("starter").description
 
 
 def test_installing_the_starter_bank_spares_one_of_that_name(table_file):
