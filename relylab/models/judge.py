@@ -10,6 +10,7 @@ from relylab.models.confidence import draw_confidence, logistic, logit
 SELF_KNOWLEDGE_AUROC = 0.7
 SPREAD_BETWEEN_PEOPLE = 0.4  # standard deviation, in log-odds
 ASSUMED_ADVICE_CONFIDENCE = 0.7
+COST_WEIGHT = 3  # in log-odds for each point
 
 
 class Opinion(NamedTuple):
@@ -55,6 +56,24 @@ class Judge:
         else:
             answer, log_odds = own.answer, owns - max(advisers, 0) / 2
         return Opinion(self.slip(rng, options, answer), logistic(log_odds))
+
+    def believe(self, confidence: float, agrees: bool, stated: float | None) -> float:
+        """The probability that advice is right, given one's own view of the question."""
+        own = max(logit(confidence), 0) / 2
+        advisers = logit(ASSUMED_ADVICE_CONFIDENCE if stated is None else stated)
+        return logistic(logit(self.trust) + advisers + (own if agrees else -own))
+
+    def wants_help(self, rng: Random, confidence: float, cost: float = 0) -> bool:
+        """More often when unsure, and less often the more points it costs."""
+        return rng.random() < logistic(logit(self.trust) - logit(confidence) - COST_WEIGHT * cost)
+
+    def estimate(self, rng: Random, truth: float) -> float:
+        """Off by a factor, which is smaller with more skill."""
+        return truth * rng.lognormvariate(0, 1 - self.skill)
+
+    def revise_estimate(self, rng: Random, own: float, advice: float) -> float:
+        """A weighted mean, whose weight on the advice is `trust` at the median."""
+        return own + logistic(rng.normalvariate(logit(self.trust), 1)) * (advice - own)
 
     def slip(self, rng: Random, options: Sequence[str], meant: str) -> str:
         return rng.choice(options) if rng.random() < self.noise else meant

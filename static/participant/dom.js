@@ -30,6 +30,14 @@ export function heading(text) {
   return h("h1", { dir: "auto" }, text);
 }
 
+/** @param {string} [colour] */
+export function swatch(colour) {
+  if (!colour) return null;
+  const element = h("span.swatch");
+  element.style.background = colour;
+  return element;
+}
+
 /** @param {string} html a researcher's Markdown, which the server has rendered and cleaned */
 export function prose(html) {
   if (!html) return null;

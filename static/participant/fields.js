@@ -1,6 +1,6 @@
 /** Inputs. None has a default, so that nothing untouched is ever taken for an answer. */
 
-import { h, newId } from "./dom.js";
+import { h, newId, swatch } from "./dom.js";
 import { formatNumber, gettext } from "./words.js";
 
 /**
@@ -47,7 +47,8 @@ export function field({ label, required = true, kind = "plain" }, body, { value,
 /**
  * One or several of a list. The answer is an option's key, never its visible text.
  * @param {object} about
- * @param {{key: any, text: string, badge?: string, tags?: Node[], mark?: string}[]} about.options
+ * @param {{key: any, text: string}[]} about.options each may also have a `badge`, a `colour`,
+ *   `tags`, a `mark`, and `verbatim` to keep translators off it
  * @param {boolean} [about.multiple]
  * @param {boolean} [about.locked]
  * @param {any} [about.chosen] an answer given earlier
@@ -59,13 +60,14 @@ export function choices({ options, multiple = false, locked = false, chosen, ...
   const inputs = options.map(({ key }) =>
     h("input", { type, name, value: key, checked: key === chosen, disabled: locked }),
   );
-  const rows = options.map(({ text, badge, tags = [], mark }, place) =>
+  const rows = options.map(({ text, badge, colour, verbatim, tags = [], mark }, place) =>
     h(
       "label.option",
       { "data-mark": mark },
       inputs[place],
       badge && h("span.badge", { translate: "no" }, badge),
-      h("span.text", { dir: "auto", translate: badge && "no" }, text),
+      swatch(colour),
+      h("span.text", { dir: "auto", translate: verbatim && "no" }, text),
       tags.length > 0 && h("span.tags", {}, tags),
     ),
   );
@@ -106,7 +108,7 @@ export function text({ lines, limit, ...about }) {
 }
 
 /** @param {{label: any, min?: number, max?: number, whole?: boolean, required?: boolean}} about */
-export function number({ min, max, whole, ...about }) {
+export function number({ min, max, whole, unit, ...about }) {
   // type=number changes under the scroll wheel, and phones' number pads have no minus.
   const inputmode = min == null || min < 0 ? "text" : whole ? "numeric" : "decimal";
   const box = h("input.number", { type: "text", inputmode, autocomplete: "off" });
@@ -126,5 +128,5 @@ export function number({ min, max, whole, ...about }) {
     return null;
   }
   const missing = gettext("Please give a number.");
-  return field(about, h("div", {}, box), { value, missing, fault });
+  return field(about, h("div.with-unit", {}, box, unit), { value, missing, fault });
 }

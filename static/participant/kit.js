@@ -1,7 +1,9 @@
 /** Everything that a paradigm's script draws with. It is the `ui` in `draw(screen, ui)`. */
 
+import { adviceCard, record as adviserRecord, answerText } from "./advice.js";
 import { countdown } from "./clock.js";
 import { h, heading, prose } from "./dom.js";
+import { dots } from "./dots.js";
 import { choices, number, points, text } from "./fields.js";
 import { image } from "./media.js";
 import { slider } from "./slider.js";
@@ -48,8 +50,9 @@ export function makeKit({ send, record, shown, measure, restartClock, untilWake 
       input.closest(".field").scrollIntoView({ block: "nearest" });
     }
     function onkeydown(event) {
-      // Enter in a box would skip the optional questions below it.
-      const unmeant = event.repeat || event.target.type === "text";
+      // Enter in a box would skip any optional questions below it.
+      const last = [...event.currentTarget.querySelectorAll("input, textarea")].at(-1);
+      const unmeant = event.repeat || (event.target.type === "text" && event.target !== last);
       if (event.key === "Enter" && unmeant && event.target.type !== "textarea") {
         event.preventDefault();
       }
@@ -64,7 +67,8 @@ export function makeKit({ send, record, shown, measure, restartClock, untilWake 
 
   return {
     ...{ h, heading, prose, image, button, form },
-    ...{ send, record, shown, measure, restartClock },
+    ...{ send, record, shown, measure, restartClock, untilWake },
+    ...{ adviceCard, adviserRecord, answerText, dots },
     countdown: (milliseconds = untilWake()) => countdown(milliseconds),
     ...{ choices, number, points, slider, text },
     ...{ formatNumber, gettext, percent },

@@ -107,7 +107,7 @@ def test_steps_can_share_settings_and_get_distinct_names():
         (BLOCK.replace("advice", "advise"), ["line 10", "Did you mean 'advice'?"]),
         (BLOCK.replace("  adviser: ai\n", ""), ["line 10", "`adviser` is missing"]),
         (BLOCK + "  trials: 6", ["line 14", "set twice"]),
-        (BLOCK + "  flow: sometimes", ["line 14", "'after_answer', 'with_question' or 'never'"]),
+        (BLOCK + "  flow: sometimes", ["line 14", "'after_answer', 'with_question', "]),
         (BLOCK + "\tflow: never", ["line 14", "spaces, not tabs"]),
         (
             BLOCK + "  feedback: {by: display, values: {shown: true}}",
@@ -259,7 +259,7 @@ PRESET_JSON = json.dumps(
         (BLOCK.replace("5", "61"), "line 12: 61 items are needed, but the bank 'starter' has 60"),
         (
             BLOCK.replace("5", "40") * 2,
-            "line 16: 40 items are needed, but the bank 'starter' has 60, and earlier steps use 40",
+            "line 16: 40 items are needed, but the bank 'starter' has 60, and other steps may use 40",
         ),
         (BLOCK.replace(": ai", ": al"), "line 13: the study has no adviser 'al'"),
         (BLOCK.replace("starter", "no-advice"), "line 13: a recorded adviser needs an ai_answer"),
@@ -267,7 +267,21 @@ PRESET_JSON = json.dumps(
             BLOCK.replace("starter", "no-confidence"),
             "line 10: the adviser has no confidence for item 'sum-59'",
         ),
-        (BLOCK.replace("starter", "no-options"), "line 11: item 'sum-59' has no options"),
+        (BLOCK + "  estimates: true", "line 14: every item needs a number as its answer"),
+        (BLOCK + "  where: {colour: red}", "line 14: the bank has no column 'colour'"),
+        (
+            BLOCK + "  where: {ai_right: maybe}",
+            "line 12: 5 items are needed, but the bank 'starter' has 0 that fit",
+        ),
+        (
+            BLOCK.replace("trials: 5", "items: [sum-1, sum-99]"),
+            "line 12: 'starter' has no item 'sum-99'",
+        ),
+        (
+            BLOCK.replace("trials: 5", "items: [sum-1]") * 2,
+            "line 16: item 'sum-1' would be shown twice",
+        ),
+        (BLOCK + "  show_confidence: distribution", "line 14: the adviser has no distribution"),
         (
             BLOCK + "  confidence: class_probability\n  confidence_class: A",
             "line 15: every item needs two options",
@@ -282,7 +296,6 @@ def test_check_finds_what_would_break_a_run(timeline, expected):
         "starter": SAMPLE_BANK,
         "no-advice": last_item_lacks(ai_answer=None),
         "no-confidence": last_item_lacks(ai_confidence=None),
-        "no-options": last_item_lacks(options={}),
     }
     [problem] = find_problems(read_study(HEAD + timeline, "s.yaml"), banks).listed()
     assert problem.startswith(f"s.yaml, {expected}")
@@ -292,4 +305,6 @@ def test_the_schema_accepts_a_preset_and_refuses_a_misspelt_setting():
     validator = jsonschema.Draft202012Validator(study_schema())
     validator.validate(PRESET)
     assert not validator.is_valid(PRESET | {"timeline": [advice(trails=3)]})
-    assert not validator.is_valid(PRESET | {"advisers": {"ai": {"kind": "simulated"}}})
+    assert not validator.is_valid(
+        PRESET | {"advisers": {"ai": {"kind": "simulated", "acuracy": 1}}}
+    )

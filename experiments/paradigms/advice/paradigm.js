@@ -1,98 +1,201 @@
 const LONG_QUESTION = 240;
+const LONGEST_ANSWER = 200;
+
+/** The dots are played only once the server knows, so that no reload can show them again. */
+let unplayed = null;
 
 export default async function draw(screen, ui) {
   const { h, gettext } = ui;
   const { item, stage } = screen;
-  const title = h(
-    "h1.eyebrow",
-    {},
-    screen.practice
-      ? gettext("Practice question {number} of {total}", screen)
-      : gettext("Question {number} of {total}", screen),
-  );
+  const top = header(screen, ui);
+  if (stage === "stimulus") {
+    unplayed = { number: screen.number, field: ui.dots(screen.dots) };
+    ui.shown.then(() => ui.send({}));
+    return [top, unplayed.field.node];
+  }
+  const field = unplayed?.number === screen.number && unplayed.field;
+  unplayed = null;
+  if (stage === "break" || stage === "timed_out") return [top, interlude(screen, ui)];
 
   const picture = item.image && (await ui.image(item.image, item.image_alt || gettext("Picture")));
   if (item.image && !picture && stage !== "feedback") {
     const apology = gettext("This question's picture would not load, so we will skip it.");
-    return [title, ui.form([h("p.lead", {}, apology)], () => ({ fault: "media" }))];
+    return [top, ui.form([h("p.lead", {}, apology)], () => ({ fault: "media" }))];
   }
 
   const size = item.question.length > LONG_QUESTION ? ".long" : "";
-  return [
-    title,
+  const card = screen.advice && ui.adviceCard(screen);
+  const response = h("div", {}, RESPONSES[stage](screen, ui));
+  const body = h(
+    "div",
+    { hidden: Boolean(field) },
     item.question && h(`p.question${size}`, { dir: "auto", translate: "no" }, item.question),
     picture,
-    screen.adviser && adviceCard(screen, ui),
-    stage === "feedback" ? feedback(screen, ui) : response(screen, ui),
-  ];
+    card ? card.node : screen.flow && adviceSlot(screen, ui),
+    response,
+  );
+  if (screen.advice_is_new && (screen.initial || screen.flow !== "with_question")) {
+    card.node.dataset.focus = "";
+  }
+  unfold(screen, ui, { field, body, card, response });
+  return [top, field?.node, body];
 }
 
-function adviceCard({ adviser, advice, item, initial, stage }, { h, gettext, percent }) {
-  if (!advice) {
-    const promise = gettext("The advice appears here after you answer.");
-    return h("div.card.advice.waiting", {}, h("p.hint", {}, promise));
+/** Play the dots, and then reveal the advice at its pace. */
+async function unfold({ pace }, ui, { field, body, card, response }) {
+  const paced = pace
+    ? [
+        [pace.advice, card.answer],
+        [pace.confidence, [card.sureness].filter(Boolean)],
+        [pace.response, [response]],
+      ]
+    : [];
+  for (const node of paced.flatMap(([, nodes]) => nodes)) node.classList.add("later");
+  if (pace) card.node.setAttribute("aria-live", "polite");
+  await ui.shown;
+  if (field) {
+    field.node.scrollIntoView({ block: "nearest" });
+    ui.measure(await field.play());
+    field.node.remove();
+    body.hidden = false;
+    ui.restartClock();
   }
-  const option = item.options.find(({ key }) => key === advice.answer);
-  const verbatim = { dir: "auto", translate: "no" };
+  for (const [seconds, nodes] of paced) {
+    setTimeout(() => {
+      for (const node of nodes) node.classList.remove("later");
+      if (nodes[0] === response && response.isConnected) ui.restartClock();
+    }, seconds * 1000);
+  }
+}
+
+function header(screen, ui) {
+  const { h, gettext } = ui;
+  const title = screen.practice
+    ? gettext("Practice question {number} of {total}", screen)
+    : gettext("Question {number} of {total}", screen);
+  const points = ui.formatNumber(screen.total_points ?? 0, { maximumFractionDigits: 2 });
+  const clock = screen.deadline && ui.countdown(ui.untilWake() - screen.deadline.allowance_ms);
   return h(
-    "section.card.advice",
-    { "data-focus": Boolean(initial) && stage === "final" },
-    h(
-      "div",
-      {},
-      h("p.eyebrow", {}, gettext("{adviser} says", { adviser })),
-      h("p.said", verbatim, `${option.key}. ${option.text}`),
-    ),
-    "confidence" in advice &&
-      h(
-        "div.sureness",
-        {},
-        h("p.eyebrow", {}, gettext("Confidence")),
-        h("p.said", verbatim, percent(advice.confidence)),
-      ),
-    advice.explanation && h("p.explanation", verbatim, advice.explanation),
+    "div.trial-top",
+    {},
+    h("h1.eyebrow", {}, title),
+    "total_points" in screen && h("p.eyebrow", {}, gettext("Points: {points}", { points })),
+    clock && h("p.eyebrow", {}, gettext("Time left:"), " ", clock),
   );
 }
 
+function interlude({ stage, ready }, ui) {
+  const { h, gettext } = ui;
+  const message =
+    stage === "break"
+      ? gettext("Take a short break, and go on when you are ready.")
+      : gettext("Time ran out for this question.");
+  const said = h("p.lead", { "data-focus": true }, message);
+  if (stage === "timed_out" || ready) return ui.form([said], () => ({}));
+  return [said, h("p.hint", {}, gettext("You can go on in"), " ", ui.countdown())];
+}
+
+/** What stands where the advice will: a promise, a wait, or an offer. */
+function adviceSlot(screen, ui) {
+  const { h, gettext } = ui;
+  const { stage, flow, adviser, offer } = screen;
+  const slot = (...parts) => h("div.card.advice.waiting", {}, parts);
+  const note = (...parts) => h("p.hint", {}, parts);
+  const action = (label, what) => ui.button(label, () => ui.send(what), { quiet: true });
+  const record = adviser && ui.adviserRecord(adviser);
+
+  if (stage === "feedback") return null;
+  if (stage === "initial") return slot(note(gettext("First give your own answer.")));
+  if (stage === "wait") return slot(note(gettext("The advice appears in"), " ", ui.countdown()));
+  if (stage === "choose") {
+    const buttons = screen.advisers.map((each, place) =>
+      action([each.name, h("small", {}, ui.adviserRecord(each))], { adviser: place }),
+    );
+    const node = slot(note(gettext("Whose advice do you want?")), h("div.actions", {}, buttons));
+    node.toggleAttribute("data-focus", Boolean(screen.initial));
+    return node;
+  }
+  const name = { adviser: adviser.name };
+  if (flow === "delegation") {
+    const label = gettext("Let {adviser} answer", name);
+    return slot(action(label, { delegate: true }), record && note(record));
+  }
+  if (!offer.open) return slot(note(gettext("You have no requests for advice left.")));
+  const terms = [
+    offer.cost > 0 && gettext("Cost in points: {cost}", { cost: ui.formatNumber(offer.cost) }),
+    offer.left !== null && gettext("Requests left: {left}", offer),
+    record,
+  ].filter(Boolean);
+  const ask = action(gettext("Ask {adviser}", name), { request: true });
+  return slot(ask, terms.length > 0 && note(terms.join(" · ")));
+}
+
 function options(screen, { h, gettext }) {
-  const { initial, final, advice, truth } = screen;
-  return screen.item.options.map(({ key, text }) => ({
+  const { item, initial, final, advice, truth } = screen;
+  const finalTag = screen.delegated ? screen.adviser.name : gettext("Your answer");
+  return item.options.map(({ key, text }) => ({
     key,
     text,
-    badge: key,
+    badge: !item.swatches[key] && key,
+    colour: item.swatches[key],
+    verbatim: true,
     mark: key === truth ? "right" : key === final?.answer && "wrong",
     tags: [
       !final && key === initial?.answer && h("span.tag", {}, gettext("Your first answer")),
-      key === final?.answer && h("span.tag", {}, gettext("Your answer")),
-      key === advice?.answer && h("span.tag.from-adviser", {}, screen.adviser),
+      key === final?.answer && h("span.tag", {}, finalTag),
+      !screen.pace && key === advice?.answer && h("span.tag.from-adviser", {}, screen.adviser.name),
       key === truth && h("span.tag.truth", {}, gettext("Right answer")),
     ].filter(Boolean),
   }));
 }
 
-function response(screen, ui) {
-  const { gettext } = ui;
-  const isFirst = screen.stage === "initial";
-  const label = screen.initial ? gettext("Your final answer") : gettext("Your answer");
-  const answer = ui.choices({ label, options: options(screen, ui) });
-  const rating = confidenceField(screen, ui);
-  const action = () => ({ answer: answer.value(), ...(rating && { confidence: rating.value() }) });
-  return ui.form([answer, rating], action, isFirst ? gettext("See the advice") : gettext("Submit"));
+/** The options, to read but not to choose from. */
+function lockedOptions(screen, ui) {
+  const { item, final } = screen;
+  const isColours = Object.keys(item.swatches).length > 0;
+  if (item.answer_type !== "choice" || (isColours && !final)) return null;
+  const label = ui.gettext("The options");
+  return ui.choices({ label, options: options(screen, ui), chosen: final?.answer, locked: true })
+    .node;
 }
 
-function confidenceField({ scale, item }, ui) {
+function answerForm(screen, ui) {
+  const { h, gettext } = ui;
+  const { item, initial, stage } = screen;
+  const title = initial ? gettext("Your final answer") : gettext("Your answer");
+  const earlier =
+    initial && gettext("(at first: {answer})", { answer: ui.answerText(item, initial.answer) });
+  const label = [title, earlier && h("span.hint", { translate: "no" }, ` ${earlier}`)];
+  const answer = {
+    choice: () => ui.choices({ label: title, options: options(screen, ui) }),
+    text: () => ui.text({ label, lines: 1, limit: LONGEST_ANSWER }),
+    number: () => ui.number({ label, unit: item.unit }),
+  }[item.answer_type]();
+  const rating = confidenceField(screen, ui);
+  const action = () => ({ answer: answer.value(), ...(rating && { confidence: rating.value() }) });
+  const adviceIsNext = stage === "initial" && screen.flow === "after_answer";
+  return ui.form(
+    [answer, rating],
+    action,
+    adviceIsNext ? gettext("See the advice") : gettext("Submit"),
+  );
+}
+
+function confidenceField({ scale, item, tolerance }, ui) {
   const { gettext } = ui;
   if (scale.kind === "none") return null;
   const howSure = gettext("How sure are you of your answer?");
   if (scale.kind === "ordinal") return ui.points({ label: howSure, labels: scale.labels });
 
   const option = item.options.find(({ key }) => key === scale.option)?.text;
+  const howLikely =
+    item.answer_type === "number"
+      ? gettext("How likely is it that you are within {share} of the truth?", {
+          share: ui.percent(tolerance),
+        })
+      : gettext("How likely is it that your answer is right?");
   const [label, ...ends] = {
-    probability: [
-      gettext("How likely is it that your answer is right?"),
-      gettext("Surely wrong"),
-      gettext("Surely right"),
-    ],
+    probability: [howLikely, gettext("Surely wrong"), gettext("Surely right")],
     guess_to_certain: [howSure, gettext("Guessing"), gettext("Certain")],
     class_probability: [
       gettext("How likely is it that the answer is “{option}”?", { option }),
@@ -100,27 +203,74 @@ function confidenceField({ scale, item }, ui) {
       gettext("Surely"),
     ],
   }[scale.kind];
-  const slider = ui.slider({ label, ends, format: (value) => ui.percent(value / 100) });
+  const format = (value) => ui.percent(value / 100);
+  const slider = ui.slider({ label, ends, format, step: scale.step });
   return { ...slider, value: () => slider.value() / 100 };
+}
+
+function judgeForm(screen, ui) {
+  const { gettext } = ui;
+  const name = { adviser: screen.adviser.name };
+  if (screen.judge.kind === "verdict") {
+    const say = (label, right) => ui.button(label, () => ui.send({ right }), { quiet: true });
+    return [
+      lockedOptions(screen, ui),
+      ui.h("p.caption", {}, gettext("Is {adviser} right?", name)),
+      ui.h("div.actions.pair", {}, say(gettext("Right"), true), say(gettext("Wrong"), false)),
+    ];
+  }
+  const { scale } = screen.judge;
+  const hint = scale[0]
+    ? gettext("{chance} is a guess, and 100% is certain.", { chance: ui.percent(scale[0]) })
+    : gettext("100% is certain.");
+  const chance = ui.choices({
+    label: [
+      gettext("How likely is it that {adviser} is right?", name),
+      ui.h("span.hint", {}, ` ${hint}`),
+    ],
+    options: scale.map((key) => ({ key, text: ui.percent(key) })),
+    kind: "grid",
+  });
+  const action = () => ({ probability: chance.value() });
+  return ui.form([lockedOptions(screen, ui), chance], action, gettext("Submit"));
 }
 
 function feedback(screen, ui) {
   const { h, gettext } = ui;
-  const { final, truth, points } = screen;
-  const isRight = final.answer === truth;
-  const shown = ui.choices({
-    label: gettext("Your answer"),
-    options: options(screen, ui),
-    chosen: final.answer,
-    locked: true,
-  });
+  const { item, final, truth, points, judgement } = screen;
+  const verdictGiven = typeof judgement === "boolean";
+  const good = final ? screen.right : verdictGiven ? judgement === screen.advice_right : null;
+  const praise =
+    item.answer_type === "number"
+      ? [gettext("Not close enough."), gettext("Close enough.")]
+      : [gettext("Not right."), gettext("Right.")];
+  const judged = [gettext("You judged wrongly."), gettext("You judged rightly.")];
+  const name = { adviser: screen.adviser?.name };
+  const answer = (key) => ({ answer: ui.answerText(item, key) });
+  const isLettered = item.answer_type === "choice" && !item.swatches[truth];
+  const lines = [
+    final &&
+      item.answer_type !== "choice" &&
+      gettext("Answer given: {answer}.", answer(final.answer)),
+    final && gettext("The answer is {answer}.", isLettered ? { answer: truth } : answer(truth)),
+    screen.advice_right === true && gettext("{adviser} was right.", name),
+    screen.advice_right === false && gettext("{adviser} was wrong.", name),
+    points > 0 && gettext("Points earned: {points}.", { points: ui.formatNumber(points) }),
+  ];
   const verdict = h(
-    `p.card.verdict.${isRight ? "right" : "wrong"}`,
+    `p.card.verdict${good === null ? "" : good ? ".right" : ".wrong"}`,
     { "data-focus": true },
-    h("b", {}, isRight ? gettext("Right.") : gettext("Not right.")),
-    " ",
-    gettext("The answer is {key}.", { key: truth }),
-    points > 0 && ` ${gettext("Points earned: {points}.", { points: ui.formatNumber(points) })}`,
+    good !== null && h("b", {}, (final ? praise : judged)[Number(good)], " "),
+    lines.filter(Boolean).join(" "),
   );
-  return ui.form([shown.node, verdict], () => ({}));
+  return ui.form([lockedOptions(screen, ui), verdict], () => ({}));
 }
+
+const RESPONSES = {
+  initial: answerForm,
+  wait: lockedOptions,
+  choose: lockedOptions,
+  judge: judgeForm,
+  final: answerForm,
+  feedback,
+};

@@ -1,12 +1,13 @@
-"""Deal one participant's trials, and find what would stop that."""
+"""Deal one participant's trials."""
 
 from collections.abc import Sequence
 from random import Random
+from string import ascii_uppercase
 
 from experiments.advisers.base import Advice
-from experiments.declare import BadSetting
+from experiments.paradigms.advice.columns import kept_columns
 from experiments.paradigms.advice.settings import AdviceSettings
-from experiments.paradigms.advice.trial import Stimulus, Trial
+from experiments.paradigms.advice.trial import AnswerType, Persona, Stimulus, Trial, image_address
 from experiments.paradigms.draw import Draw
 from stimuli.items import Item
 
@@ -14,26 +15,85 @@ CHECK_OPTIONS = {"A": "17", "B": "42", "C": "68", "D": "93"}  # digits need no t
 
 
 def plan_trials(settings: AdviceSettings, draw: Draw) -> list[Trial]:
-    items = draw.take(settings.bank, settings.trials, settings.sampling)
-    adviser = draw.adviser(settings.adviser) if settings.adviser else None
-    advice: Sequence[Advice | None] = (
-        adviser.advise(items, draw.rng) if adviser else [None] * len(items)
-    )
+    if settings.dots:
+        items = [settings.dots.item(draw.rng) for _ in range(settings.trials or 0)]
+    else:
+        items = settings.deal(draw)
+    variants = draw.deal_variants(len(items))
+    own: list[AdviceSettings] = [draw.variants[variant] for variant in variants]
+    advice = _advise(items, own, draw)
     trials = [
-        Trial(
-            stimulus=Stimulus.of(item),
-            truth=item.answer,
-            item=item.id,
-            topic=item.topic,
-            item_columns=item.extra,
-            adviser_name=adviser.name if adviser else "",
-            advice=its_advice,
+        _trial(item, its_settings, its_advice, variant, draw)
+        for item, its_settings, its_advice, variant in zip(
+            items, own, advice, variants, strict=True
         )
-        for item, its_advice in zip(items, advice, strict=True)
     ]
     for place in reversed(_spread(settings.attention_checks, len(trials), draw.rng)):
         trials.insert(place, draw.rng.choice(attention_checks(settings)))
     return trials
+
+
+def _advise(
+    items: Sequence[Item], own: Sequence[AdviceSettings], draw: Draw
+) -> list[dict[str, Advice]]:
+    """Each adviser gets all of its trials at once, so that it can place its errors."""
+    advice: list[dict[str, Advice]] = [{} for _ in items]
+    for key in dict.fromkeys(key for settings in own for key in settings.adviser):
+        places = [place for place, settings in enumerate(own) if key in settings.adviser]
+        given = draw.adviser(key).advise([items[place] for place in places], draw.rng)
+        for place, its_advice in zip(places, given, strict=True):
+            advice[place][key] = its_advice
+    return advice
+
+
+def _trial(
+    item: Item, settings: AdviceSettings, advice: dict[str, Advice], variant: int, draw: Draw
+) -> Trial:
+    order = list(item.options)
+    if settings.shuffle_options:
+        draw.rng.shuffle(order)
+    relettered = bool(settings.shuffle_options or settings.dots)
+    shown = dict(zip(order, ascii_uppercase if relettered else order, strict=False))
+    colours = settings.dots.colours if settings.dots else {}
+
+    # Advisers keep their places for one participant, and take turns between participants.
+    listed = list(dict.fromkeys(settings.adviser))
+    keys = [listed[(place + draw.counterbalance) % len(listed)] for place in range(len(listed))]
+    advisers = [draw.adviser(key) for key in keys]
+    return Trial(
+        stimulus=Stimulus(
+            question=item.question,
+            options={shown[key]: item.options[key] for key in order},
+            answer_type=answer_type(settings, item),
+            unit=item.column("unit") if settings.estimates else "",
+            image=image_address(item),
+            image_alt=item.image_alt,
+            swatches={shown[name]: colour for name, colour in colours.items()},
+        ),
+        truth=shown.get(item.answer, item.answer),
+        accepted=[text.strip() for text in item.column("accepted").split("|") if text.strip()],
+        item=item.id,
+        topic=item.topic,
+        item_columns=kept_columns(item),
+        bank_keys={letter: key for key, letter in shown.items()} if relettered else {},
+        rated_option=shown.get(settings.confidence_class or ""),
+        personas=[
+            Persona(name=each.name, stated_accuracy=each.stated_accuracy) for each in advisers
+        ],
+        adviser_keys=keys,
+        advice=[_as_shown(advice[key], shown) for key in keys],
+        variant=variant,
+    )
+
+
+def _as_shown(advice: Advice, shown: dict[str, str]) -> Advice:
+    shares = advice.distribution and {shown[key]: p for key, p in advice.distribution.items()}
+    answer = shown.get(advice.answer, advice.answer)
+    return advice.model_copy(update={"answer": answer, "distribution": shares})
+
+
+def answer_type(settings: AdviceSettings, item: Item) -> AnswerType:
+    return "number" if settings.estimates else "choice" if item.options else "text"
 
 
 def _spread(count: int, trials: int, rng: Random) -> list[int]:
@@ -54,45 +114,3 @@ def attention_checks(settings: AdviceSettings) -> list[Trial]:
         )
         for key, text in CHECK_OPTIONS.items()
     ]
-
-
-def check_bank(settings: AdviceSettings, draw: Draw) -> None:
-    """Any item may be dealt to somebody, so every item must fit the settings."""
-    items = draw.banks[settings.bank]
-    for item in items:
-        _check_options(settings, item)
-    if settings.adviser is None:
-        return
-
-    advice = draw.adviser(settings.adviser).advise(items, draw.rng)
-    if settings.flow == "never":
-        return
-    for item, given in zip(items, advice, strict=True):
-        if settings.show_confidence != "none" and given.confidence is None:
-            raise BadSetting(
-                "show_confidence",
-                f"the adviser has no confidence for item '{item.id}'. Add ai_confidence to the "
-                f"bank '{settings.bank}', or set `show_confidence: none`.",
-            )
-    if settings.show_explanation and not any(given.explanation for given in advice):
-        raise BadSetting(
-            "show_explanation",
-            "the adviser has no explanations. Use a recorded adviser on a bank with an "
-            "explanation column, or remove this setting.",
-        )
-
-
-def _check_options(settings: AdviceSettings, item: Item) -> None:
-    if len(item.options) < 2:
-        raise BadSetting(
-            "bank",
-            f"item '{item.id}' has no options to choose from. Give the bank '{settings.bank}' "
-            "option columns A, B and so on.",
-        )
-    rated = settings.scale.option
-    if rated and not (len(item.options) == 2 and rated in item.options):
-        raise BadSetting(
-            "confidence_class",
-            f"every item needs two options, one of them '{rated}', but item '{item.id}' has "
-            f"{', '.join(item.options)}. Name one of two keys, or use another `confidence`.",
-        )

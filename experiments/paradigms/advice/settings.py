@@ -1,45 +1,51 @@
+"""A block's settings, in the groups that its parts read."""
+
 from decimal import Decimal
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
-from experiments.declare import Model, Name, Text
-from experiments.paradigms.advice.scales import Scale, ScaleKind
-from experiments.paradigms.draw import Sampling
+from experiments.declare import Model, Probability, Text
+from experiments.paradigms.advice.scales import ScaleKind
+from experiments.paradigms.selection import Selection
+from experiments.rules import Values
+from stimuli.dots import Dots
 
 
-class AdviceSettings(Model):
-    bank: Text
-    """The bank that the items come from. Nobody sees an item twice, in this step or another."""
-    trials: int = Field(ge=1, le=10_000)
-    """How many items each participant gets."""
-    adviser: Name | None = None
-    """One of the study's `advisers`. Needed unless `flow` is `never`."""
-    flow: Literal["after_answer", "with_question", "never"] = "after_answer"
-    """When advice is shown: between a first and a final answer, with the question, or not at
-    all. Advice that is never shown is still recorded."""
-    show_confidence: Literal["none", "percent"] = "percent"
-    """How the adviser's confidence is shown."""
-    show_explanation: bool = False
-    """Whether the adviser's explanation is shown."""
-    confidence: ScaleKind = "probability"
-    """How participants rate each answer: the chance that it is right; from a guess to certain;
-    the chance of the option `confidence_class`; on `confidence_labels`; or not at all."""
-    confidence_class: Text | None = None
-    """For `class_probability`: the key of one of the two options."""
-    confidence_labels: list[Text] = Field(
-        ["Guessing", "Unsure", "Fairly sure", "Very sure"], min_length=2, max_length=11
-    )
-    """For `ordinal`: the label of each point, least sure first."""
-    feedback: bool = False
-    """Whether the right answer is shown after each trial."""
+def _divides_100(step: int) -> int:
+    if step not in (1, 2, 5, 10, 20, 25):
+        raise ValueError(f"a step of {step} doesn't divide 100. Use 1, 2, 5, 10, 20 or 25.")
+    return step
+
+
+Flow = Literal[
+    "after_answer", "with_question", "on_request", "after_wait", "never", "delegation", "choice"
+]
+Wording = Literal["plain", "not_sure", "somewhat_sure", "sure"]
+Seconds = Annotated[float, Field(ge=0, le=3600)]
+Percentage = Annotated[int, AfterValidator(_divides_100)]
+Points = Annotated[Decimal, Field(ge=0, le=1_000_000)]
+
+USUAL_TEMPLATES: dict[Wording, str] = {
+    "plain": "The answer is {answer}.",
+    "not_sure": "I am not sure that the answer is {answer}.",
+    "somewhat_sure": "I am somewhat sure that the answer is {answer}.",
+    "sure": "I am sure that the answer is {answer}.",
+}
+
+
+class BlockSettings(Selection):
+    """What is the same on every trial of a block."""
+
+    dots: Dots | None = None
+    """In place of a bank: a new field of coloured dots on each trial."""
+    estimates: bool = False
+    """Whether the answers are numbers to estimate. If not, an item with no options takes typed
+    text."""
+    shuffle_options: bool = False
+    """Whether each trial's options are shuffled and lettered anew. Exports use the bank's keys."""
     practice: bool = False
-    """Practice trials earn no points, are marked in the export, and count in no metric."""
-    points: Decimal = Field(Decimal(1), ge=0, le=1_000_000)
-    """Points for each right final answer."""
-    sampling: Sampling = "balanced"
-    """How items are picked: those dealt least often in this condition, shuffled; at random; or
-    in the bank's order."""
+    """Practice trials earn and cost no points, are marked in the export, and count in no metric."""
     attention_checks: int = Field(0, ge=0, le=100)
     """Extra trials, spread through the block, that say which option to choose. Failures are
     counted in `step.failed_checks`, and end nobody's run."""
@@ -47,19 +53,160 @@ class AdviceSettings(Model):
         "This is an attention check. Please choose {answer}.", pattern=r"\{answer\}"
     )
     """Their wording. `{answer}` stands for the option to choose."""
+    break_every: int | None = Field(None, ge=1)
+    """Offers a break after this many trials."""
+    break_seconds: Seconds = 0
+    """The shortest that such a break can be."""
+    request_budget: int | None = Field(None, ge=0)
+    """For `on_request`: how many requests the whole block allows."""
 
     @model_validator(mode="after")
-    def _complete(self) -> Self:
-        if self.adviser is None and self.flow != "never":
+    def _one_source(self) -> Self:
+        if (self.bank is None) == (self.dots is None):
+            raise ValueError("give either a `bank` or `dots`.")
+        if self.dots and (self.items or self.quotas or self.where or self.spread or self.estimates):
+            raise ValueError("`dots` makes its own items, so it takes only a number of `trials`.")
+        return self
+
+
+class FlowSettings(Model):
+    adviser: Values = []
+    """One of the study's `advisers`, or several for `choice`. Needed unless `flow` is `never`."""
+    flow: Flow = "after_answer"
+    """How advice comes: after a first answer; with the question; if asked for; after a forced
+    wait; not at all; as a chance to hand the answer over, unseen; or from an adviser that the
+    participant picks. Advice that isn't shown is still recorded."""
+    first_answer: bool | None = None
+    """Whether an answer comes before the advice. Unset, it does only in `after_answer`."""
+    request_cost: Points = Decimal(0)
+    """For `on_request`: the points that a request costs."""
+    wait_seconds: Seconds = 30
+    """For `after_wait`: how long the server holds the advice back."""
+    deadline_seconds: float | None = Field(None, gt=0, le=3600)
+    """The time allowed on each screen. A trial that runs out of it has no final answer."""
+
+    @property
+    def answers_first(self) -> bool:
+        return self.flow == "after_answer" if self.first_answer is None else self.first_answer
+
+    @model_validator(mode="after")
+    def _has_its_advisers(self) -> Self:
+        if not self.adviser and self.flow != "never":
             raise ValueError("`adviser` is missing. Name one of the study's `advisers`.")
+        if (self.flow == "choice") != (len(set(self.adviser)) > 1):
+            raise ValueError(
+                "`flow: choice` goes with a list of advisers, and other flows with one."
+            )
+        return self
+
+
+class Pace(Model):
+    """Seconds from the advice's screen opening. Response times start with the last."""
+
+    advice: Seconds = 0
+    """Until the adviser's answer appears."""
+    confidence: Seconds = 0
+    """Until its confidence does."""
+    response: Seconds = 0
+    """Until the participant can respond."""
+
+
+class DisplaySettings(Model):
+    show_confidence: Literal[
+        "none", "percent", "frequency", "verbal", "bar", "distribution", "interval"
+    ] = "percent"
+    """How the adviser's confidence is shown. `distribution` has a bar for each option, and
+    `interval` is for estimates."""
+    round_confidence_to: Percentage = 1
+    """In percentage points."""
+    verbal_bands: dict[Probability, Text] = {0.5: "Low", 0.75: "Medium", 1: "High"}
+    """For `verbal`: each band's top, and its words."""
+    show_explanation: bool = False
+    """Whether the adviser's explanation is shown."""
+    explanation_length: Literal["short", "long"] = "short"
+    """Takes the bank's `explanation_short` or `explanation_long`, or else its `explanation`."""
+    wording: Literal["none", "plain", "not_sure", "somewhat_sure", "sure", "matched"] = "none"
+    """A sentence in which the adviser says how sure it is. `matched` picks it by its confidence."""
+    wording_thresholds: list[Probability] = Field([0.5, 0.75], min_length=2, max_length=2)
+    """For `matched`: up to the first it is `not_sure`, and up to the second `somewhat_sure`."""
+    wording_templates: dict[Wording, Text] = USUAL_TEMPLATES
+    """Those sentences. `{answer}` stands for the advice."""
+    pace: Pace | None = None
+    """Reveals the advice bit by bit."""
+
+    @model_validator(mode="after")
+    def _bands_cover_everything(self) -> Self:
+        if 1 not in self.verbal_bands:
+            raise ValueError("the last of the `verbal_bands` must end at 1.")
+        if self.wording_thresholds != sorted(self.wording_thresholds):
+            raise ValueError("put the lower of the `wording_thresholds` first.")
+        return self
+
+
+class ResponseSettings(Model):
+    confidence: ScaleKind = "probability"
+    """How participants rate each answer: the chance that it is right; from a guess to certain;
+    the chance of the option `confidence_class`; on `confidence_labels`; or not at all."""
+    confidence_step: Percentage = 1
+    """The slider's step, in percentage points."""
+    confidence_class: Text | None = None
+    """For `class_probability`: the key of one of the two options."""
+    confidence_labels: list[Text] = Field(
+        ["Guessing", "Unsure", "Fairly sure", "Very sure"], min_length=2, max_length=11
+    )
+    """For `ordinal`: the label of each point, least sure first."""
+    judge: Literal["none", "probability", "verdict"] = "none"
+    """Whether participants first judge the advice: the chance that it is right, in fives from a
+    guess's chance, or just right or wrong."""
+    final_answer: bool = True
+    """Whether they then give an answer of their own."""
+    feedback: bool = False
+    """Whether they are told how they did after each trial."""
+
+    @model_validator(mode="after")
+    def _asks_something(self) -> Self:
         if self.confidence == "class_probability" and self.confidence_class is None:
             raise ValueError("`confidence_class` is missing. Give the key of the option to rate.")
+        if self.judge == "none" and not self.final_answer:
+            raise ValueError("with no `final_answer`, set `judge`, or nothing is asked.")
+        return self
+
+
+class PaySettings(Model):
+    points: Points = Decimal(1)
+    """The most that a trial can earn."""
+    scored: Literal["answer", "judgement"] = "answer"
+    """What earns them. With no final answer, it is the judgement."""
+    scoring: Literal["right_or_wrong", "quadratic"] = "right_or_wrong"
+    """For answers: all or nothing, or a proper scoring rule that rewards honest confidence too.
+    A judged probability is always scored by the quadratic rule."""
+    tolerance: float = Field(0.1, ge=0)
+    """For estimates: how far off, as a share of the truth, still counts as right."""
+    show_total: bool = False
+    """Whether the points so far are shown. That tells people when they were right."""
+
+
+class AdviceSettings(PaySettings, ResponseSettings, DisplaySettings, FlowSettings, BlockSettings):
+    @model_validator(mode="after")
+    def _parts_agree(self) -> Self:
+        if self.judge != "none" and self.flow in ("on_request", "never", "delegation"):
+            raise ValueError(f"with `flow: {self.flow}` there may be no advice to `judge`.")
+        if self.scored == "judgement" and self.judge == "none":
+            raise ValueError("`scored: judgement` needs a `judge`.")
+        if (
+            self.scoring == "quadratic"
+            and self.scores_answer
+            and self.confidence in ("ordinal", "none")
+        ):
+            raise ValueError("`scoring: quadratic` needs a `confidence` that is a probability.")
+        if self.show_confidence == "interval" and not self.estimates:
+            raise ValueError("`show_confidence: interval` is for `estimates: true`.")
         return self
 
     @property
-    def scale(self) -> Scale:
-        return Scale(
-            self.confidence,
-            self.confidence_labels if self.confidence == "ordinal" else None,
-            self.confidence_class if self.confidence == "class_probability" else None,
-        )
+    def scores_answer(self) -> bool:
+        return self.final_answer and self.scored == "answer"
+
+    @property
+    def may_show_advice(self) -> bool:
+        return self.flow not in ("never", "delegation")

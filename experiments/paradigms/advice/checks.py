@@ -1,0 +1,82 @@
+"""Any item may be dealt to somebody, so every item and its advice must fit the settings."""
+
+from math import isfinite
+
+from experiments.advisers.base import Advice
+from experiments.declare import BadSetting
+from experiments.paradigms.advice.display import reasons
+from experiments.paradigms.advice.settings import AdviceSettings
+from experiments.paradigms.draw import Draw
+from experiments.rules import as_number
+from stimuli.items import Item
+
+
+def check_block(settings: AdviceSettings, draw: Draw) -> None:
+    items = [settings.dots.item(draw.rng)] if settings.dots else settings.candidates(draw)
+    for item in items:
+        _check_item(settings, item)
+    for key in settings.adviser if items else []:
+        advice = draw.adviser(key).advise(items, draw.rng)
+        for item, given in zip(items, advice, strict=True):
+            _check_advice(settings, item, given)
+        explains = settings.show_explanation and settings.may_show_advice
+        if (
+            explains
+            and settings.wording == "none"
+            and not any(reasons(settings, a) for a in advice)
+        ):
+            raise BadSetting(
+                "show_explanation",
+                "the adviser has no explanations. Use a recorded adviser on a bank with an "
+                "explanation column, set a `wording`, or remove this setting.",
+            )
+
+
+def _is_number(text: str) -> bool:
+    number = as_number(text)
+    return number is not None and isfinite(number)
+
+
+def _check_item(settings: AdviceSettings, item: Item) -> None:
+    if settings.estimates and (item.options or not _is_number(item.answer)):
+        raise BadSetting(
+            "estimates",
+            f"every item needs a number as its answer, and no options, but item '{item.id}' has "
+            f"'{item.answer}'. Use a bank of numeric questions, or remove `estimates`.",
+        )
+    rated = settings.confidence_class
+    if settings.confidence == "class_probability" and not (
+        len(item.options) == 2 and rated in item.options
+    ):
+        raise BadSetting(
+            "confidence_class",
+            f"every item needs two options, one of them '{rated}', but item '{item.id}' has "
+            f"{', '.join(item.options) or 'none'}. Name one, or use another `confidence`.",
+        )
+
+
+def _check_advice(settings: AdviceSettings, item: Item, advice: Advice) -> None:
+    if settings.estimates and not _is_number(advice.answer):
+        raise BadSetting(
+            "adviser", f"the advice on item '{item.id}' is '{advice.answer}'. Make it a number."
+        )
+    if not settings.may_show_advice:
+        return
+    kind = settings.show_confidence
+    needed, what, columns = {
+        "none": (True, "", ""),
+        "distribution": (advice.distribution, "distribution", "p_A, p_B and so on"),
+        "interval": (advice.interval, "interval", "ai_low and ai_high"),
+    }.get(kind, (advice.confidence is not None, "confidence", "ai_confidence"))
+    if not needed:
+        raise BadSetting(
+            "show_confidence",
+            f"the adviser has no {what} for item '{item.id}'. Add {columns} to the bank, or set "
+            "`show_confidence: none`.",
+        )
+    if settings.wording == "matched" and advice.confidence is None:
+        raise BadSetting(
+            "wording",
+            f"the adviser has no confidence for item '{item.id}'. Add ai_confidence to the bank, "
+            "or choose a fixed `wording`.",
+        )

@@ -1,0 +1,67 @@
+"""Advice as a participant sees it. What isn't displayed isn't sent."""
+
+from bisect import bisect_left
+
+from experiments.advisers.base import Advice
+from experiments.paradigms.advice.scales import rounded
+from experiments.paradigms.advice.settings import USUAL_TEMPLATES, DisplaySettings, Wording
+from experiments.paradigms.advice.trial import Stimulus
+from experiments.paradigms.base import Json
+
+BY_CONFIDENCE: list[Wording] = ["not_sure", "somewhat_sure", "sure"]
+
+
+def displayed(settings: DisplaySettings, advice: Advice, stimulus: Stimulus) -> Json:
+    shown = {"answer": advice.answer} | _confidence(settings, advice, stimulus)
+    wording = _wording(settings, advice)
+    if wording:
+        shown["wording"] = wording
+    if text := _explanation(settings, advice, stimulus, wording):
+        shown["explanation"] = text
+    return shown
+
+
+def reasons(settings: DisplaySettings, advice: Advice) -> str:
+    """The explanation, without any sentence on how sure the adviser is."""
+    if not settings.show_explanation:
+        return ""
+    return advice.explanations.get(settings.explanation_length) or advice.explanation
+
+
+def _confidence(settings: DisplaySettings, advice: Advice, stimulus: Stimulus) -> Json:
+    kind, step = settings.show_confidence, settings.round_confidence_to
+    if kind == "interval":
+        return {"interval": list(advice.interval or ())}
+    if kind == "distribution" and advice.distribution:
+        shares = {key: rounded(advice.distribution[key], step) for key in stimulus.options}
+        return {"confidence": shares[advice.answer], "distribution": shares}
+    if kind == "none" or advice.confidence is None:
+        return {}
+    if kind == "verbal":
+        tops = sorted(settings.verbal_bands)
+        band = bisect_left(tops, advice.confidence)
+        return {"words": settings.verbal_bands[tops[band]], "band": [band + 1, len(tops)]}
+    return {"confidence": rounded(advice.confidence, step)}
+
+
+def _wording(settings: DisplaySettings, advice: Advice) -> Wording | None:
+    if settings.wording == "matched":
+        return BY_CONFIDENCE[bisect_left(settings.wording_thresholds, advice.confidence or 0)]
+    return None if settings.wording == "none" else settings.wording
+
+
+def _explanation(
+    settings: DisplaySettings, advice: Advice, stimulus: Stimulus, wording: Wording | None
+) -> str:
+    if wording is None:
+        return reasons(settings, advice)
+    whole = advice.explanations.get(f"{wording}_{settings.explanation_length}")
+    if whole and settings.show_explanation:
+        return whole
+    answer = advice.answer
+    if stimulus.options and not stimulus.swatches:
+        named = answer  # its letter: an option's text can be a paragraph
+    else:
+        named = f"{stimulus.options.get(answer, answer)} {stimulus.unit}".strip()
+    template = (USUAL_TEMPLATES | settings.wording_templates)[wording]
+    return f"{template.replace('{answer}', named)} {reasons(settings, advice)}".strip()

@@ -1,0 +1,114 @@
+"""Write a finished trial as a row."""
+
+from experiments.paradigms.advice import scoring
+from experiments.paradigms.advice.answers import exported, text_match
+from experiments.paradigms.advice.columns import AdviceRow
+from experiments.paradigms.advice.display import displayed, reasons
+from experiments.paradigms.advice.stages import Course
+from experiments.paradigms.advice.trial import Standing
+from experiments.paradigms.base import Client, Json
+
+
+def row_of(course: Course, standing: Standing, last: Client) -> AdviceRow:
+    """`course` is the trial before its last action, and `standing` after."""
+    settings, trial = course.settings, course.trial
+    earlier = course.standing
+    responses = (earlier.initial, earlier.choice, earlier.judgement)
+    clients = [*(each.client for each in responses if each), *filter(None, [earlier.request]), last]
+    timed = next((client for client in clients if client.stimulus_ms is not None), None)
+    cost = scoring.request_cost(course) if standing.request else 0
+
+    values = _answers(course, standing) | _advice(course, standing) | _flow(course, standing)
+    values |= {f"item_{name}": value for name, value in trial.item_columns.items()}
+    if timed and settings.dots:
+        values |= {"stimulus_ms": timed.stimulus_ms, "stimulus_frames": timed.stimulus_frames}
+    if settings.shuffle_options:
+        values["option_order"] = " ".join(trial.bank_keys.values()) or None
+    return AdviceRow(
+        item=trial.item,
+        truth=exported(trial, trial.truth),
+        bank=settings.bank,
+        topic=trial.topic,
+        answer_type=trial.stimulus.answer_type,
+        practice=settings.practice,
+        attention=trial.attention,
+        fault="media" if standing.closed == "fault" else None,
+        points=float(scoring.earned(course, standing) - cost),
+        confidence_scale=settings.confidence,
+        hidden_ms=sum(client.hidden_ms for client in clients),
+        focus_losses=sum(client.focus_losses for client in clients),
+        reloaded=any(client.reloaded for client in clients),
+        **values,
+    )
+
+
+def _answers(course: Course, standing: Standing) -> Json:
+    trial, values = course.trial, {}
+    given: Json = {}
+    for name, response in (("initial", standing.initial), ("final", standing.final)):
+        if response:
+            given[name] = response.answer
+            values[f"{name}_confidence"] = course.scale.confidence(response.rating, response.answer)
+            values[f"{name}_confidence_raw"] = response.rating
+            values[f"{name}_rt_ms"] = response.client.rt_ms
+    if _has_one_adviser(course, standing):
+        given["advice"] = trial.advice[standing.chosen].answer
+
+    cells: Json = values | {name: exported(trial, answer) for name, answer in given.items()}
+    if trial.stimulus.answer_type == "text":
+        cells |= {f"{name}_text": answer for name, answer in given.items()}
+        doubtful = [name for name in given if text_match(trial, given[name]) == "doubtful"]
+        cells["doubtful"] = " ".join(doubtful) or None
+    return cells
+
+
+def _has_one_adviser(course: Course, standing: Standing) -> bool:
+    return len(course.trial.advice) == 1 or standing.choice is not None
+
+
+def _advice(course: Course, standing: Standing) -> Json:
+    settings, trial = course.settings, course.trial
+    if not _has_one_adviser(course, standing):
+        return {"advice_shown": False, "explanation_shown": False}
+    advice = trial.advice[standing.chosen]
+    seen = course.advice_is_due and standing.closed != "fault"
+    shown = displayed(settings, advice, trial.stimulus) if seen else {}
+    low, high = advice.interval if advice.interval and settings.estimates else (None, None)
+    return {
+        "adviser": trial.adviser_keys[standing.chosen],
+        "advice_confidence": advice.confidence,
+        "advice_low": low,
+        "advice_high": high,
+        "advice_shown": seen,
+        "advice_confidence_shown": shown.get("confidence"),
+        "advice_words_shown": shown.get("words"),
+        "wording_shown": shown.get("wording"),
+        "explanation_shown": seen and bool(reasons(settings, advice)),
+        "explanation_words": len(shown.get("explanation", "").split()) or None,
+    }
+
+
+def _flow(course: Course, standing: Standing) -> Json:
+    settings, trial = course.settings, course.trial
+    values: Json = {}
+    if settings.deadline_seconds:
+        values["timed_out"] = standing.closed == "timed_out"
+    if trial.attention:
+        return values
+    if judgement := standing.judgement:
+        name = "judged_right" if settings.judge == "verdict" else "judged_probability"
+        values |= {name: judgement.answer, "judged_rt_ms": judgement.client.rt_ms}
+    if settings.flow == "on_request":
+        left, request = course.requests_left, standing.request
+        values["requested"] = request is not None
+        values["request_rt_ms"] = request.rt_ms if request else None
+        values["requests_left"] = None if left is None else left + (request is not None)
+    if settings.flow == "delegation":
+        values["delegated"] = standing.delegated
+    if settings.flow == "choice":
+        values["adviser_order"] = " ".join(trial.adviser_keys)
+        values["choice_rt_ms"] = standing.choice.client.rt_ms if standing.choice else None
+        for key, advice in zip(trial.adviser_keys, trial.advice, strict=True):
+            values[f"offered_{key}"] = exported(trial, advice.answer)
+            values[f"offered_{key}_confidence"] = advice.confidence
+    return values

@@ -1,0 +1,93 @@
+"""What the browser is told at each stage of a trial."""
+
+from math import ceil
+
+from experiments.paradigms.advice import scoring
+from experiments.paradigms.advice.answers import is_right
+from experiments.paradigms.advice.display import displayed
+from experiments.paradigms.advice.stages import NETWORK_ALLOWANCE, Course, chance_of
+from experiments.paradigms.base import Json
+
+JUDGE_STEP = 5
+
+
+def screen_of(course: Course) -> Json:
+    settings, trial, turn, stage = course.settings, course.trial, course.turn, course.stage
+    screen: Json = {"stage": stage, "number": turn.number, "total": turn.total}
+    screen["practice"] = settings.practice
+    if settings.show_total and not settings.practice:
+        screen["total_points"] = float(turn.points)
+
+    if stage == "timed_out":
+        return screen
+    if stage == "break":
+        return screen | {"ready": course.wake is None or turn.now >= course.wake}
+    if stage == "stimulus" and settings.dots:
+        return screen | {"dots": settings.dots.display(trial.item, trial.bank_keys[trial.truth])}
+
+    screen |= {"item": trial.stimulus.view(), "scale": course.scale._asdict()}
+    screen |= _adviser(course) | _responses(course)
+    if course.deadline:
+        screen["deadline"] = {"allowance_ms": NETWORK_ALLOWANCE.total_seconds() * 1000}
+    if settings.estimates:
+        screen["tolerance"] = settings.tolerance
+    return screen | (_feedback(course) if stage == "feedback" else {})
+
+
+def secrets_of(course: Course) -> set[str]:
+    secrets = {"item", "item_columns", "adviser_keys", "bank_keys", "truth", "accepted", "advice"}
+    if course.stage == "stimulus":  # the dots are the answer, to anyone who can count them
+        secrets -= {"item", "bank_keys", "truth"}
+    if course.stage == "feedback":
+        secrets -= {"truth", "accepted"}
+    if course.advice_is_due or (course.stage == "feedback" and course.standing.delegated):
+        secrets -= {"advice"}
+    return secrets
+
+
+def _adviser(course: Course) -> Json:
+    settings, trial, standing = course.settings, course.trial, course.standing
+    if trial.attention or settings.flow == "never":
+        return {}
+    part: Json = {"flow": settings.flow, "display": settings.show_confidence}
+    if settings.flow == "choice" and not standing.choice:
+        part["advisers"] = [persona.model_dump() for persona in trial.personas]
+    else:
+        part["adviser"] = trial.personas[standing.chosen].model_dump()
+
+    if course.advice_is_due:
+        part["advice"] = displayed(settings, trial.advice[standing.chosen], trial.stimulus)
+        part["advice_is_new"] = course.advice_is_new
+        if settings.pace and course.advice_is_new:
+            part["pace"] = settings.pace.model_dump()
+    elif settings.flow == "on_request":
+        cost = float(scoring.request_cost(course))
+        part["offer"] = {"open": course.may_request, "cost": cost, "left": course.requests_left}
+    return part
+
+
+def _responses(course: Course) -> Json:
+    standing, part = course.standing, {}
+    for name, response in (("initial", standing.initial), ("final", standing.final)):
+        if response:
+            part[name] = {"answer": response.answer, "confidence": response.rating}
+    asked: Json = {}
+    if standing.judgement:
+        asked["judgement"] = standing.judgement.answer
+    if course.stage == "judge":
+        lowest = ceil(round(chance_of(course.trial) * 100 / JUDGE_STEP, 9)) * JUDGE_STEP
+        scale = [percent / 100 for percent in range(lowest, 101, JUDGE_STEP)]
+        asked["judge"] = {"kind": course.settings.judge, "scale": scale}
+    return part | asked
+
+
+def _feedback(course: Course) -> Json:
+    standing = course.standing
+    part: Json = {"points": float(scoring.earned(course, standing))}
+    if standing.judgement:
+        part["advice_right"] = scoring.advice_is_right(course, standing)
+    if standing.final:
+        part["truth"] = course.trial.truth
+        part["right"] = is_right(course.trial, standing.final.answer, course.settings.tolerance)
+        part["delegated"] = standing.delegated
+    return part
