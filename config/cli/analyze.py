@@ -8,6 +8,7 @@ import click
 
 import relylab
 from config.cli.options import json_option, print_json, print_notes, source_option, table_options
+from relylab.errors import UserError
 
 if TYPE_CHECKING:
     from relylab import Results
@@ -33,7 +34,13 @@ def _to_scales(ctx: click.Context, param: click.Parameter, values: Sequence[str]
 @click.argument("file", required=False, type=click.Path(path_type=Path))
 @click.option("--study", "slug", metavar="SLUG", help="Analyse a study's trials, not a file.")
 @source_option
-@click.option("--estimates", is_flag=True, help="The answers are numeric estimates, not labels.")
+@click.option("--status", multiple=True, help="Keep only runs that stand so, as completed.")
+@click.option("--version", multiple=True, metavar="NAME-OR-NUMBER", help="Keep only this version.")
+@click.option(
+    "--estimates/--labels",
+    default=None,
+    help="Whether answers are numeric estimates or labels.  [default: by answer_type, or labels]",
+)
 @click.option(
     "--confidence-scale",
     multiple=True,
@@ -62,13 +69,16 @@ def analyze(
 
     FILE has one row per trial, from relylab or from anywhere else. The roles for --map are
     participant, condition, block, trial, item, truth, initial, initial_confidence, advice,
-    advice_confidence, final, final_confidence, judged_probability, advice_shown, requested and
-    delegated. A metric is reported whenever its columns are there.
+    advice_confidence, final, final_confidence, judged_probability, judged_right, advice_shown,
+    requested, delegated and timed_out; for puzzles, phase, objects_right, solved, seconds,
+    requests and solo_seconds. A metric is reported whenever its columns are there.
     """
     from relylab.analysis.terminal import render
 
     options |= {"map": mapping, "missing": missing or None}
     if file and not slug:
+        if not (file.suffix or file.exists()):
+            raise UserError(f"There is no file '{file}'. For a study, write --study {file}.")
         results, attrition = relylab.analyze(file, **options), None
     elif slug and not file:
         results, attrition = _analyze_study(slug, options)

@@ -1,35 +1,42 @@
 """What a reader must know before trusting the numbers, in sentences."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
-import numpy as np
-
-from relylab.analysis.exposure import Exposure
+from relylab.analysis.exposure import Exposure, marked
 from relylab.analysis.results import Results
 from relylab.errors import UserError
 from relylab.metrics.tally import Integers
 from relylab.trials import Trials
+from relylab.trials.puzzles import PHASES
 from relylab.trials.roles import ANSWERS, CONFIDENCES
 from relylab.trials.scales import rating_column
+from relylab.trials.selection import counted
 
 FEW_PARTICIPANTS = 10
 
 
 def about_design(
-    trials: Trials, exposure: Exposure, conditions: Mapping[str, Integers]
+    trials: Trials, exposure: Exposure, conditions: Mapping[str, Integers], by: Sequence[str]
 ) -> Iterator[str]:
     yield from _about_columns(trials)
+    yield from _about_puzzles(trials)
+    yield from _about_timeouts(trials)
     yield from _about_advice(trials, exposure, conditions)
     outside = len(trials.frame) - sum(len(rows) for rows in conditions.values())
-    if conditions and outside:
-        yield f"Trials that have no condition ({outside:,}) count only towards the overall values."
+    if (conditions or by) and outside:
+        yield (
+            f"Trials that have no {' or no '.join(by) or 'condition'} ({outside:,}) are left out "
+            "of the groups and contrasts, and count only towards the overall values."
+        )
 
 
-def about_results(results: Results) -> Iterator[str]:
+def about_results(results: Results, by: Sequence[str]) -> Iterator[str]:
     if any(contrast.paired for contrast in results.differences):
         yield (
-            "Some participants are in more than one condition, so contrasts are paired. If "
+            "Some participants are in more than one group, so contrasts are paired."
+            if set(by) - {"condition"}
+            else "Some participants are in more than one condition, so contrasts are paired. If "
             "different people share an ID, give them their own."
         )
     estimates = [found for group in results.groups for found in group.metrics.values()]
@@ -62,8 +69,10 @@ def _about_columns(trials: Trials) -> Iterator[str]:
             "No column names the participant, so intervals treat each row as independent. If "
             "people gave several rows each, add --map participant=COLUMN."
         )
-    if "truth" not in frame:
+    if "truth" not in frame and any(role in frame for role in ANSWERS):
         yield "No column holds the right answer, which most metrics need. Add --map truth=COLUMN."
+    if "judged_right" in frame and "advice" not in frame:
+        yield "judged_right can't be scored without the advice. Add --map advice=COLUMN."
     for role, answer in CONFIDENCES.items():
         rated = rating_column(role) in frame
         if (rated or role in frame) and answer not in frame:
@@ -77,15 +86,45 @@ def _about_columns(trials: Trials) -> Iterator[str]:
             yield f"{role} is ordinal, so it has an AUROC but no ECE or Brier score."
 
 
+def _about_puzzles(trials: Trials) -> Iterator[str]:
+    frame = trials.frame
+    if "objects_right" not in frame:
+        return
+    if "participant" not in frame:
+        yield "The puzzles' measures take all rows as one person's, so they have no intervals."
+    if "phase" in frame:
+        unplaced = frame["objects_right"].notna() & ~frame["phase"].isin(PHASES)
+        if unplaced.any():
+            yield (
+                f"Puzzles whose phase isn't before, during or after ({unplaced.sum():,}) are "
+                "measured together, under keys with no phase. --by phase separates them."
+            )
+
+
+def _about_timeouts(trials: Trials) -> Iterator[str]:
+    if timeouts := int(marked(trials.frame, "timed_out").sum()):
+        yield (
+            f"Time ran out on {counted(timeouts, 'trial')}. Metrics that need a final answer "
+            "leave those out, and don't count them as wrong; see timeout_rate."
+        )
+
+
 def _about_advice(
     trials: Trials, exposure: Exposure, conditions: Mapping[str, Integers]
 ) -> Iterator[str]:
     frame = trials.frame
     if "advice" not in frame or "final" not in frame:
         return
-    advised = frame["advice"].notna().to_numpy()
-    if unknown := int((advised & ~exposure.on_offer & ~exposure.withheld).sum()):
+    advised, timed_out = frame["advice"].notna().to_numpy(), marked(frame, "timed_out")
+    if unknown := int((advised & ~exposure.on_offer & ~exposure.withheld & ~timed_out).sum()):
         yield f"Reliance leaves out the trials whose advice_shown is empty ({unknown:,})."
+    if delegated := int(marked(frame, "delegated").sum()):
+        yield (
+            f"The final answer of a delegated trial ({delegated:,}) is the adviser's, so it counts "
+            "as following the advice in the keys that end in _as_assigned, as does an own answer "
+            "that happens to match. delegation_rate is the choice itself, and --by delegated "
+            "separates people's own answers from the adviser's."
+        )
     if exposure.withheld.any():
         yield (
             f"Trials whose advice was withheld by design ({exposure.withheld.sum():,}) give the "
@@ -96,6 +135,7 @@ def _about_advice(
             "There are no unaided answers to compare with. If people had no advice in some "
             "condition or block, name it with --unaided-condition or --unaided-block."
         )
+    explained = (exposure.on_offer & advised) | exposure.withheld
     for name, rows in conditions.items():
-        if not np.any((exposure.seen & advised)[rows] | exposure.withheld[rows]):
+        if frame["final"].iloc[rows].notna().any() and not explained[rows].any():
             yield f"Nobody saw advice in '{name}'. If that was by design, add --unaided-condition."

@@ -10,6 +10,11 @@
 | `X_right` | 1 where answer X is the truth, else 0 |
 | `X_probability`, `X_rank` | confidence X as a probability, and on any ordered scale |
 | `requested`, `delegated` | 1 or 0, where people had the choice |
+| `judged_right`, `timed_out` | 1 or 0 |
+| `objects_right`, `seconds` and the like | the measures of puzzles that have no phase |
+| `X_before`, `X_during`, `X_after` | measure X in that phase; only if it has values |
+| `X_tested`, `is_after` | measure X before and after, and which of the two; only with both |
+| `participant` | a number for each person, with puzzles |
 """
 
 from collections.abc import Iterator
@@ -18,9 +23,10 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from relylab.analysis.exposure import Exposure
+from relylab.analysis.exposure import Exposure, marked
 from relylab.metrics.tally import Booleans, Floats, Integers, same
-from relylab.trials.roles import ANSWERS, CONFIDENCES
+from relylab.trials.puzzles import PHASES
+from relylab.trials.roles import ANSWERS, CONFIDENCES, PUZZLE_MEASURES
 from relylab.trials.scales import rating_column
 
 Columns: TypeAlias = dict[str, Floats]
@@ -32,6 +38,11 @@ def derive_columns(frame: pd.DataFrame, exposure: Exposure) -> Columns:
     for role in ("requested", "delegated"):
         if role in frame:
             columns[role] = _only(_floats(frame[role]), exposure.optional)
+    columns |= {
+        role: _floats(frame[role]) for role in ("judged_right", "timed_out") if role in frame
+    }
+    if "objects_right" in frame:
+        columns |= dict(_by_phase(frame))
     for role, answer in CONFIDENCES.items():
         name = role.partition("_")[0]
         if answer in answers and "truth" in answers:
@@ -71,6 +82,38 @@ def _by_exposure(answers: Columns, exposure: Exposure) -> Iterator[tuple[str, Fl
         yield "withheld", withheld
     if exposure.withheld.any() or "initial" in answers:
         yield "unaided", np.where(exposure.seen, initial, withheld)
+
+
+def _by_phase(frame: pd.DataFrame) -> Iterator[tuple[str, Floats]]:
+    # With each row as a person of its own, the reward rate would be a mean of ratios.
+    people = _floats(frame["participant"]) if "participant" in frame else np.zeros(len(frame))
+    yield "participant", people
+
+    measures = _puzzle_measures(frame)
+    phase = frame.get("phase", pd.Series("", frame.index))
+    phases = {f"_{name}": phase.isin([name]).to_numpy() for name in PHASES}
+    for suffix, rows in (phases | {"": ~phase.isin(PHASES).to_numpy()}).items():
+        own = {role: _only(values, rows) for role, values in measures.items()}
+        own = {role: values for role, values in own.items() if np.isfinite(values).any()}
+        if "requests" in measures and "requests" not in own:
+            own.pop("solo_seconds", None)  # nobody had help, so it says nothing
+        yield from ((role + suffix, values) for role, values in own.items())
+
+    before, after = phases["_before"], phases["_after"]
+    if before.any() and after.any():
+        yield "is_after", _only(after.astype(float), before | after)
+        for role, values in measures.items():
+            yield f"{role}_tested", _only(values, before | after)
+
+
+def _puzzle_measures(frame: pd.DataFrame) -> Columns:
+    """An unfinished puzzle has no result and no time to average, but its requests were made."""
+    finished = frame["objects_right"].notna().to_numpy() & ~marked(frame, "timed_out")
+    measures = {role: _floats(frame[role]) for role in PUZZLE_MEASURES if role in frame}
+    return {
+        role: values if role == "requests" else _only(values, finished)
+        for role, values in measures.items()
+    }
 
 
 def _only(values: Floats, rows: Booleans) -> Floats:

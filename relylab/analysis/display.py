@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from relylab.errors import UserError, suggest
 from relylab.metrics import METRICS, Metric
+from relylab.metrics.registry.metric import AMOUNT
 
 if TYPE_CHECKING:
     from relylab.analysis.results import Results
@@ -17,6 +18,10 @@ UNDEFINED = "–"
 ECE_CAUTION = (
     "Chance alone lifts ECE and its interval above 0, so neither shows by itself that "
     "confidence is miscalibrated."
+)
+PER_PARTICIPANT = (
+    "The puzzles' measures are worked out per participant and then averaged, so their n counts "
+    "participants."
 )
 
 
@@ -48,6 +53,8 @@ class Section:
 
     @property
     def caution(self) -> str:
+        if any(row.metric.per_participant for row in self.rows):
+            return PER_PARTICIPANT
         return ECE_CAUTION if any(row.metric.key.endswith("_ece") for row in self.rows) else ""
 
 
@@ -98,8 +105,8 @@ def _reference(results: Results, wanted: str | None) -> str | None:
 
 
 def _decimals(metric: Metric, typical: float) -> int:
-    """Three for rates. An error is in the answers' own unit, and gets three figures or more."""
-    if math.isfinite(metric.bounds[1]) or not typical > 0:
+    """Three for rates. An error or a time has a unit, and gets three figures or more."""
+    if metric.bounds != AMOUNT or not typical > 0:
         return 3
     return max(0, 2 - math.floor(math.log10(typical)))
 

@@ -13,7 +13,7 @@ from relylab.trials import Trials
 
 @dataclass(frozen=True)
 class Exposure:
-    """A trial whose `advice_shown` is empty may be none of these."""
+    """A trial may be none of these: `advice_shown` is empty, or time ran out before advice."""
 
     seen: Booleans
     optional: Booleans  # the person chose whether to look or to delegate
@@ -41,11 +41,20 @@ def exposure_of(
     if "advice_shown" not in frame:
         shown = shown.fillna(True)
     optional = flags[["requested", "delegated"]].notna().any(axis=1).to_numpy() & ~declared
+    # A trial that timed out may only have ended before its advice was due.
+    hidden = ~shown.to_numpy(bool, na_value=True) & ~marked(frame, "timed_out")
     return Exposure(
         seen=shown.to_numpy(bool, na_value=False) & ~declared,
         optional=optional,
-        withheld=declared | (~shown.to_numpy(bool, na_value=True) & ~optional),
+        withheld=declared | (hidden & ~optional),
     )
+
+
+def marked(frame: pd.DataFrame, flag: str) -> Booleans:
+    """Where a flag is true. Nowhere, if the trials lack it."""
+    if flag not in frame:
+        return np.zeros(len(frame), bool)
+    return frame[flag].to_numpy(bool, na_value=False)
 
 
 def _named(trials: Trials, role: str, names: Sequence[str]) -> Booleans:

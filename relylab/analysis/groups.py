@@ -12,7 +12,7 @@ from relylab.metrics.tally import Integers
 from relylab.tables import plain_name
 from relylab.trials import Trials
 from relylab.trials.cells import as_text
-from relylab.trials.roles import ANSWERS, CONFIDENCES, FLAGS
+from relylab.trials.roles import ANSWERS, CONFIDENCES, FLAGS, PUZZLES
 from relylab.trials.scales import rating_column
 
 MOST_CONDITIONS = 200
@@ -24,6 +24,8 @@ def arrange(trials: Trials, by: Sequence[str]) -> Trials:
     Rows are ordered by what they hold, so that their order in the file can't touch any result.
     """
     roles = ["participant", "condition", "block", *ANSWERS, *CONFIDENCES, *FLAGS]
+    if "objects_right" in trials.frame:
+        roles += PUZZLES
     frame = trials.frame.filter([*roles, *map(rating_column, CONFIDENCES)])
     frame = frame.assign(group=_group_names(trials, by))
     order = np.argsort(pd.util.hash_pandas_object(frame, index=False).to_numpy())

@@ -1,5 +1,6 @@
 """Run every metric that a trial table supports: overall, by condition, and between conditions."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
@@ -16,7 +17,7 @@ from relylab.analysis.sample import Measured, Sample
 from relylab.errors import UserError
 from relylab.metrics import METRICS, Metric
 from relylab.trials import ReadOptions, Trials, read_trials
-from relylab.trials.reader import Data
+from relylab.trials.reader import Data, several
 
 FEWEST_RESAMPLES = 100
 MOST_CONTRASTED = 20
@@ -54,8 +55,8 @@ def analyze(
         raise TypeError(f"These trials are read already. Give {min(read_options)} to read_trials.")
     trials = data if isinstance(data, Trials) else read_trials(data, **read_options)
 
-    arranged = groups.arrange(trials, _several(by))
-    exposure = exposure_of(arranged, _several(unaided_condition), _several(unaided_block))
+    arranged = groups.arrange(trials, several(by))
+    exposure = exposure_of(arranged, several(unaided_condition), several(unaided_block))
     sample = Sample(derive_columns(arranged.frame, exposure), groups.number_people(arranged.frame))
     metrics = _supported(sample.columns, trials)
 
@@ -64,7 +65,7 @@ def analyze(
     overall, *others = sample.measure(metrics, [everything, *conditions.values()], resamples, seed)
     measured = dict(zip(conditions, others, strict=True))
 
-    notes = [*trials.notes, *cautions.about_design(arranged, exposure, conditions)]
+    notes = [*trials.notes, *cautions.about_design(arranged, exposure, conditions, several(by))]
     if too_many := len(conditions) > MOST_CONTRASTED:
         notes.append(
             f"There are no contrasts: {len(conditions)} conditions are more than the limit of "
@@ -80,7 +81,7 @@ def analyze(
         resamples=resamples,
         seed=seed,
     )
-    return replace(results, notes=[*notes, *cautions.about_results(results)])
+    return replace(results, notes=[*notes, *cautions.about_results(results, several(by))])
 
 
 def _supported(columns: Columns, trials: Trials) -> list[Metric]:
@@ -97,10 +98,11 @@ def _supported(columns: Columns, trials: Trials) -> list[Metric]:
 
 
 def _summary(name: str, group: Measured) -> Group:
-    estimates = {
-        key: Estimate(found.value, *found.interval(METRICS[key].bounds), found.n)
-        for key, found in group.metrics.items()
-    }
+    estimates = {}
+    for key, found in group.metrics.items():
+        # An AUROC of right answers alone has trials, but no pair of them to count.
+        n = 0 if math.isnan(found.value) else found.n
+        estimates[key] = Estimate(found.value, *found.interval(METRICS[key].bounds), n)
     return Group(name, len(group.people), group.trials, estimates)
 
 
@@ -112,7 +114,3 @@ def _contrasts(conditions: dict[str, Measured]) -> Iterator[Contrast]:
             span = METRICS[key].bounds[1] - METRICS[key].bounds[0]
             low, high = difference.interval((-span, span))
             yield Contrast(key, name, against, difference.value, low, high, shared)
-
-
-def _several(names: str | Sequence[str]) -> list[str]:
-    return [str(name) for name in ([names] if isinstance(names, str | int) else names)]

@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING
 
 from rich.cells import cell_len
 
-from relylab.analysis.display import ECE_CAUTION, Section, sections
+from relylab.analysis.display import Section, sections
+from relylab.trials.selection import counted
 
 if TYPE_CHECKING:
     from relylab.analysis.results import Results
@@ -35,7 +36,7 @@ def render(results: Results, *, against: str | None = None, with_notes: bool = F
         paragraphs.append(align([line for part in parts for line in _by_condition(part, names)]))
     else:
         paragraphs.append(align([line for part in parts for line in _overall_only(part)]))
-    paragraphs.append(_wrap(_legend(results, parts[0].against)))
+    paragraphs.append(_wrap(_legend(results, parts)))
     if with_notes and results.notes:
         paragraphs.append("\n".join(_wrap(f"Note: {note}", indent=GAP) for note in results.notes))
     return "\n\n".join(paragraph.strip("\n") for paragraph in paragraphs)
@@ -63,9 +64,9 @@ def align(lines: Sequence[Line]) -> str:
 def _title(results: Results) -> str:
     overall = results.overall
     source = f" ({results.source.upper()} DATA)" if results.source not in (None, "live") else ""
-    counts = _count(overall.trials, "trial")
+    counts = counted(overall.trials, "trial")
     if overall.participants < overall.trials:  # a bank's rows stand alone, and aren't people
-        counts += f", {_count(overall.participants, 'participant')}"
+        counts += f", {counted(overall.participants, 'participant')}"
     return _wrap(f"{results.name}{source}: {counts}")
 
 
@@ -105,27 +106,21 @@ def _overall_only(section: Section) -> Iterator[Line]:
         yield [row.metric.label, cell.value, cell.interval, cell.n]
 
 
-def _legend(results: Results, against: str | None) -> str:
-    sentences = [
-        f"Values pool trials, and n is the denominator. Intervals come from {results.resamples:,} "
-        "resamples of the participants."
-    ]
-    if against:
+def _legend(results: Results, parts: Sequence[Section]) -> str:
+    sentences = [f"Intervals come from {results.resamples:,} resamples of the participants."]
+    if not all(row.metric.per_participant for part in parts for row in part.rows):
+        sentences.insert(0, "Values pool trials, and n is the denominator.")
+    if against := parts[0].against:
         sentences.append(
             f"Differences are from '{against}', each with its own 95% interval, not adjusted for "
             "their number; --against picks another condition, and --json has every pair."
         )
-    if any(key.endswith("_ece") for key in results.overall.metrics):
-        sentences.append(ECE_CAUTION)
+    sentences += dict.fromkeys(part.caution for part in parts if part.caution)
     return " ".join([*sentences, "The JSON also states each definition."])
 
 
 def _rule(title: str) -> str:
     return f"── {title} ".ljust(WIDTH, "─")
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def _wrap(text: str, indent: str = "", width: int = WIDTH) -> str:

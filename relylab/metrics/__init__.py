@@ -14,6 +14,15 @@ from relylab.metrics.confidence import (
     reliability_bins,
 )
 from relylab.metrics.estimates import mae, rmse, weight_of_advice
+from relylab.metrics.judgement import d_prime, false_alarm_rate, hit_rate, judgement_accuracy
+from relylab.metrics.puzzles import (
+    participant_mean,
+    participant_total,
+    reward_rate,
+    reward_rate_gain,
+    solo_share,
+    usage_fraction,
+)
 from relylab.metrics.registry import METRICS, Metric
 from relylab.metrics.reliance import (
     accuracy,
@@ -36,18 +45,28 @@ __all__ = [
     "auroc",
     "brier",
     "calibration_gap",
+    "d_prime",
     "discrimination_gap",
     "ece",
+    "false_alarm_rate",
     "gain",
     "gain_over_unaided",
+    "hit_rate",
+    "judgement_accuracy",
     "mae",
     "over_reliance",
+    "participant_mean",
+    "participant_total",
     "rair",
     "rate",
     "reliability_bins",
+    "reward_rate",
+    "reward_rate_gain",
     "rmse",
     "rsr",
+    "solo_share",
     "switch",
     "under_reliance",
+    "usage_fraction",
     "weight_of_advice",
 ]

@@ -4,7 +4,18 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from relylab.metrics.tally import Difference, Floats, Integers, Measure, Tally, mean, numbers, ratio
+from relylab.metrics.tally import (
+    Difference,
+    Floats,
+    Integers,
+    Measure,
+    Tally,
+    check_binary,
+    complete,
+    mean,
+    numbers,
+    ratio,
+)
 
 BINS = 10
 # Coarse enough to undo the error in 0.1 * 3, and in a 0.3 that was stored in single precision.
@@ -61,7 +72,7 @@ def calibration_gap(judged: ArrayLike, confidence: ArrayLike, correct: ArrayLike
     >>> calibration_gap(judged=[1.0, 1.0], confidence=[0.5, 0.5], correct=[1, 0])
     0.5
     """
-    people, adviser, right = _complete(judged, confidence, correct)
+    people, adviser, right = complete(judged, confidence, correct)
     return Difference(_ece(people, right), _ece(adviser, right))
 
 
@@ -75,7 +86,7 @@ def discrimination_gap(judged: ArrayLike, confidence: ArrayLike, correct: ArrayL
     >>> discrimination_gap(judged=[0.8, 0.8], confidence=[0.9, 0.4], correct=[1, 0])
     0.5
     """
-    people, adviser, right = _complete(judged, confidence, correct)
+    people, adviser, right = complete(judged, confidence, correct)
     return Difference(_auroc(adviser, right), _auroc(people, right))
 
 
@@ -110,7 +121,7 @@ def _auroc(confidence: Floats, correct: Floats) -> Tally:
         wins = (right * (wrong.cumsum(axis=0) - wrong / 2)).sum(axis=0)
         return ratio(wins, right.sum(axis=0) * wrong.sum(axis=0))
 
-    _check_binary(correct)
+    check_binary(correct=correct)
     amounts = np.where(np.isnan(confidence), np.nan, correct)
     known = ~np.isnan(amounts)
     steps = np.zeros(len(amounts), np.intp)
@@ -138,20 +149,8 @@ def _bin_of(confidence: Floats) -> Integers:
 
 def _excess(confidence: Floats, correct: Floats) -> Floats:
     """Confidence minus correctness, once both are known to be in range."""
-    _check_binary(correct)
+    check_binary(correct=correct)
     rounded = confidence.round(EDGE_DECIMALS)
     if ((rounded < 0) | (rounded > 1)).any():
         raise ValueError("Confidence must be a probability, from 0 to 1.")
     return confidence - correct
-
-
-def _check_binary(correct: Floats) -> None:
-    if not np.isin(correct[~np.isnan(correct)], (0, 1)).all():
-        raise ValueError("`correct` must hold booleans, or 0 and 1.")
-
-
-def _complete(*columns: ArrayLike) -> list[Floats]:
-    """The columns as numbers, all missing on any trial where one is."""
-    floats = numbers(*columns)
-    incomplete = np.isnan(floats).any(axis=0)
-    return [np.where(incomplete, np.nan, column) for column in floats]

@@ -99,6 +99,19 @@ def numbers(*columns: ArrayLike) -> list[Floats]:
     return floats
 
 
+def complete(*columns: ArrayLike) -> list[Floats]:
+    """The columns as numbers, all missing on any trial where one is."""
+    floats = numbers(*columns)
+    incomplete = np.isnan(floats).any(axis=0)
+    return [np.where(incomplete, np.nan, column) for column in floats]
+
+
+def check_binary(**columns: Floats) -> None:
+    for name, column in columns.items():
+        if not np.isin(column[~np.isnan(column)], (0, 1)).all():
+            raise ValueError(f"`{name}` must hold booleans, or 0 and 1.")
+
+
 def _one_per_trial(*columns: ArrayLike) -> list[NDArray[Any]]:
     # Left to itself, NumPy would turn the NaN in ["A", nan] into the label "nan".
     arrays = [np.asarray(c, dtype=object if isinstance(c, list | tuple) else None) for c in columns]

@@ -29,16 +29,27 @@ def label(answer: object) -> str:
     return {"true": "1", "false": "0"}.get(text, text)
 
 
-def parse_labels(answers: Cells, table: Table, *, guess_missing: bool) -> dict[str, pd.Series]:
-    """The answer columns as categoricals that share their categories."""
+def parse_labels(
+    answers: Cells, table: Table, *, guess_missing: bool, declared: bool
+) -> dict[str, pd.Series]:
+    """The answer columns as categoricals that share their categories.
+
+    Answers that are `declared` to be labels may look like numbers without a note.
+    """
     labels = {role: each_distinct(cells, label) for role, cells in answers.items()}
     used = {role: set(column.unique()) - {""} for role, column in labels.items()}
     if guess_missing:
         missing = _missing_marks(used, table)
         used = {role: values - missing for role, values in used.items()}
-    table.notes.extend(_doubts({str(answers[role].name): used[role] for role in used}))
-
     categories = sorted(set().union(*used.values()))
+    if not declared and _look_continuous(categories):
+        table.notes.append(
+            "The answers look like numeric estimates, but were compared as labels, which are "
+            "either equal or not. For errors and the weight of advice, add --estimates."
+        )
+    else:
+        table.notes.extend(_doubts({str(answers[role].name): used[role] for role in used}))
+
     return {
         role: column.astype("category").cat.set_categories(categories)
         for role, column in labels.items()
@@ -61,12 +72,6 @@ def _missing_marks(used: dict[str, set[str]], table: Table) -> set[str]:
 
 def _doubts(used: dict[str, set[str]]) -> Iterator[str]:
     columns = [(name, values) for name, values in used.items() if values]
-    if _look_continuous(set().union(*used.values())):
-        yield (
-            "The answers look like numeric estimates, but were compared as labels, which are "
-            "either equal or not. For errors and the weight of advice, add --estimates."
-        )
-        return
     for name, values in columns[1:]:
         first, expected = columns[0]
         if values.isdisjoint(expected):
@@ -81,7 +86,7 @@ def _doubts(used: dict[str, set[str]]) -> Iterator[str]:
         )
 
 
-def _look_continuous(values: set[str]) -> bool:
+def _look_continuous(values: list[str]) -> bool:
     if not all(ANY_NUMBER.fullmatch(value) for value in values):
         return False
     fractions = sum("." in value or "," in value for value in values)

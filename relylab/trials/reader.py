@@ -9,13 +9,24 @@ import pandas as pd
 
 from relylab.errors import UserError
 from relylab.tables import Table, parse_numbers, plain_name, read_table
-from relylab.trials import scales
-from relylab.trials.cells import as_text, parse_flags, table_of
+from relylab.trials import runs, scales
+from relylab.trials.cells import YES, as_text, parse_flags, table_of
 from relylab.trials.labels import parse_labels
-from relylab.trials.roles import ANSWERS, CONFIDENCES, FLAGS, NAMES, ROLES, find_roles
-from relylab.trials.selection import Cells, choose_source, leave_out_marked, without
+from relylab.trials.puzzles import parse_puzzles
+from relylab.trials.roles import (
+    ANSWERS,
+    CONFIDENCES,
+    FLAGS,
+    KEPT_MARKS,
+    NAMES,
+    PUZZLES,
+    ROLES,
+    find_roles,
+)
+from relylab.trials.selection import Cells, choose_answers, choose_source, leave_out_marked, without
 
 Data: TypeAlias = str | os.PathLike[str] | pd.DataFrame
+Names: TypeAlias = str | int | Sequence[str | int]
 
 
 class FileOptions(TypedDict, total=False):
@@ -29,10 +40,12 @@ class ReadOptions(FileOptions, total=False):
     """The keyword arguments of `read_trials`, for functions that pass them on."""
 
     map: Mapping[str, str] | None
-    estimates: bool
+    estimates: bool | None
     confidence_scale: str | Mapping[str, str] | None
     missing: str | Sequence[str] | None
     source: str | None
+    status: Names
+    version: Names
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,21 +68,26 @@ def read_trials(
     data: Data,
     *,
     map: Mapping[str, str] | None = None,
-    estimates: bool = False,
+    estimates: bool | None = None,
     confidence_scale: str | Mapping[str, str] | None = None,
     missing: str | Sequence[str] | None = None,
     source: str | None = None,
+    status: Names = (),
+    version: Names = (),
     **file_options: Unpack[FileOptions],
 ) -> Trials:
     """Read one row per trial from a file or a DataFrame, or raise `UserError`.
 
     Args:
         map: The column for each role whose name differs, as in `{"truth": "outcome"}`.
-        estimates: The answers are numeric estimates, not labels.
+        estimates: Whether the answers are numeric estimates or labels. By default they are
+            what most rows' `answer_type` says, and labels without that column.
         confidence_scale: The scale of people's own confidence, such as `"ordinal"`, or one for
             each role, as in `{"advice_confidence": "class:Red"}`.
         missing: The texts that stand for no value, such as `"-99"`.
         source: Which runs of an export to use: live, preview or simulated.
+        status: Keeps only runs that stand so, such as `"completed"`.
+        version: Keeps only these versions of the study, by name or number.
         file_options: `encoding`, `separator`, `sheet` and `header_row`, if guessed wrongly.
     """
     if unknown := file_options.keys() - FileOptions.__optional_keys__:
@@ -80,30 +98,42 @@ def read_trials(
 
     cells = {role: as_text(table.frame[column]) for role, column in roles.items()}
     if missing is not None:
-        cells = _blank_out(cells, [missing] if isinstance(missing, str) else missing)
+        cells = _blank_out(cells, several(missing))
     cells, source = choose_source(cells, source, table)
+    cells = runs.choose_versions(cells, several(version), table)
+    cells = runs.choose_statuses(cells, several(status), table)
+    inattentive = runs.inattentive_people(cells)
     cells = leave_out_marked(cells, table)
+    cells, numeric = choose_answers(cells, estimates, table)
     cells = {role: column for role, column in cells.items() if (column != "").any()}
 
-    answers = _answers(cells, table, estimates=estimates, guess_missing=missing is None)
-    cells = without(cells, answers.isna().all(axis="columns"), "with no answer of any kind", table)
-    answers = answers.dropna(how="all")
+    if numeric:
+        answers = {role: _estimates(cells[role], table) for role in ANSWERS if role in cells}
+    else:
+        answers = _labels(cells, table, guess_missing=missing is None, declared=estimates is False)
+    outcomes = pd.DataFrame(answers | parse_puzzles(cells, table))
+    blank = _blank_rows(outcomes, cells, table)
+    cells = without(cells, blank, "with no answer of any kind", table)
 
-    columns = _names(cells, table) | {role: answers[role] for role in answers.columns}
-    if not estimates:
+    columns = _names(cells, table) | {role: outcomes[role][~blank] for role in outcomes.columns}
+    if not numeric:
         columns |= dict(_confidences(cells, columns, declared_scales, table))
     columns |= {role: parse_flags(cells[role], role, table) for role in FLAGS if role in cells}
-    table.notes.extend(_cautions(cells, table))
+    table.notes.extend([*runs.about_runs(cells, inattentive), *_about_copies(cells, table)])
 
     frame = pd.DataFrame(columns).dropna(axis="columns", how="all")
-    reserved = {*ROLES, *(scales.rating_column(role) for role in CONFIDENCES)}
-    others = table.frame[[column for column in table.columns if column not in reserved]]
-    return Trials(table.name, frame.join(others), estimates, source, table.notes)
+    others = _other_columns(table, has_puzzles="objects_right" in roles)
+    return Trials(table.name, frame.join(others), numeric, source, table.notes)
+
+
+def several(names: Names) -> list[str]:
+    """An option that takes one name or many, as a list."""
+    return [str(name) for name in ([names] if isinstance(names, str | int) else names)]
 
 
 def _blank_out(cells: Cells, marks: Sequence[str]) -> Cells:
     """Names are spared: participant 99 isn't missing because a confidence of 99 is."""
-    lowered = [str(mark).strip().lower() for mark in marks]
+    lowered = [mark.strip().lower() for mark in marks]
     return {
         role: column if role in NAMES else column.mask(column.str.lower().isin(lowered), "")
         for role, column in cells.items()
@@ -119,27 +149,42 @@ def _names(cells: Cells, table: Table) -> dict[str, pd.Series]:
         )
     return {
         role: cells[role].mask(cells[role] == "").astype("category")
-        for role in (*NAMES, "version")
+        for role in (*NAMES, *KEPT_MARKS)
         if role in cells
     }
 
 
-def _answers(cells: Cells, table: Table, *, estimates: bool, guess_missing: bool) -> pd.DataFrame:
-    texts = {role: cells[role] for role in ANSWERS if role in cells}
-    if estimates:
-        answers = pd.DataFrame({role: _estimates(column, table) for role, column in texts.items()})
-    else:
-        answers = pd.DataFrame(parse_labels(texts, table, guess_missing=guess_missing))
-    if answers.isna().all(axis=None):
+def _other_columns(table: Table, *, has_puzzles: bool) -> pd.DataFrame:
+    reserved = {*ROLES, *(scales.rating_column(role) for role in CONFIDENCES)}
+    if not has_puzzles:
+        reserved -= {*PUZZLES}
+    return table.frame[[column for column in table.columns if column not in reserved]]
+
+
+def _blank_rows(outcomes: pd.DataFrame, cells: Cells, table: Table) -> "pd.Series[bool]":
+    """The rows in which nothing happened. Running out of time is something."""
+    blank = outcomes.drop(columns="phase", errors="ignore").isna().all(axis="columns")
+    if blank.all():
         raise _no_answers(table)
-    return answers
+    if "timed_out" in cells:
+        blank &= ~cells["timed_out"].str.lower().isin(YES)
+    return blank
+
+
+def _labels(
+    cells: Cells, table: Table, *, guess_missing: bool, declared: bool
+) -> dict[str, pd.Series]:
+    if "answer_type" in cells:
+        declared |= bool(cells["answer_type"].str.lower().isin(["choice", "text"]).any())
+    texts = {role: cells[role] for role in ANSWERS if role in cells}
+    return parse_labels(texts, table, guess_missing=guess_missing, declared=declared)
 
 
 def _estimates(cells: "pd.Series[str]", table: Table) -> "pd.Series[float]":
     try:
         return parse_numbers(cells, table)
     except UserError as error:
-        hint = "If the answers are labels, leave out --estimates."
+        hint = "If the answers are labels, leave out --estimates or add --labels."
         raise UserError(f"{error.message} {hint}", error.problems) from None
 
 
@@ -160,9 +205,7 @@ def _confidences(
             yield role, scales.parse_confidence(stated, role, scale, answers.get(about), table)
 
 
-def _cautions(cells: Cells, table: Table) -> Iterator[str]:
-    if "version" in cells and (versions := cells["version"].nunique()) > 1:
-        yield f"The trials come from {versions} versions of the study. --by version separates them."
+def _about_copies(cells: Cells, table: Table) -> Iterator[str]:
     if "participant" in cells and "trial" in cells:
         # Trial numbers may start again in any block or session, so only whole rows can tell.
         rows = pd.DataFrame(cells)

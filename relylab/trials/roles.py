@@ -7,8 +7,12 @@ from relylab.tables import Table, match_roles, plain_name
 
 NAMES = ("participant", "condition", "block", "trial", "item")
 ANSWERS = ("truth", "initial", "advice", "final")
-FLAGS = ("advice_shown", "requested", "delegated")
-MARKS = ("source", "version", "practice", "attention", "fault", "confidence_scale")
+FLAGS = ("advice_shown", "requested", "delegated", "judged_right", "timed_out")
+# Marks that are kept, so that the trials can be split by them.
+KEPT_MARKS = ("version", "status", "answer_type")
+MARKS = (*KEPT_MARKS, "source", "practice", "attention", "fault", "confidence_scale")
+PUZZLE_MEASURES = ("objects_right", "solved", "seconds", "requests", "solo_seconds")
+PUZZLES = ("phase", *PUZZLE_MEASURES)
 
 # Each confidence, and the answer that it is about.
 CONFIDENCES = {
@@ -17,7 +21,7 @@ CONFIDENCES = {
     "final_confidence": "final",
     "judged_probability": "advice",
 }
-ROLES = (*NAMES, *ANSWERS, *CONFIDENCES, *FLAGS, *MARKS)
+ROLES = (*NAMES, *ANSWERS, *CONFIDENCES, *FLAGS, *MARKS, *PUZZLES)
 
 # Only names that can mean nothing else: `response`, `correct` and `subject` all could.
 _ANSWER_WORDS = ("answer", "choice", "decision", "estimate", "prediction", "response")
@@ -42,6 +46,9 @@ def find_roles(table: Table, mapping: Mapping[str, str]) -> dict[str, str]:
             found = match_roles(table.columns, aliases | {"truth": ["answer"]}, mapping)
     except UserError as error:
         raise UserError(f"{table.name}: {error}") from None
+
+    if "objects_right" not in found:  # `phase` and `seconds` then mean something else
+        found = {role: column for role, column in found.items() if role not in PUZZLES}
 
     declared = {plain_name(role) for role in mapping}
     guesses = [

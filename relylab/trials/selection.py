@@ -6,6 +6,7 @@ from relylab.errors import UserError, suggest
 from relylab.tables import Table
 from relylab.tables.numbers import MISSING
 from relylab.trials.cells import NO, parse_flags
+from relylab.trials.roles import ANSWERS
 
 SOURCES = ("live", "preview", "simulated")
 NOT_LIVE = {
@@ -50,6 +51,8 @@ def leave_out_marked(cells: Cells, table: Table) -> Cells:
             continue
         if role == "fault":
             marked = ~cells[role].str.lower().isin([*MISSING, *NO])
+            if (cells[role][marked] == "unfinished").all():
+                kind = "cut short by the end of the phase"
         else:
             marked = parse_flags(cells[role], role, table).fillna(False).astype(bool)
         if marked.all():
@@ -61,9 +64,41 @@ def leave_out_marked(cells: Cells, table: Table) -> Cells:
     return cells
 
 
+def choose_answers(cells: Cells, estimates: bool | None, table: Table) -> tuple[Cells, bool]:
+    """The rows with one kind of answer, and whether that is numeric estimates.
+
+    Rows with no answer, such as puzzles, are of neither kind and stay.
+    """
+    answers = pd.DataFrame({role: cells[role] for role in ANSWERS if role in cells})
+    if "answer_type" not in cells or answers.empty:
+        return cells, bool(estimates)
+    answered = (answers != "").any(axis="columns")
+    numbers = answered & (cells["answer_type"].str.lower() == "number")
+    labels = answered & ~numbers
+    if estimates is None:
+        estimates = bool(numbers.sum() > labels.sum())
+    if not (numbers.any() and labels.any()):
+        return cells, estimates
+    other, kind, flag = (
+        (labels, "labels, not numbers", "--labels")
+        if estimates
+        else (numbers, "numbers, not labels", "--estimates")
+    )
+    return without(cells, other, f"with {kind}, for answers ({flag} picks those)", table), estimates
+
+
 def without(cells: Cells, unwanted: "pd.Series[bool]", kind: str, table: Table) -> Cells:
     """The other rows. `kind` ends the note that begins: Left out 3 trials."""
     if not (count := int(unwanted.sum())):
         return cells
-    table.notes.append(f"Left out {count:,} {'trial' if count == 1 else 'trials'} {kind}.")
+    table.notes.append(f"Left out {counted(count, 'trial')} {kind}.")
     return {role: column[~unwanted] for role, column in cells.items()}
+
+
+def counted(number: int, noun: str) -> str:
+    """A number with its noun.
+
+    >>> counted(1, "trial"), counted(1200, "trial")
+    ('1 trial', '1,200 trials')
+    """
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

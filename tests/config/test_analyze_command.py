@@ -100,11 +100,28 @@ def test_scales_are_given_for_the_person_or_by_role(cli, saved):
 
 
 @pytest.mark.parametrize(
+    ("options", "metric", "n"),
+    [
+        ([], "final_mae", 3),
+        (["--labels"], "accuracy_final", 1),
+        (["--status", "completed", "--status", "expired"], "final_mae", 2),
+    ],
+)
+def test_options_choose_the_kind_of_answer_and_the_runs(cli, saved, options, metric, n):
+    kinds, statuses = ["number"] * 3 + ["choice"], ["completed", "expired", "active", "active"]
+    frame = pd.DataFrame({"answer_type": kinds, "status": statuses, "truth": 1, "final": 2})
+    found = json.loads(cli("analyze", saved(frame), *options, "--json").stdout)
+    assert found["overall"]["metrics"][metric]["n"] == n
+
+
+@pytest.mark.parametrize(
     ("arguments", "message"),
     [
         ([], "either a FILE or --study"),
         (["FILE", "--study", "demo"], "either a FILE or --study"),
         (["nowhere.csv"], "Cannot read nowhere.csv"),
+        (["pilot"], "write --study pilot"),
+        (["FILE", "--version", "2"], "has no version '2'"),
         (["FILE", "--map", "truht=truth"], "Did you mean 'truth'?"),
         (["FILE", "--source", "preview"], "has no preview rows"),
         (["FILE", "--by", "blok"], "Did you mean 'block'?"),

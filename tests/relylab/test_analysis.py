@@ -1,6 +1,5 @@
 """Which trials each metric counts, and the forms that results take."""
 
-import io
 import json
 import subprocess
 import sys
@@ -12,15 +11,7 @@ from hypothesis import strategies as st
 
 import relylab
 from relylab import UserError
-
-
-def analyze(*lines, **options):
-    return relylab.analyze(pd.read_csv(io.StringIO("\n".join(lines))), resamples=100, **options)
-
-
-def counted(group):
-    """Each metric's value and denominator, as the JSON gives them."""
-    return {key: (found["value"], found["n"]) for key, found in group.to_dict()["metrics"].items()}
+from tests.relylab.support import analyze, counted
 
 
 def test_a_metric_is_reported_whenever_its_columns_are_there():
@@ -162,7 +153,7 @@ class TestSplits:
         results = analyze(*self.TRIALS, by=["Size", "topic"])
         assert list(results.conditions) == ["9/x", "9/y", "10/x"]
         assert results.overall.trials == 4
-        assert any("no condition (1)" in note for note in results.notes)
+        assert any("no Size or no topic (1) are left out" in note for note in results.notes)
 
     def test_a_role_can_split_and_still_play_its_part(self):
         groups = analyze(*self.TRIALS, by="truth").groups

@@ -1,6 +1,7 @@
 """What must hold for every metric in the registry."""
 
 import math
+import re
 from pathlib import Path
 
 import numpy as np
@@ -12,13 +13,24 @@ from relylab.metrics import METRICS
 from relylab.metrics.tally import Difference, Measure
 
 TRIALS = 120
+PERSON = np.arange(TRIALS) % 5
 EVERY = [*METRICS.values(), *(metric.fallback for metric in METRICS.values() if metric.fallback)]
 
 every_metric = pytest.mark.parametrize("metric", EVERY, ids=lambda metric: metric.key)
 
 
 def is_answer(name):
-    return not name.endswith(("_right", "_probability", "_rank", "requested", "delegated"))
+    return name in {
+        "truth",
+        "initial",
+        "advice",
+        "aided",
+        "withheld",
+        "unaided",
+        "final",
+        "final_seen",
+        "final_assigned",
+    }
 
 
 def arguments_for(metric):
@@ -27,6 +39,10 @@ def arguments_for(metric):
     def column(name):
         if name.endswith(("_probability", "_rank")):
             return generator.integers(0, 101, TRIALS) / 100
+        if name == "participant":
+            return PERSON.astype(float)
+        if name.startswith(("seconds", "solo_seconds")):
+            return generator.uniform(30, 60, TRIALS) / (2 if name.startswith("solo") else 1)
         return generator.integers(0, 3 if is_answer(name) else 2, TRIALS).astype(float)
 
     return [column(name) for name in metric.needs]
@@ -77,13 +93,17 @@ def test_a_trial_that_lacks_a_value_is_left_out(metric):
 @every_metric
 def test_weighting_a_participant_is_the_same_as_repeating_their_trials(metric):
     columns = arguments_for(metric)
-    person, times = np.arange(TRIALS) % 5, np.array([2, 0, 1, 0, 3])
+    times = np.array([2, 0, 1, 0, 3])
     tally = metric.measure.tally(*columns)
     parts = [tally.first, tally.second] if isinstance(tally, Difference) else [tally]
 
-    first, *second = (ParticipantSums(p, person, 5).weighted(times[:, None])[0] for p in parts)
+    first, *second = (ParticipantSums(p, PERSON, 5).weighted(times[:, None])[0] for p in parts)
 
-    repeated = metric.measure(*(np.repeat(column, times[person]) for column in columns))
+    drawn = [np.flatnonzero(person == PERSON) for person in np.repeat(range(5), times)]
+    copies = [column[np.concatenate(drawn)] for column in columns]
+    if metric.per_participant:  # someone drawn twice is two people
+        copies[-1] = np.repeat(range(len(drawn)), [len(rows) for rows in drawn])
+    repeated = metric.measure(*copies)
     assert first - sum(second) == pytest.approx(repeated)
 
 
@@ -101,4 +121,5 @@ def test_the_docs_name_every_metric():
     docs = (Path(__file__).parents[2] / "docs" / "analysis.md").read_text(encoding="utf-8")
     for key in METRICS:
         as_a_family = f"`X_{key.rpartition('_')[2]}`"
-        assert f"`{key.removesuffix('_as_assigned')}`" in docs or as_a_family in docs
+        stem = re.sub("_(as_assigned|before|during|after)$", "", key)
+        assert f"`{stem}`" in docs or as_a_family in docs

@@ -1,0 +1,22 @@
+"""Every metric that an analysis reports, in the order in which it is shown."""
+
+from relylab.metrics.registry import advice, answers, beliefs, skill
+from relylab.metrics.registry.metric import Metric
+
+__all__ = ["METRICS", "Metric"]
+
+METRICS = {
+    metric.key: metric
+    for section in (
+        answers.accuracy,
+        answers.errors,
+        advice.where_seen,
+        advice.as_assigned,
+        beliefs.verdicts,
+        beliefs.confidences,
+        skill.by_phase,
+        skill.learning,
+        answers.deadlines,
+    )
+    for metric in section()
+}

@@ -1,0 +1,61 @@
+"""An entry of the registry."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+
+from relylab.metrics.tally import Difference, Floats, Measure, Tally
+
+SHARE = (0.0, 1.0)
+GAP = (-1.0, 1.0)
+AMOUNT = (0.0, math.inf)
+UNBOUNDED = (-math.inf, math.inf)
+
+ANY_ANSWERS = ("labels", "estimates")
+
+
+class Section(StrEnum):
+    ACCURACY = "Accuracy"
+    ERROR = "Error"
+    RELIANCE = "Reliance, where advice was seen"
+    ASSIGNED = "Reliance as assigned, seen or not"
+    JUDGEMENT = "Judging the adviser"
+    CONFIDENCE = "Confidence"
+    PUZZLES = "Puzzles"
+    BEFORE = "Puzzles, phase: before"
+    DURING = "Puzzles, phase: during"
+    AFTER = "Puzzles, phase: after"
+    LEARNING = "Puzzles, from before to after"
+    DEADLINES = "Deadlines"
+
+
+@dataclass(frozen=True)
+class Metric:
+    """A measure, applied to named columns and described in plain words.
+
+    `needs` names the measure's arguments, in order: roles of the trial table, or columns that
+    `relylab.analysis.columns` derives from them. A metric is reported when they all exist.
+    """
+
+    key: str
+    section: Section
+    label: str
+    definition: str
+    measure: Measure[...]
+    needs: tuple[str, ...]
+    bounds: tuple[float, float] = SHARE
+    answers: tuple[str, ...] = ("labels",)  # the kinds of answer that it makes sense for
+    baseline: str | None = None  # the key of the same measure of unaided answers
+    fallback: "Metric | None" = None  # stands in where no trial has what this one needs
+
+    @property
+    def per_participant(self) -> bool:
+        """Whether it averages each participant's own value, where others pool trials."""
+        return "participant" in self.needs
+
+    def fits(self, columns: Mapping[str, Floats]) -> bool:
+        return all(name in columns for name in self.needs)
+
+    def tally(self, columns: Mapping[str, Floats]) -> Tally | Difference:
+        return self.measure.tally(*(columns[name] for name in self.needs))
