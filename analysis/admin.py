@@ -8,7 +8,7 @@ from django.utils.http import content_disposition_header
 from unfold import widgets
 
 from analysis.exports import export_stem, export_zip
-from analysis.results import attrition, study_results
+from analysis.results import attrition, splits, study_results
 from analysis.tables import TABLES, study_table
 from experiments.models import Study
 from experiments.study_pages import back_to, render, study_panel, study_view
@@ -66,8 +66,10 @@ def results(request: HttpRequest, study: Study) -> HttpResponse:
     source = request.GET.get("source", Source.LIVE)
     context: dict[str, Any] = {"title": "Results", "source": source}
     if Trial.objects.filter(run__study=study, run__source=source).exists():
+        by = request.GET.get("by") or "condition"
+        context |= {"by": by, "splits": splits(study, source)}
         try:
-            found = study_results(study, source)
+            found = study_results(study, source, by=[] if by == "condition" else [by])
             context |= {"results": found, "attrition": attrition(study, source)}
         except UserError as error:
             context["error"] = error

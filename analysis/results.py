@@ -1,12 +1,13 @@
 """A study's metrics and its attrition."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from django.db.models import Count, Q
 
 import relylab
-from analysis.tables import study_table
+from analysis.tables import Table, study_table
 from experiments.models import Study
 from experiments.versions import design_of
 from participants.models import Run, Status
@@ -16,12 +17,38 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-def study_results(study: Study, source: str, **options: Any) -> "relylab.Results":
-    """`options` are those of `relylab.analyze`."""
+def study_results(
+    study: Study, source: str, by: Sequence[str] = (), **options: Any
+) -> "relylab.Results":
+    """`by` and `options` are those of `relylab.analyze`."""
     # A study records no answer as an empty cell, so an option called NA is just an option.
     options["missing"] = options.get("missing") or ()
-    results = relylab.analyze(study_trials(study, source), source=source, **options)
-    return replace(results, name=study.slug)
+    results = relylab.analyze(study_trials(study, source), source=source, by=by, **options)
+    within = _factor_columns(study_table(study, "trials", source), within=True)
+    notes = [
+        f"'{factor}' varies within participants, and these values pool its levels. "
+        f"--by {column} compares them, with paired contrasts."
+        for factor, column in within.items()
+        if column not in by
+    ]
+    return replace(results, name=study.slug, notes=[*results.notes, *notes])
+
+
+def splits(study: Study, source: str) -> list[str]:
+    """The columns that it makes sense to split the study's trials by."""
+    table = study_table(study, "trials", source)
+    between, within = (_factor_columns(table, within=kind) for kind in (False, True))
+    return ["condition", "block", *(between | within).values()]
+
+
+def _factor_columns(table: Table, *, within: bool) -> dict[str, str]:
+    """Each factor's column, which has a prefix where the factor's own name was taken."""
+    names = {column.name for column in table.columns}
+    return {
+        factor: f"factor_{factor}" if f"factor_{factor}" in names else factor
+        for design in (design_of(version.pk) for version in table.versions)
+        for factor in (design.within if within else design.factors)
+    }
 
 
 def study_trials(study: Study, source: str) -> "pd.DataFrame":

@@ -50,6 +50,26 @@ def test_results_show_the_right_number(admin_client):
     assert f"<td>{accuracy:.3f}<small>" in page.partition("Accuracy of final answers")[2][:400]
 
 
+@pytest.mark.parametrize(("factor", "column"), [("tone", "tone"), ("item", "factor_item")])
+def test_results_split_by_a_within_factor_are_paired(admin_client, factor, column):
+    steps = {"for_each": factor, "steps": [advice(trials=2)]}, advice(name="plain", trials=1)
+    study = opened(*steps, within={factor: ["calm", "loud"]})
+    for name in ("ann", "bo"):
+        Person(study, name).answer_all()
+    path = f"{STUDIES}{study.pk}/results/"
+
+    pooled = admin_client.get(path, {"source": "live"}).text
+    assert f"--by {column} compares them" in pooled
+    assert f'href="?source=live&amp;by={column}"' in pooled
+
+    split = admin_client.get(path, {"by": column})
+    assert "loud − calm" in split.text
+    assert f"no {column} (2) are left out" in split.text
+    assert "compares them" not in split.text
+    assert set(split.context["results"].contrasts["shared_participants"]) == {2}
+    assert "has no column" in admin_client.get(path, {"by": "nothing"}).text
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
