@@ -48,7 +48,7 @@ def _take(settings: PuzzleSettings, form: Form, draw: Draw) -> dict[str, Puzzle]
     """The first puzzles of a form that this participant has not been dealt."""
     recipe = (settings.seed, settings.easiest, settings.hardest)
     own_key = f"{DEALT} {recipe}"
-    if any(key.startswith(DEALT) and key != own_key for key in draw.taken):
+    if any(key.startswith(DEALT) and key != own_key for key in draw.hands):
         raise BadSetting(
             "seed",
             "an earlier step has another `seed`, `easiest` or `hardest`, so the test forms "
@@ -63,7 +63,7 @@ def _take(settings: PuzzleSettings, form: Form, draw: Draw) -> dict[str, Puzzle]
             "Widen the range: most are from 14.4 to 15.9.",
         ) from None
 
-    taken = draw.taken.setdefault(own_key, set())
+    taken = draw.hand(own_key).taken
     left = [item for item in puzzles if item not in taken]
     if len(left) < settings.puzzles:
         raise BadSetting(
