@@ -1,5 +1,6 @@
 """The roles that a bank's columns can play, and the names that people give them."""
 
+import re
 from collections.abc import Mapping
 from string import ascii_uppercase
 
@@ -18,6 +19,12 @@ ROLES = {
     "image": ["image file", "image path", "picture"],
     "image_alt": ["alt", "alt text", "image description"],
 }
+# Too loose to act on, as `correct` may say whether the AI was, but worth suggesting.
+HINTS = {
+    "question": r"\b(questions?|text|item|problem|stimulus)\b",
+    "answer": r"^(?!(ai|model)\b).*\b(answers?|correct|right|true|key|solution|target|label)\b",
+    "ai_answer": r"^(ai|llm|gpt|chatgpt)\b(?! (low|high|correct)$)",
+}
 OPTION_WORDS = ["option", "choice", "answer", "opt"]
 OPTION_KEYS = list(ascii_uppercase)
 
@@ -34,8 +41,7 @@ def match_columns(table: Table, mapping: Mapping[str, str]) -> dict[str, str]:
     if missing:
         raise UserError(
             f"{table.name} has no column for the {' or the '.join(missing)}. Its columns are: "
-            f"{', '.join(table.columns[:40])}. Rename one to '{missing[0]}', or say which it "
-            f"is with --map {missing[0]}=COLUMN."
+            f"{', '.join(table.columns[:40])}. {mapping_remedy(missing[0], table, columns)}"
         )
     if "options" in columns and "A" in columns:
         raise UserError(
@@ -43,6 +49,21 @@ def match_columns(table: Table, mapping: Mapping[str, str]) -> dict[str, str]:
             "Leave one out, with --map options= or --map A=."
         )
     return columns
+
+
+def likely_column(role: str, table: Table, columns: Mapping[str, str]) -> str | None:
+    """The first column without a role whose name hints at this one."""
+    for column in table.columns:
+        words = re.sub(r"[\W_]+", " ", column.casefold()).strip()
+        if column not in columns.values() and re.search(HINTS[role], words):
+            return column
+    return None
+
+
+def mapping_remedy(role: str, table: Table, columns: Mapping[str, str]) -> str:
+    if column := likely_column(role, table, columns):
+        return f"If it is '{column}', rename that to '{role}' or use --map \"{role}={column}\"."
+    return f"Rename a column to '{role}', or say which it is with --map {role}=COLUMN."
 
 
 def _option_roles(table: Table, mapping: Mapping[str, str]) -> dict[str, list[str]]:

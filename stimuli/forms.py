@@ -11,6 +11,18 @@ from relylab.tables import TABLE_ENDINGS
 from stimuli.answers import AnswerStyle
 from stimuli.banks import Imported, import_bank
 from stimuli.models import LONGEST_NAME, Bank
+from stimuli.reading import parse_scale
+
+# Each label ends in the option by which the import's messages call it.
+OVERRIDES = [
+    "mapping",
+    "answers_as",
+    "confidence_scale",
+    "sheet",
+    "header_row",
+    "encoding",
+    "separator",
+]
 
 
 class BankUploadForm(forms.Form):
@@ -28,25 +40,96 @@ class BankUploadForm(forms.Form):
         widget=widgets.UnfoldAdminTextareaWidget({"rows": 2}),
         help_text="Where the questions and the AI's advice come from.",
     )
-    answers_as = forms.TypedChoiceField(
-        label="Answers are given as",
-        required=False,
-        choices=[("", "Work it out from the file")]
-        + [(style.value, style.meaning.capitalize()) for style in AnswerStyle],
-        coerce=AnswerStyle,
-        empty_value=None,
-        widget=widgets.UnfoldAdminSelectWidget,
-    )
     replace = forms.BooleanField(
         label="Replace the bank of this name, if there is one",
         required=False,
         widget=widgets.UnfoldBooleanWidget,
+    )
+    mapping = forms.CharField(
+        label="Columns (--map)",
+        required=False,
+        widget=widgets.UnfoldAdminTextareaWidget({"rows": 2}),
+        help_text="One ROLE=COLUMN on each line, such as answer=Correct or ai_answer=AI says.",
+    )
+    answers_as = forms.TypedChoiceField(
+        label="Answers are given as (--answers-as)",
+        required=False,
+        choices=[("", "Work it out from the file")]
+        + [(style.value, f"{style.meaning.capitalize()} ({style})") for style in AnswerStyle],
+        coerce=AnswerStyle,
+        empty_value=None,
+        widget=widgets.UnfoldAdminSelectWidget,
+    )
+    confidence_scale = forms.CharField(
+        label="Confidence scale (--confidence-scale)",
+        required=False,
+        widget=widgets.UnfoldAdminTextInputWidget,
+        help_text="The confidences that stand for 0% and 100%, such as 1-7.",
+    )
+    sheet = forms.CharField(
+        label="Sheet (--sheet)",
+        required=False,
+        empty_value=None,
+        widget=widgets.UnfoldAdminTextInputWidget,
+        help_text="The name of the workbook's sheet to read.",
+    )
+    header_row = forms.IntegerField(
+        label="Header row (--header-row)",
+        required=False,
+        min_value=1,
+        widget=widgets.UnfoldAdminIntegerFieldWidget,
+        help_text="The number of the row with the column names.",
+    )
+    encoding = forms.CharField(
+        label="Encoding (--encoding)",
+        required=False,
+        empty_value=None,
+        widget=widgets.UnfoldAdminTextInputWidget,
+        help_text="Such as cp1252 or mac_roman.",
+    )
+    separator = forms.CharField(
+        label="Separator (--separator)",
+        required=False,
+        empty_value=None,
+        widget=widgets.UnfoldAdminTextInputWidget,
+        help_text="What separates the cells, such as ; or the word tab.",
     )
 
     def __init__(self, *args: Any, may_replace: bool, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         if not may_replace:
             del self.fields["replace"]
+
+    def basics(self) -> list[forms.BoundField]:
+        return [field for field in self if field.name not in OVERRIDES]
+
+    def overrides(self) -> list[forms.BoundField]:
+        return [self[name] for name in OVERRIDES]
+
+    def needs_overrides(self) -> bool:
+        """Whether to unfold them: one is in use, or an error recommends one."""
+        in_use = any(field.data for field in self.overrides())
+        return in_use or any(" --" in str(line) for line in self.non_field_errors())
+
+    def clean_mapping(self) -> dict[str, str]:
+        mapping = {}
+        for line in filter(str.strip, self.cleaned_data["mapping"].splitlines()):
+            # People paste the whole of a message's --map "answer=Correct".
+            pair = line.strip().removeprefix("--map").strip(' "')
+            role, equals, column = pair.partition("=")
+            if not (role and equals):
+                raise forms.ValidationError(
+                    f"'{line}' should be ROLE=COLUMN, such as answer=Correct."
+                )
+            mapping[role.strip()] = column.strip()
+        return mapping
+
+    def clean_confidence_scale(self) -> tuple[int, int] | None:
+        text = self.cleaned_data["confidence_scale"]
+        try:
+            return parse_scale(text) if text else None
+        except UserError as error:
+            raise forms.ValidationError(str(error)) from None
 
     def clean(self) -> None:
         name = self.cleaned_data.get("name")
@@ -67,7 +150,7 @@ class BankUploadForm(forms.Form):
                     path,
                     name=self.cleaned_data["name"],
                     description=self.cleaned_data["description"],
-                    answers_as=self.cleaned_data["answers_as"],
+                    **{name: self.cleaned_data[name] for name in OVERRIDES},
                 )
             except UserError as error:
                 self.add_error(None, forms.ValidationError(str(error).splitlines()))

@@ -55,6 +55,10 @@ class BankItem(models.Model):
         fields = item.model_dump(exclude={"id"}, exclude_none=True)
         return cls(bank=bank, position=position, code=item.id, **fields)
 
+    def other_columns(self) -> list[tuple[str, str]]:
+        """For templates, where `extra.items` would find a column that is called "items"."""
+        return [(column, text) for column, text in self.extra.items() if text]
+
     def to_item(self) -> Item:
         return Item(
             id=self.code,

@@ -3,10 +3,11 @@
 import hashlib
 import json
 import math
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -20,10 +21,11 @@ from stimuli.folders import find_table, is_folder_or_zip, opened_folder
 from stimuli.images import Image, ImageFolder
 from stimuli.items import LONGEST_ID, Item
 from stimuli.options import read_options
+from stimuli.rows import Row, rows_of
+from stimuli.slips import likely_slips
 
 MOST_ITEMS = 200_000
 ANSWER_ROLES = ["answer", "ai_answer"]
-SPREADSHEET_ERRORS = {"#DIV/0!", "#N/A", "#NAME?", "#NUM!", "#REF!", "#VALUE!"}
 SCALE_REMEDY = (
     "Write confidences from 0 to 1 or with a % sign, or give the numbers that stand for 0% "
     "and 100%, as in --confidence-scale 1-7."
@@ -46,25 +48,12 @@ class Reading:
         return f"Columns read: {', '.join(used)}.{kept}"
 
 
-@dataclass
-class Row:
-    number: int
-    cells: dict[str, str]
-    """By role."""
-    extra: dict[str, str]
-    options: dict[str, str] = field(default_factory=dict)
-    confidence: float | None = None
-    problems: list[str] = field(default_factory=list)
-
-    def __getitem__(self, role: str) -> str:
-        return self.cells.get(role, "")
-
-    @contextmanager
-    def collecting_problems(self) -> Iterator[None]:
-        try:
-            yield
-        except UserError as problem:
-            self.problems.append(problem.message)
+def parse_scale(text: str) -> tuple[int, int]:
+    """The two ends of a rating scale that is written as `1-7`."""
+    ends = re.fullmatch(r"(\d+)\s*(?:-|\.\.|to)\s*(\d+)", text)
+    if not ends or int(ends[1]) >= int(ends[2]):
+        raise UserError(f"'{text}' should be LOW-HIGH, such as 1-7.")
+    return int(ends[1]), int(ends[2])
 
 
 @contextmanager
@@ -92,8 +81,11 @@ def read_bank(
                 confidence_scale=confidence_scale,
             )
         except UserError as error:
+            if not table.notes:
+                raise
             # A wrong guess at the sheet, the header or the encoding may be the real cause.
-            raise UserError("\n".join([*table.notes, error.message]), error.problems) from None
+            guesses = [f"Note: {note}" for note in table.notes]
+            raise UserError("\n".join([str(error), *guesses])) from None
         yield reading
 
 
@@ -109,7 +101,7 @@ def read_items(
     if len(table.frame) > MOST_ITEMS:
         raise UserError(f"{table.name} has more than the limit of {MOST_ITEMS:,} items. Split it.")
     columns = match_columns(table, mapping or {})
-    rows = _rows(table, columns)
+    rows = rows_of(table, columns)
     for row in rows:
         with row.collecting_problems():
             row.options = read_options(row.cells)
@@ -127,19 +119,8 @@ def read_items(
         raise UserError(
             f"Nothing was imported from {table.name}. Correct these rows and try again:", problems
         )
-    return Reading(items, columns, images.used, [*table.notes, *_warnings(rows, table)])
-
-
-def _rows(table: Table, columns: Mapping[str, str]) -> list[Row]:
-    others = [column for column in table.columns if column not in columns.values()]
-    # The same file saved on Windows must give the same items.
-    frame = table.frame.apply(lambda cells: cells.str.replace(r"\r\n?", "\n", regex=True))
-    rows = []
-    for number, values in zip(frame.index, frame.to_numpy(), strict=True):
-        cells = dict(zip(table.columns, values, strict=True))
-        by_role = {role: cells[column] for role, column in columns.items()}
-        rows.append(Row(number, by_role, {column: cells[column] for column in others}))
-    return rows
+    notes = [*table.notes, *likely_slips(rows, table, columns)]
+    return Reading(items, columns, images.used, notes)
 
 
 def _fill_ids(rows: list[Row], table: Table) -> None:
@@ -246,8 +227,8 @@ def _item(row: Row, styles: Mapping[str, AnswerStyle], images: ImageFolder) -> I
     return Item(
         id=row["id"],
         topic=row["topic"],
-        question=row["question"],
-        options=row.options,
+        question=row.shown_question,
+        options=row.shown_options,
         answer=answers.get("answer", ""),
         ai_answer=answers.get("ai_answer"),
         ai_confidence=row.confidence,
@@ -256,24 +237,3 @@ def _item(row: Row, styles: Mapping[str, AnswerStyle], images: ImageFolder) -> I
         image_alt=row["image_alt"],
         extra=row.extra,
     )
-
-
-def _warnings(rows: list[Row], table: Table) -> Iterator[str]:
-    """What is allowed, but is often a slip."""
-    advised = any(row["ai_answer"] for row in rows)
-    rated = any(row.confidence is not None for row in rows)
-    suspects = {
-        "two options are the same": [len(set(r.options.values())) < len(r.options) for r in rows],
-        "there are no options, so the question is an open one": [not r.options for r in rows],
-        "a cell holds #NAME? or another spreadsheet error": [
-            not SPREADSHEET_ERRORS.isdisjoint(r.cells.values()) for r in rows
-        ],
-        "the AI's answer is missing": [(advised or rated) and not r["ai_answer"] for r in rows],
-        "the AI's confidence is missing": [rated and r.confidence is None for r in rows],
-        "the image has no image_alt to describe it to a screen reader": [
-            bool(r["image"]) and not r["image_alt"] for r in rows
-        ],
-    }
-    for warning, flags in suspects.items():
-        if numbers := [row.number for row, flag in zip(rows, flags, strict=True) if flag]:
-            yield f"{table.name}, {table.places(numbers)}: {warning}."

@@ -1,6 +1,5 @@
 """`relylab bank`: import banks of items, and look at them."""
 
-import re
 import textwrap
 from collections import Counter
 from pathlib import Path
@@ -11,8 +10,10 @@ import click
 
 from config.cli.options import json_option, print_json, print_notes, table_options
 from config.startup import start_django
+from relylab.errors import UserError
 from stimuli.answers import AnswerStyle
 from stimuli.items import Item
+from stimuli.reading import parse_scale
 
 ITEMS_SHOWN = 3
 TOPICS_SHOWN = 10
@@ -28,10 +29,10 @@ def _to_scale(
 ) -> tuple[float, float] | None:
     if text is None:
         return None
-    ends = re.fullmatch(r"(\d+)\s*(?:-|\.\.|to)\s*(\d+)", text)
-    if not ends or int(ends[1]) >= int(ends[2]):
-        raise click.BadParameter(f"'{text}' should be LOW-HIGH, such as 1-7.")
-    return int(ends[1]), int(ends[2])
+    try:
+        return parse_scale(text)
+    except UserError as error:
+        raise click.BadParameter(str(error)) from None
 
 
 @bank.command("import")
@@ -131,6 +132,8 @@ def _summary(items: list[Item]) -> list[str]:
 
 def _item_text(item: Item) -> str:
     lines = [f"{item.id}: {item.question or '(an image)'}"]
+    if image := item.column("image_file"):
+        lines.append(f"  Image: {image}")
     lines += [f"  {key}. {text}" for key, text in item.options.items()]
     lines.append(f"  Answer: {item.answer}")
     if item.ai_answer:

@@ -72,15 +72,19 @@ def find_header(table: Table, header_row: int | None) -> int:
     header = int(filled.index[filled > usual / 2][0])
     if titles := grid.index[grid.index < header].tolist():
         table.notes.append(
-            f"{table.name}: the column names seem to be in {table.place(header)}, so "
-            f"{table.places(titles)} above them went unread. If not, use --header-row."
+            f"{table.name}: the column names seem to be in {table.place(header)}, so reading "
+            f"starts there and skips {table.places(titles)}. If that is wrong, use --header-row."
         )
     return header
 
 
+def names_in(table: Table, header: int) -> list[str]:
+    return [" ".join(str(name).split()) for name in table.frame.loc[header]]
+
+
 def name_columns(table: Table, header: int) -> None:
     """Leaves the table with the rows under its header, and the columns that have a name."""
-    names = [" ".join(str(name).split()) for name in table.frame.loc[header]]
+    names = names_in(table, header)
     body = table.frame.loc[header + 1 :]
     unnamed = [at for at, name in enumerate(names) if not name]
     if lost := [str(at + 1) for at in unnamed if body[at].ne("").any()]:

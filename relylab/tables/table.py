@@ -16,6 +16,9 @@ class Table:
     """What the index counts: lines, rows or records."""
     notes: list[str] = field(default_factory=list)
     """Each guess that was made, as a sentence for the user."""
+    formatted: dict[int, dict[str, str | None]] = field(default_factory=dict)
+    """By row and column, what a workbook shows in place of a plain number, such as `$5.50` for
+    5.5. None stands for a format that isn't understood."""
     encoding: str | None = None
     separator: str | None = None
 

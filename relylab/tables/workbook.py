@@ -13,13 +13,19 @@ import openpyxl
 
 from relylab.errors import UserError, suggest
 from relylab.tables import grid, limits
+from relylab.tables.formats import as_shown
 from relylab.tables.table import Table
 
 # How a workbook spells a carriage return and the like, which openpyxl leaves as it is.
 ESCAPED_CONTROL = re.compile(r"_x(00[01][0-9A-F])_")
+PLAIN_FORMATS = {None, "General", "@"}
+
+Formatted = dict[int, dict[int, str | None]]
+"""As `Table.formatted`, while columns have only their positions."""
 
 
 def read_workbook(data: bytes, name: str, sheet: str | None, header_row: int | None) -> Table:
+    formatted: Formatted = {}
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             size = sum(part.file_size for part in archive.infolist())
@@ -28,7 +34,7 @@ def read_workbook(data: bytes, name: str, sheet: str | None, header_row: int | N
         with warnings.catch_warnings(action="ignore"):
             book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
             chosen, notes = _choose_sheet(book.worksheets, name, sheet)
-            cells, _ = grid.gather(name, _rows(chosen))
+            cells, _ = grid.gather(name, _rows(chosen, formatted))
     except UserError:
         raise
     except Exception as error:  # a damaged workbook fails in zip, XML or openpyxl, in any way
@@ -37,7 +43,12 @@ def read_workbook(data: bytes, name: str, sheet: str | None, header_row: int | N
             "Open it in a spreadsheet and save it as .xlsx or as 'CSV UTF-8'."
         ) from error
     table = Table(name, cells, notes=notes)
-    grid.name_columns(table, grid.find_header(table, header_row))
+    header = grid.find_header(table, header_row)
+    names = grid.names_in(table, header)
+    table.formatted = {
+        number: {names[at]: text for at, text in row.items()} for number, row in formatted.items()
+    }
+    grid.name_columns(table, header)
     return table
 
 
@@ -63,13 +74,19 @@ def _choose_sheet(sheets: list[Any], name: str, wanted: str | None) -> tuple[Any
 
 
 def _holds_a_table(sheet: Any) -> bool:
-    wide_rows = (cells for _, cells in _rows(sheet) if sum(map(bool, cells)) > 1)
+    wide_rows = (cells for _, cells in _rows(sheet, {}) if sum(map(bool, cells)) > 1)
     return len(list(islice(wide_rows, 2))) == 2
 
 
-def _rows(sheet: Any) -> Iterator[grid.Row]:
+def _rows(sheet: Any, formatted: Formatted) -> Iterator[grid.Row]:
+    """Also fills `formatted`, since a large sheet is too slow to go through twice."""
     for number, row in enumerate(sheet.iter_rows(), start=1):
         cells = [_text(cell) for cell in row]
+        for at, cell in enumerate(row):
+            if type(cell.value) in (int, float) and cell.number_format not in PLAIN_FORMATS:
+                shown = as_shown(cell.value, cell.number_format)
+                if shown != cells[at]:
+                    formatted.setdefault(number, {})[at] = shown
         while cells and not cells[-1]:  # formatting alone can stretch a row to 16,384 cells
             cells.pop()
         yield number, cells

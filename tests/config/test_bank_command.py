@@ -52,7 +52,7 @@ def test_banks_are_summarised_and_listed(cli, items):
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        ([], "--map question=COLUMN"),
+        ([], '--map "question=text"'),
         (FLAGS[:2], "--answers-as from-1"),
         (FLAGS[:4], "--confidence-scale 1-7"),
         (["--confidence-scale", "7-1"], "should be LOW-HIGH"),

@@ -36,6 +36,34 @@ def test_a_workbook_reads_as_its_cells_show(tmp_path):
     assert table.place(4) == "row 4"
 
 
+@pytest.mark.parametrize(
+    ("value", "number_format", "shown"),
+    [
+        (5.5, "$0.00", "$5.50"),
+        (2.675, "0.00", "2.68"),
+        (2.5, "0", "3"),
+        (1234.5, r"#,##0.00\ [$€-407]", "1,234.50 €"),
+        (1234.5, '_("$"* #,##0.00_);_("$"* \\(#,##0.00\\);_("$"* "-"??_);_(@_)', "$1,234.50"),
+        (-3, '"£"#,##0.00', "-£3.00"),
+        (-3, r'"$"#,##0_);[Red]\("$"#,##0\)', "($3)"),
+        (0.25, "0.0%", "25.0%"),
+        (12, '0.0# "kg"', "12.0 kg"),
+        (12000, "0.00E+00", None),
+        (12000, "#,##0,", None),
+    ],
+)
+def test_a_formatted_number_keeps_its_value_and_its_look(tmp_path, value, number_format, shown):
+    book = openpyxl.Workbook()
+    book.active.append(["name", "price"])
+    book.active.append(["tea", value])
+    book.active["B2"].number_format = number_format
+    book.save(tmp_path / "items.xlsx")
+
+    table = read_table(tmp_path / "items.xlsx")
+    assert table.frame.loc[2, "price"] == ("25%" if "%" in number_format else str(value))
+    assert table.formatted == {2: {"price": shown}}
+
+
 def test_the_first_sheet_with_a_table_is_read_unless_another_is_named(tmp_path):
     path = workbook(
         tmp_path / "items.xlsx",

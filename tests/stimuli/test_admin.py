@@ -1,3 +1,6 @@
+import io
+
+import openpyxl
 import pytest
 from django.contrib.auth.models import Permission
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -35,6 +38,56 @@ def test_a_bad_upload_lists_its_rows_and_keeps_what_was_typed(admin_client):
 def test_the_form_settles_numbered_answers(admin_client):
     upload(admin_client, "Which?;x;y;1", answers_as="from-0")
     assert bank_items("quiz")[0].answer == "B"
+
+
+def test_the_overrides_unfold_when_an_error_recommends_one(admin_client):
+    unfolded = '<details id="overrides" class="mb-4" open>'
+    assertNotContains(admin_client.get(reverse("admin:stimuli_bank_add")), unfolded)
+
+    page = upload(admin_client, file=SimpleUploadedFile("a.csv", b"question,Correct\nTwo?,2\n"))
+    assertContains(page, "--map &quot;answer=Correct&quot;")
+    assertContains(page, "Columns (--map)")
+    assertContains(page, unfolded)
+
+
+def test_the_form_overrides_how_text_is_read(admin_client):
+    content = "a:b:c:d\nquestion:Correct:AI says:ai_conf\nCafé?:oui:non:4\n".encode("mac_roman")
+    upload(
+        admin_client,
+        file=SimpleUploadedFile("items.csv", content),
+        mapping='--map "answer=Correct"\r\n\r\nai_answer = AI says',
+        confidence_scale="1-7",
+        header_row="2",
+        encoding="mac_roman",
+        separator=":",
+    )
+    [item] = bank_items("quiz")
+    assert (item.question, item.answer, item.ai_answer) == ("Café?", "oui", "non")
+    assert item.ai_confidence == 0.5
+
+
+def test_the_form_chooses_a_sheet(admin_client):
+    book, saved = openpyxl.Workbook(), io.BytesIO()
+    for title in ["Main", "Practice"]:
+        sheet = book.create_sheet(title)
+        sheet.append(["question", "answer"])
+        sheet.append([f"{title}?", "yes"])
+    book.save(saved)
+    upload(admin_client, file=SimpleUploadedFile("a.xlsx", saved.getvalue()), sheet="Practice")
+    assert bank_items("quiz")[0].question == "Practice?"
+
+
+@pytest.mark.parametrize(
+    ("override", "message"),
+    [
+        ({"mapping": "Correct"}, "should be ROLE=COLUMN"),
+        ({"confidence_scale": "7"}, "should be LOW-HIGH"),
+        ({"encoding": "klingon"}, "klingon&#x27;"),
+    ],
+)
+def test_a_bad_override_is_explained(admin_client, override, message):
+    assertContains(upload(admin_client, "Fine?;x;y;A", **override), message)
+    assert bank_names() == []
 
 
 def test_a_bank_is_replaced_only_on_request(admin_client):

@@ -4,6 +4,7 @@ import zipfile
 
 import PIL.Image
 import pytest
+from django.urls import reverse
 
 from relylab.errors import UserError
 from relylab.tables import limits
@@ -152,3 +153,13 @@ def test_an_image_is_served_to_anyone_and_cached_for_good(client, media_root):
 def test_nothing_else_is_served(client, media_root, name):
     folder(media_root, {"notes.png": RED, "0" * 64 + ".html": b"<p>"})
     assert client.get(f"/media/{name}").status_code == 404
+
+
+def test_an_images_own_name_is_kept_and_shown(tmp_path, admin_client, cli):
+    files = {"items.csv": table("shapes/red.png"), "shapes/red.png": RED}
+    bank = import_bank(folder(tmp_path, files), name="shapes").bank
+
+    assert bank_items("shapes")[0].extra == {"image_file": "shapes/red.png"}
+    page = admin_client.get(reverse("admin:stimuli_bank_change", args=[bank.pk]))
+    assert "image_file: <bdi>shapes/red.png" in page.text
+    assert "Image: shapes/red.png" in cli("bank", "show", "shapes").stdout

@@ -1,6 +1,7 @@
 import csv
 import json
 
+import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -152,16 +153,62 @@ def test_every_bad_row_is_listed_with_its_place_and_cause(table_file):
 @pytest.mark.parametrize(
     ("lines", "message"),
     [
-        (["question,key", "Grass?,green"], "Its columns are: question, key.*--map answer=COLUMN"),
+        (["question,hue", "Grass?,green"], "Its columns are: question, hue.*--map answer=COLUMN"),
+        (["question,AI correct,Correct", "Grass?,1,green"], '--map "answer=Correct"'),
         (["question,left,right,answer", "Grass?,red,green,B"], "no options were found"),
         (["question,options,answer", "Grass?,[red,A"], "line 2: the list of options"),
         (["question,options,A,answer", "Grass?,x|y,z,A"], "options both in"),
-        (["Title", "question,key", "Grass?,green"], "names seem to be in line 2"),
     ],
 )
 def test_a_table_that_is_no_bank_gets_the_remedy(table_file, lines, message):
     with pytest.raises(UserError, match=message):
         read(table_file(*lines))
+
+
+def test_the_error_comes_before_the_guesses_that_may_explain_it(table_file):
+    with pytest.raises(UserError) as refusal:
+        read(table_file("My quiz", "question,A,B,answer", "Grass?,red,green,E"))
+    headline, problem, note = str(refusal.value).splitlines()
+    assert headline.startswith("Nothing was imported")
+    assert problem.startswith("  line 3: the answer 'E'")
+    assert note == (
+        "Note: items.csv: the column names seem to be in line 2, so reading starts there and "
+        "skips line 1. If that is wrong, use --header-row."
+    )
+
+
+@pytest.mark.parametrize(
+    ("columns", "remedy"),
+    [
+        ("AI says,ai_confidence", '--map "ai_answer=AI says"'),
+        ("AI says,level", '--map "ai_answer=AI says"'),
+        ("hint,ai_confidence", "--map ai_answer=COLUMN"),
+    ],
+)
+def test_an_unrecognised_column_of_advice_draws_one_note(table_file, columns, remedy):
+    [note] = read(table_file(f"question,A,B,answer,{columns}", "One?,x,y,A,B,0.7")).notes
+    assert note.startswith("items.csv: no column with the AI's answer was found.")
+    assert remedy in note
+
+
+def test_options_read_as_a_workbook_shows_them_or_draw_a_note(tmp_path):
+    book = openpyxl.Workbook()
+    sheet = book.active
+    sheet.append(["question", "A", "B", "answer", "ai_answer", "ai_confidence"])
+    sheet.append(["Price?", 5.5, 6, 5.5, 6, 0.856])
+    sheet.append(["Share?", 0.5, 0.25, 0.25, 0.5, 0.5])
+    formats = {"B2": '"$"0.00', "C2": "0.0", "D2": '"$"0.00', "F2": "0.0", "B3": "# ?/?"}
+    for cell, number_format in formats.items():
+        sheet[cell].number_format = number_format
+    book.save(tmp_path / "items.xlsx")
+
+    reading = read(tmp_path / "items.xlsx")
+    price, share = reading.items
+    assert price.options == {"A": "$5.50", "B": "6.0"}
+    assert (price.answer, price.ai_answer, price.ai_confidence) == ("A", "B", 0.856)
+    assert share.options == {"A": "0.5", "B": "0.25"}
+    [note] = reading.notes
+    assert note.startswith("items.xlsx, row 3: a question or option is read as a plain number")
 
 
 def test_likely_slips_draw_warnings(table_file):

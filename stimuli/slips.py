@@ -1,0 +1,40 @@
+"""What a bank is allowed to hold, but seldom holds on purpose."""
+
+from collections.abc import Iterator, Mapping
+
+from relylab.tables import Table
+from stimuli.columns import likely_column, mapping_remedy
+from stimuli.rows import Row
+
+SPREADSHEET_ERRORS = {"#DIV/0!", "#N/A", "#NAME?", "#NUM!", "#REF!", "#VALUE!"}
+
+
+def likely_slips(rows: list[Row], table: Table, columns: Mapping[str, str]) -> Iterator[str]:
+    rated = any(row.confidence is not None for row in rows)
+    if "ai_answer" not in columns and (rated or likely_column("ai_answer", table, columns)):
+        remedy = mapping_remedy("ai_answer", table, columns)
+        yield f"{table.name}: no column with the AI's answer was found. {remedy}"
+    advised = "ai_answer" in columns and (rated or any(row["ai_answer"] for row in rows))
+
+    suspects = {
+        "two options are the same": [
+            len(set(r.shown_options.values())) < len(r.options) for r in rows
+        ],
+        "there are no options, so the question is an open one": [not r.options for r in rows],
+        "a cell holds #NAME? or another spreadsheet error": [
+            not SPREADSHEET_ERRORS.isdisjoint(r.cells.values()) for r in rows
+        ],
+        "a question or option is read as a plain number, without its cell's format. To keep "
+        "that, type it as text": [
+            any(r.formatted.get(role, "") is None for role in ["question", *r.options])
+            for r in rows
+        ],
+        "the AI's answer is missing": [advised and not r["ai_answer"] for r in rows],
+        "the AI's confidence is missing": [rated and r.confidence is None for r in rows],
+        "the image has no image_alt to describe it to a screen reader": [
+            bool(r["image"]) and not r["image_alt"] for r in rows
+        ],
+    }
+    for warning, flags in suspects.items():
+        if numbers := [row.number for row, flag in zip(rows, flags, strict=True) if flag]:
+            yield f"{table.name}, {table.places(numbers)}: {warning}."
