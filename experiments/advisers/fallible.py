@@ -12,6 +12,7 @@ from pydantic import model_validator
 from experiments.advisers.base import Advice, Adviser
 from experiments.declare import BadSetting, Probability, Text
 from stimuli.items import Item
+from stimuli.matching import match
 
 
 class Fallible(Adviser):
@@ -94,8 +95,7 @@ def _wrong_answers(item: Item) -> list[str]:
             "one in the bank's column wrong_answer, or use an adviser of kind 'recorded' or, for "
             "numbers, 'estimator'.",
         )
-    accepted = [item.answer, *item.column("accepted").split("|")]
-    if wrong.casefold() in (answer.strip().casefold() for answer in accepted):
+    if match(wrong, [item.answer, *item.column("accepted").split("|")]) == "right":
         raise BadSetting(
             "adviser",
             f"the wrong_answer of item '{item.id}' is '{wrong}', which counts as right. Change "

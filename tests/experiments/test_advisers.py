@@ -5,9 +5,11 @@ from random import Random
 import numpy as np
 import pytest
 from pydantic import ValidationError
+from ruamel.yaml import YAML
 from scipy.special import logit
 from sklearn.metrics import roc_auc_score
 
+from experiments import registry
 from experiments.advisers.estimator import Estimator
 from experiments.advisers.logit_normal import LogitNormal
 from experiments.advisers.recorded import Recorded
@@ -17,6 +19,7 @@ from experiments.declare import BadSetting
 from experiments.paradigms.draw import Draw
 from stimuli.items import Item
 from stimuli.reading import read_bank
+from tests.support.docs import code_blocks
 
 DRAWS = 20_000
 
@@ -266,7 +269,7 @@ def test_estimates_claim_no_false_precision(truth, settings, form):
         (Simulated(accuracy=0.999), open_question(), "no wrong answer to give"),
         (
             Simulated(accuracy=0.5),
-            open_question(accepted="x | ACT", wrong_answer="act"),
+            open_question(accepted="x | ACT", wrong_answer="the act"),
             "as right",
         ),
         (Recorded(), Item(id="q1", answer="4"), "needs an ai_answer"),
@@ -301,6 +304,15 @@ def test_an_item_that_it_cannot_advise_on_is_named(adviser, item, message):
 def test_settings_that_cannot_do_what_was_meant_are_refused(kind, settings, message):
     with pytest.raises(ValidationError, match=message):
         kind(**settings)
+
+
+def test_the_docs_give_a_working_example_of_each_kind():
+    [example] = code_blocks("advisers.md", "yaml")
+    advisers = [
+        registry.advisers()[settings.pop("kind")](**settings)
+        for settings in YAML(typ="safe").load(example)["advisers"].values()
+    ]
+    assert {type(each) for each in advisers} == {Recorded, Simulated, LogitNormal, Estimator}
 
 
 def test_balanced_sampling_deals_every_item_equally_often():
