@@ -26,7 +26,7 @@ def about_design(
     outside = len(trials.frame) - sum(len(rows) for rows in conditions.values())
     if (conditions or by) and outside:
         yield (
-            f"Trials that have no {' or no '.join(by) or 'condition'} ({outside:,}) are left out "
+            f"Trials with no value for {' or '.join(by) or 'condition'} ({outside:,}) are left out "
             "of the groups and contrasts, and count only towards the overall values."
         )
 

@@ -64,7 +64,7 @@ def test_results_split_by_a_within_factor_are_paired(admin_client, factor, colum
 
     split = admin_client.get(path, {"by": column})
     assert "loud − calm" in split.text
-    assert f"no {column} (2) are left out" in split.text
+    assert f"no value for {column} (2) are left out" in split.text
     assert "compares them" not in split.text
     assert set(split.context["results"].contrasts["shared_participants"]) == {2}
     assert "has no column" in admin_client.get(path, {"by": "nothing"}).text

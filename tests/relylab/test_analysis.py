@@ -153,7 +153,7 @@ class TestSplits:
         results = analyze(*self.TRIALS, by=["Size", "topic"])
         assert list(results.conditions) == ["9/x", "9/y", "10/x"]
         assert results.overall.trials == 4
-        assert any("no Size or no topic (1) are left out" in note for note in results.notes)
+        assert any("no value for Size or topic (1) are left out" in note for note in results.notes)
 
     def test_a_role_can_split_and_still_play_its_part(self):
         groups = analyze(*self.TRIALS, by="truth").groups
