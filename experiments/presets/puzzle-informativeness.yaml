@@ -39,11 +39,9 @@ timeline:
 
       A puzzle earns **one point if all six objects are right**, and none otherwise.
 
-      | Part | Length | Bonus |
-      |---|---|---|
-      | 1 | 8 minutes, and at least four puzzles | 15 cents a point |
-      | 2 | 20 minutes | 15 cents a point, up to $2.00 with part 1 |
-      | 3 | 8 minutes, and at least four puzzles | 18 cents a point, up to $1.50 |
+      - **Part 1** lasts 8 minutes, and at least four puzzles. A point earns 15 cents.
+      - **Part 2** lasts 20 minutes. A point earns 15 cents, up to $2.00 for both parts together.
+      - **Part 3** is as long as part 1. A point earns 18 cents, up to $1.50.
 
       The clock runs while you look at a solution, and there are breaks between the parts.
       Please stay on this page, and use no other website or tool.

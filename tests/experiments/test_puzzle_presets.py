@@ -4,7 +4,7 @@ from statistics import mean
 
 import pytest
 
-from experiments.presets import preset_text
+from experiments.presets import FOLDER
 from experiments.studyfile.reader import read_study
 from tests.experiments.test_puzzle_phases import Solver
 
@@ -13,7 +13,7 @@ SOLVED, SOLVED_WITH_HELP, FAILED_WITH_HELP = (True, 0), (True, 1), (False, 1)
 
 
 def design_of(preset):
-    return read_study(preset_text(preset, slug="study", bank="starter"), preset).design
+    return read_study((FOLDER / f"{preset}.yaml").read_text(encoding="utf-8"), preset).design
 
 
 def points_for(preset, condition_name, **phases):

@@ -87,8 +87,8 @@ def test_a_separate_solver_finds_one_solution_for_a_thousand_puzzles_and_their_t
 
 def test_difficulty_is_spread_as_calculated():
     rng = Random(0)
-    deciles = quantiles([draw_puzzle(rng).difficulty for _ in range(600)], n=10)
-    assert deciles[::4] == pytest.approx([14.5, 15.1, 15.8], abs=0.12)
+    deciles = quantiles([draw_puzzle(rng).difficulty for _ in range(4000)], n=10)
+    assert deciles[::4] == pytest.approx([14.5, 15.1, 15.8], abs=0.05)
 
 
 def test_every_clue_is_needed_and_no_puzzle_is_too_easy_or_too_hard(forms):

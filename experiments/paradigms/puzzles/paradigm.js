@@ -245,6 +245,8 @@ function draggable(tile, drop) {
     dragged ||= Math.hypot(x, y) > DRAG_FROM_PX;
     if (dragged) show(`${x}px ${y}px`, target(event));
   });
+  // Otherwise a quick drag counts as a fling, and Chromium spends the next tap on stopping it.
+  tile.addEventListener("touchmove", (event) => dragged && event.preventDefault());
   for (const ending of ["pointerup", "pointercancel"]) {
     tile.addEventListener(ending, (event) => {
       if (!origin) return;
