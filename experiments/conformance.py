@@ -46,18 +46,23 @@ class Logged(NamedTuple):
 
 
 def check_paradigm(
-    name: str, settings: Json | None = None, banks: Banks | None = None, runs: int = 5
+    name: str,
+    settings: Json | None = None,
+    banks: Banks | None = None,
+    runs: int = 5,
+    advisers: Json | None = None,
 ) -> None:
     """Raise `Nonconforming` unless the paradigm keeps every promise that the engine relies on.
 
     The study has one step, of this type, with `settings` or else the paradigm's `example`. It has
-    a recorded adviser `ai`, and `banks` or else a sample bank called `starter`.
+    `advisers` or else a recorded one, `ai`, and `banks` or else a sample bank, `starter`.
     """
     paradigm = registry.paradigms()[name]
     banks = banks or {"starter": SAMPLE_BANK}
     spec = {"format": 1, "slug": "conformance", "title": name, "participants": 1}
     step = {"type": name} | (paradigm.example if settings is None else settings)
-    text = json.dumps(spec | {"advisers": {"ai": {"kind": "recorded"}}, "timeline": [step]})
+    advisers = advisers or {"ai": {"kind": "recorded"}}
+    text = json.dumps(spec | {"advisers": advisers, "timeline": [step]})
     study = read_study(text, name)
     find_problems(study, banks).refuse_if_any()
 

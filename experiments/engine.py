@@ -40,9 +40,9 @@ class Progress(BaseModel):
         """The current entry's place in the whole plan."""
         return sum(self.lengths[: self.step]) + self.entry
 
-    @property
-    def share_done(self) -> float:
-        return 1 if self.ending else round(self.position / sum(self.lengths), 3)
+    def share_done(self, of_this_step: float) -> float:
+        entries = sum(self.lengths[: self.step]) + of_this_step * self.lengths[self.step]
+        return round(entries / sum(self.lengths), 3)
 
     @property
     def points(self) -> Decimal:

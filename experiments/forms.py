@@ -8,7 +8,7 @@ from experiments.presets import presets
 from experiments.studies import TYPED_IN_ADMIN, Loaded, load_study, new_study
 from experiments.studyfile.reader import read_study
 from relylab.errors import UserError
-from stimuli.banks import STARTER_NAME, bank_names
+from stimuli.banks import STARTER_BANKS, bank_names
 
 
 class StudyForm(forms.Form):
@@ -24,8 +24,18 @@ class StudyForm(forms.Form):
         raise NotImplementedError
 
 
+def _banks() -> list[tuple[str, str]]:
+    names = dict.fromkeys([*bank_names(), *STARTER_BANKS])
+    return [("", "The preset's own, model-written or generated"), *zip(names, names, strict=True)]
+
+
 class NewStudyForm(StudyForm):
-    preset = forms.ChoiceField(label="Start from", widget=widgets.UnfoldAdminRadioSelectWidget)
+    preset = forms.ChoiceField(
+        label="Start from",
+        choices=lambda: [(each.name, f"{each.name}: {each.description}") for each in presets()],
+        initial="judge-advisor",
+        widget=widgets.UnfoldAdminRadioSelectWidget,
+    )
     slug = forms.CharField(
         label="Short name",
         max_length=50,
@@ -33,16 +43,8 @@ class NewStudyForm(StudyForm):
         help_text="It goes in the link that participants see. Use a-z, 0-9 and -.",
     )
     bank = forms.ChoiceField(
-        label="Questions", required=False, widget=widgets.UnfoldAdminSelectWidget
+        label="Questions", choices=_banks, required=False, widget=widgets.UnfoldAdminSelectWidget
     )
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        ready = [(each.name, f"{each.name}: {each.description}") for each in presets()]
-        banks = [(name, name) for name in bank_names() if name != STARTER_NAME]
-        self.initial["preset"] = ready[0][0]
-        self.fields["preset"].choices = ready  # type: ignore[attr-defined]
-        self.fields["bank"].choices = [("", "The model-written starter bank"), *banks]  # type: ignore[attr-defined]
 
     def load(self) -> Loaded:
         chosen = self.cleaned_data

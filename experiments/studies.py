@@ -9,13 +9,13 @@ from django.utils import timezone
 
 from experiments.models import Study, Version
 from experiments.paradigms.draw import Banks
-from experiments.presets import preset_text
+from experiments.presets import on_bank, preset_text
 from experiments.studyfile.check import find_problems
 from experiments.studyfile.problems import Problems
 from experiments.studyfile.reader import StudyFile, read_study
 from experiments.versions import design_of, freeze
 from relylab.errors import UserError, suggest
-from stimuli.banks import bank_items, bank_names, install_starter_bank
+from stimuli.banks import STARTER_BANKS, bank_items, bank_names, install_starter_bank
 
 TYPED_IN_ADMIN = "the study file"  # in place of a file's name
 
@@ -59,6 +59,7 @@ def study_file(study: Study) -> StudyFile:
 
 def check_study(file: StudyFile) -> tuple[Banks, Problems]:
     """The study's banks as they are now, and what would break a run on them."""
+    _install_starters(file.design.bank_names)
     names = bank_names()
     banks = {name: bank_items(name) for name in file.design.bank_names if name in names}
     return banks, find_problems(file, banks, names)
@@ -92,8 +93,13 @@ def load_study(text: str, file_name: str) -> Loaded:
 def new_study(preset: str, *, slug: str, bank: str | None = None) -> Loaded:
     if Study.objects.filter(slug=slug).exists():
         raise UserError(f"There is already a study '{slug}'. Choose another slug.")
-    text = preset_text(preset, slug=slug, bank=bank or install_starter_bank())
-    return load_study(text, f"{slug}.yaml")
+    text = preset_text(preset, slug)
+    notes: list[str] = []
+    if bank:
+        _install_starters([bank])
+        text, notes = on_bank(text, bank, bank_items(bank))
+    loaded = load_study(text, f"{slug}.yaml")
+    return loaded._replace(notes=[*notes, *loaded.notes])
 
 
 @transaction.atomic
@@ -132,6 +138,11 @@ def _stop_entry(study: Study, status: Study.Status) -> Study:
     study.status = status
     study.save()
     return study
+
+
+def _install_starters(names: list[str]) -> None:
+    for name in STARTER_BANKS.keys() & names:
+        install_starter_bank(name)
 
 
 def _side_effects(study: Study, file: StudyFile) -> Iterator[str]:

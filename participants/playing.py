@@ -54,10 +54,11 @@ def bonus_cents(design: Design, progress: Progress) -> int | None:
 
 
 def _state(run: log.OpenRun, progress: Progress, now: datetime) -> Json:
-    state: Json = {"seq": progress.seq, "progress": progress.share_done}
+    state: Json = {"seq": progress.seq, "progress": 1}
     if progress.ending:
         return state | {"screen": _end_screen(run, progress), "preload": [], "wake_in_ms": None}
     scene, preload = run.play.scene(progress, now), run.planned(progress.position).preload
+    state["progress"] = progress.share_done(scene.paradigm.share_done(scene.turn))
     return state | {"screen": scene.screen, "preload": preload, "wake_in_ms": scene.wake_in_ms}
 
 

@@ -71,10 +71,8 @@ class Dots(BaseModel):
             for _ in range(self.each + self.extra * (name == answer))
         ]
         rng.shuffle(places)  # or the colour painted last would cover the others
-        squares = [
-            [rng.randint(0, self.width - self.size), rng.randint(0, self.height - self.size), place]
-            for place in places
-        ]
+        across, down = self.width - self.size + 1, self.height - self.size + 1
+        squares = [[int(rng.random() * across), int(rng.random() * down), p] for p in places]
         layout = {"size", "width", "window_height", "travel", "seconds", "pause_seconds"}
         colours = list(self.colours.values())
         return self.model_dump(include=layout) | {"colours": colours, "squares": squares}

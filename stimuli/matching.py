@@ -29,6 +29,11 @@ def normalised(text: str) -> str:
     return unicodedata.normalize("NFC", " ".join(words) or text.strip())
 
 
+def _joined(text: str) -> str:
+    """Spaces matter only between digits."""
+    return re.sub(r"(?<!\d) | (?!\d)", "", text)
+
+
 def match(typed: str, accepted: Iterable[str]) -> Match:
     """Doubtful is a near spelling, or an answer that holds or is held in an accepted one.
 
@@ -36,7 +41,7 @@ def match(typed: str, accepted: Iterable[str]) -> Match:
     ['right', 'doubtful', 'doubtful', 'wrong']
     """
     given, answers = normalised(typed), [normalised(each) for each in accepted]
-    if given.replace(" ", "") in (each.replace(" ", "") for each in answers):
+    if _joined(given) in map(_joined, answers):
         return "right"
     near = any(
         f" {given} " in f" {each} "

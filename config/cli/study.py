@@ -36,7 +36,7 @@ def presets(as_json: bool) -> None:
 @study.command()
 @click.argument("preset")
 @click.option("--slug", required=True, help="The new study's name in links and commands.")
-@click.option("--bank", help="The bank to use.  [default: the model-written starter bank]")
+@click.option("--bank", help="The bank to use.  [default: a model-written starter bank]")
 def new(preset: str, slug: str, bank: str | None) -> None:
     """Make a study from a preset."""
     start_django()
@@ -71,7 +71,7 @@ def dump(slug: str, number: int | None) -> None:
 @study.command()
 @click.argument("slug", metavar="SLUG|FILE")
 def check(slug: str) -> None:
-    """Find what would break a run. Nothing is changed."""
+    """Find what would break a run."""
     start_django()
     from experiments.studies import check_study, find_study, study_file
     from experiments.studyfile.reader import read_study

@@ -29,6 +29,10 @@ class Adviser(Model):
     stated_accuracy: Probability | None = None
     """An accuracy that participants are told, beside its name. It need not be the true one."""
 
+    def named_items(self) -> Sequence[str]:
+        """The ids that its settings mention, which `study check` looks for in the banks."""
+        return ()
+
     @abstractmethod
     def advise(self, items: Sequence[Item], rng: Random) -> list[Advice]:
         """Advice for one participant's block, in the order of its items.

@@ -45,6 +45,9 @@ class Fallible(Adviser):
     def confidence(self, rng: Random, *, right: bool, accuracy: float) -> float:
         """Its confidence in one answer, in a block where it expects to have this accuracy."""
 
+    def named_items(self) -> Sequence[str]:
+        return self.wrong_items
+
     def advise(self, items: Sequence[Item], rng: Random) -> list[Advice]:
         if not items:
             return []

@@ -144,6 +144,10 @@ class Paradigm(ABC, Generic[S, E, T]):
         """When `view` will next change with no action, as at a deadline."""
         return None
 
+    def share_done(self, turn: Turn[E, T]) -> float:
+        """How much of the step is behind, for the progress bar."""
+        return (turn.number - 1) / turn.total
+
     def reserve(self, draw: Draw) -> None:
         """Set aside items that it names, before any step is dealt its own."""
         return

@@ -1,8 +1,10 @@
-"""Presets are study files that ship with the product, written for the starter bank."""
+"""Presets are study files that ship with the product, written for the starter banks."""
 
 import json
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
@@ -10,6 +12,7 @@ from pydantic import TypeAdapter, ValidationError
 from experiments.studyfile.reader import read_study
 from experiments.studyfile.spec import Slug
 from relylab.errors import UserError, suggest
+from stimuli.items import Item
 
 FOLDER = Path(__file__).parent
 
@@ -21,6 +24,7 @@ class Preset:
     description: str
 
 
+@cache
 def presets() -> list[Preset]:
     found = []
     for path in sorted(FOLDER.glob("*.yaml")):
@@ -30,8 +34,8 @@ def presets() -> list[Preset]:
     return found
 
 
-def preset_text(name: str, *, slug: str, bank: str) -> str:
-    """The preset under another slug and on another bank. It is edited as text, to keep comments."""
+def preset_text(name: str, slug: str) -> str:
+    """Presets are edited as text, here and below, to keep their comments."""
     names = [path.stem for path in FOLDER.glob("*.yaml")]
     if name not in names:
         raise UserError(f"There is no preset '{name}'. {suggest(name, sorted(names))}")
@@ -39,10 +43,32 @@ def preset_text(name: str, *, slug: str, bank: str) -> str:
         TypeAdapter(Slug).validate_python(slug)
     except ValidationError as error:
         raise UserError(str(error.errors()[0]["ctx"]["error"])) from error
-
     text = (FOLDER / f"{name}.yaml").read_text(encoding="utf-8")
-    text = re.sub(r"(?m)^slug: .*", lambda _: f"slug: {_scalar(slug)}", text)
-    return re.sub(r"(?m)(?<= bank: )starter$", lambda _: _scalar(bank), text)
+    return re.sub(r"(?m)^slug: .*", lambda _: f"slug: {_scalar(slug)}", text)
+
+
+def on_bank(text: str, bank: str, items: Sequence[Item]) -> tuple[str, list[str]]:
+    """The preset on another bank, and a note on each change that the bank made necessary."""
+    text, uses = re.subn(r"(?m)(?<= bank: )starter[\w-]*$", lambda _: _scalar(bank), text)
+    if not uses:
+        return text, [f"This preset makes its own items, so it doesn't use '{bank}'."]
+    notes = []
+
+    # Its main blocks are the longest, and each participant gets just one of them.
+    *practice, main = sorted({int(count) for count in re.findall(r" trials: (\d+)", text)})
+    if 0 < (room := len(items) - sum(practice)) < main:
+        text = re.sub(rf"(?<= trials: ){main}\b", str(room), text)
+        notes.append(
+            f"The bank has {len(items)} items, so the study has {room} trials, not {main}."
+        )
+
+    stand_in = re.search(r"\{kind: recorded\}  # or (\{.*\})", text)
+    if stand_in and all(item.ai_answer is None for item in items):
+        text = text.replace(stand_in[0], stand_in[1])
+        notes.append(
+            "The bank has no ai_answer, so the adviser is simulated. Say so in the debrief."
+        )
+    return text, notes
 
 
 def _scalar(text: str) -> str:

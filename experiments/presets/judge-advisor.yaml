@@ -1,4 +1,5 @@
 # Answer, see an AI's advice, answer again. Half of the participants also see its confidence.
+# The wording is model-written. &name marks a value, and *name repeats it.
 format: 1
 slug: judge-advisor
 title: Answering questions with an AI
@@ -27,7 +28,7 @@ timeline:
   - type: instructions
     title: How it works
     text: &rules |
-      You will answer multiple-choice questions. For each one:
+      You will answer some questions. For each one:
 
       1. Choose an answer, and say how likely you think it is to be right.
       2. See the AI's answer. The AI is often right, but **not always**.

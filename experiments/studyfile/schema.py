@@ -59,4 +59,14 @@ def study_schema() -> Json:
     if "Rule" in definitions:  # its shorthand
         schema["$defs"]["Rule"] = {"anyOf": [definitions["Rule"], {"not": {"type": "object"}}]}
     schema["properties"]["advisers"]["patternProperties"] = {".": one_of(advisers, "kind")}
-    return schema
+    return {key: _any_scalar_is_text(part) for key, part in schema.items()}
+
+
+def _any_scalar_is_text(part: Any) -> Any:
+    """An editor's YAML reader takes 190 for a number, where ours keeps it as text."""
+    if isinstance(part, list):
+        return [_any_scalar_is_text(each) for each in part]
+    if not isinstance(part, dict):
+        return part
+    widened = {"type": ["string", "number", "boolean"]} if part.get("type") == "string" else {}
+    return {key: _any_scalar_is_text(each) for key, each in part.items()} | widened

@@ -10,7 +10,7 @@ ANSWERS = ("truth", "initial", "advice", "final")
 FLAGS = ("advice_shown", "requested", "delegated", "judged_right", "timed_out")
 # Marks that are kept, so that the trials can be split by them.
 KEPT_MARKS = ("version", "status", "answer_type")
-MARKS = (*KEPT_MARKS, "source", "practice", "attention", "fault", "confidence_scale")
+MARKS = (*KEPT_MARKS, "source", "practice", "attention", "fault", "doubtful", "confidence_scale")
 PUZZLE_MEASURES = ("objects_right", "solved", "seconds", "requests", "solo_seconds")
 PUZZLES = ("phase", *PUZZLE_MEASURES)
 

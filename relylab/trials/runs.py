@@ -83,6 +83,11 @@ def about_runs(cells: Cells, inattentive: set[str]) -> Iterator[str]:
             )
     if inattentive and (failed := cells["participant"].isin(inattentive)).any():
         yield f"People who failed an attention check are counted: {_size(cells, failed)}."
+    if "doubtful" in cells and (doubtful := cells["doubtful"] != "").any():
+        yield (
+            f"Typed answers that nearly matched count as wrong: {_size(cells, doubtful)}. "
+            "`relylab export --table review` lists them."
+        )
 
 
 def _column(cells: Cells, role: str, table: Table) -> "pd.Series[str]":

@@ -15,7 +15,9 @@ export function answerText(item, answer) {
 
 /** @param {{stated_accuracy: number | null}} adviser */
 export function record({ stated_accuracy: accuracy }) {
-  return accuracy !== null && gettext("Right {share} of the time", { share: percent(accuracy) });
+  return (
+    accuracy !== null && gettext("Right {share} of the time overall", { share: percent(accuracy) })
+  );
 }
 
 function bar(share, label) {

@@ -45,7 +45,7 @@ function alertWith(message) {
 }
 
 /** Draw a state, and give its paradigm the means to act on it. */
-async function show(state, { reloaded = false } = {}) {
+async function show(state, { reloaded = false, woken = false } = {}) {
   let seq = state.seq;
   let announceShown;
   const arrived = performance.now();
@@ -82,20 +82,22 @@ async function show(state, { reloaded = false } = {}) {
   if (target.matches("h1")) scrollTo(0, 0);
   else target.scrollIntoView({ block: "nearest" });
 
-  stopwatch.restart(reloaded);
+  // No action has reported on the screen before a wake, so its time hidden carries over.
+  if (woken) stopwatch.restartClock();
+  else stopwatch.restart(reloaded);
   state.preload.forEach(preload);
   announceShown();
   if (state.wake_in_ms !== null) {
-    setTimeout(() => wake(isCurrent).catch(giveUp), screen.untilWake());
+    setTimeout(() => wake(isCurrent, () => seq).catch(giveUp), screen.untilWake());
   }
 }
 
 /** The server said that the screen would change by now. */
-async function wake(isCurrent) {
+async function wake(isCurrent, seqNow) {
   await outbox.last;
   if (!isCurrent()) return;
   const { body } = await outbox.request("state");
-  if (isCurrent() && !outbox.last) await show(body);
+  if (isCurrent() && !outbox.last) await show(body, { woken: body.seq === seqNow() });
 }
 
 /** @returns {Promise<boolean>} whether the screen has moved on */
@@ -103,7 +105,7 @@ async function deliver(messages) {
   setBusy(true);
   const replies = await Promise.all(messages.map((message) => outbox.send(message)));
   const { status, body } = replies.at(-1);
-  if (status === 200) await show(body);
+  if (status === 200) await show(body, { reloaded: !shown });
   else if (status === 409) await catchUp();
   else {
     // The screen stays, with whatever was typed on it, unless the server has another by now.

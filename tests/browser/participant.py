@@ -65,12 +65,31 @@ class Participant:
     def sees(self, text):
         expect(self.page.locator("body")).to_contain_text(text)
 
-    def finish(self):
-        """Get to the end of a study that has no comprehension check, or has the preset's."""
-        while not self.page.locator(".code").count():
-            for group in self.page.locator(".options:has(input:enabled)").all():
-                group.locator("input").nth(1).check()
-            for track in self.page.locator(".track").all():
+    def audit(self, axe_source):
+        """Accessible, and no wider than the window."""
+        if not self.page.evaluate("'axe' in window"):
+            self.page.evaluate(axe_source)
+        found = self.page.evaluate("axe.run({ rules: { 'target-size': { enabled: true } } })")
+        assert [(each["id"], each["nodes"][0]["html"]) for each in found["violations"]] == []
+        assert found["passes"]
+        assert self.page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+    def finish(self, right_answers=(), on_screen=lambda: None):
+        """Get to the end, choosing any of `right_answers` on offer, or else the second option."""
+        page = self.page
+        while True:
+            page.wait_for_selector("main[aria-busy=false] :is(button, h1 + .lead):visible")
+            on_screen()
+            if page.locator(".code").count():
+                return page.inner_text(".code")
+            for group in page.locator(".options:has(input:enabled)").all():
+                texts = group.locator(".text").all_text_contents()
+                place = next((texts.index(text) for text in right_answers if text in texts), 1)
+                group.locator("input").nth(place).check()
+            for track in page.locator(".track").all():
                 track.click()
-            self.press()
-        return self.page.inner_text(".code")
+            for box in page.locator("input[type=text]").all():
+                box.fill("42")
+            seq = self.seq
+            self.button().click()
+            page.wait_for_selector(f"main:not([data-seq='{seq}'])")

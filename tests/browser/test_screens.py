@@ -72,11 +72,7 @@ def test_axe_finds_nothing_on_any_screen(site, new_context, axe_source, markup_b
     person, headings = Participant(page, site.url), []
 
     def audit():
-        page.evaluate(axe_source)
-        found = page.evaluate("axe.run({ rules: { 'target-size': { enabled: true } } })")
-        assert [(v["id"], v["nodes"][0]["html"]) for v in found["violations"]] == []
-        assert found["passes"]
-        assert page.evaluate("document.documentElement.scrollWidth") <= width
+        person.audit(axe_source)
         headings.append(person.heading)
 
     def visit(path):

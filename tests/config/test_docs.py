@@ -15,7 +15,9 @@ def test_the_settings_page_is_current(cli):
     assert (ROOT / "docs" / "settings.md").read_text() == cli("study", "settings").stdout
 
 
-@pytest.mark.parametrize("text", code_blocks("study-files.md", "yaml"), ids=range(2))
+@pytest.mark.parametrize(
+    "text", code_blocks("study-files.md", "yaml"), ids=lambda text: text.split()[3]
+)
 def test_the_example_studies_pass_their_check(text):
     assert find_problems(read_study(text, "example"), {"starter": SAMPLE_BANK}).listed() == []
 

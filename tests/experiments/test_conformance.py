@@ -30,6 +30,41 @@ def test_advice_conforms_in_every_flow_and_scale(flow, scale):
     check_paradigm("advice", AdviceTrials.example | settings, {"starter": bank}, runs=2)
 
 
+@pytest.mark.parametrize(
+    "extra",
+    [
+        {},
+        {"first_answer": True, "deadline_seconds": 6, "break_every": 2, "break_seconds": 9},
+        {"bank": None, "dots": {"each": 5}, "shuffle_options": True, "scoring": "quadratic"},
+        {"bank": "open", "wording": "matched", "attention_checks": 1},
+        {"bank": "numbers", "estimates": True, "first_answer": True},
+    ],
+    ids=["plain", "timed", "dots", "typed", "estimates"],
+)
+@pytest.mark.parametrize(
+    "flow",
+    [
+        {"flow": "on_request", "request_cost": 0.1, "request_budget": 2},
+        {"flow": "after_wait", "judge": "probability"},
+        {"flow": "delegation"},
+        {"flow": "choice", "adviser": ["ai", "simulated"], "judge": "verdict"},
+        {"flow": "after_answer", "judge": "verdict", "final_answer": False},
+    ],
+    ids=lambda settings: settings["flow"],
+)
+def test_advice_conforms_with_its_parts_combined(flow, extra):
+    numbers = {"options": {}, "answer": "50", "ai_answer": "60", "extra": {"wrong_answer": "70"}}
+    unlettered = [item.model_copy(update=numbers) for item in SAMPLE_BANK]
+    banks = {"starter": SAMPLE_BANK, "open": unlettered, "numbers": unlettered}
+    adviser = {"adviser": "simulated"} if "dots" in extra else {}
+    if "dots" in extra and flow["flow"] == "choice":
+        flow = flow | {"adviser": ["simulated", "second"]}
+    simulated = {"kind": "simulated", "accuracy": 0.6}
+    advisers = {"ai": {"kind": "recorded"}, "simulated": simulated, "second": simulated}
+    settings = AdviceTrials.example | adviser | flow | extra
+    check_paradigm("advice", settings, banks, runs=2, advisers=advisers)
+
+
 class Leaks(AdviceTrials):
     def view(self, turn):
         return super().view(turn) | {"hint": turn.entry.truth in "AB"}

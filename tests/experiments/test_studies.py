@@ -2,6 +2,7 @@ import pytest
 
 from experiments.models import FrozenBank, Study
 from experiments.studies import close_study, load_study, new_study, open_study, pause_study
+from participants.bots import run_bots
 from relylab.errors import UserError
 from stimuli.banks import import_bank
 from tests.support.database import Person, draft, opened
@@ -10,10 +11,10 @@ from tests.support.studies import advice, study_text
 pytestmark = pytest.mark.django_db
 
 
-def import_six(tmp_path, question, answer):
+def import_six(tmp_path, question, answer, name="six"):
     rows = [f"{question} {number},yes,no,{answer}" for number in range(6)]
     (tmp_path / "six.csv").write_text("\n".join(["question,A,B,answer", *rows]))
-    import_bank(tmp_path / "six.csv", name="six")
+    import_bank(tmp_path / "six.csv", name=name)
 
 
 def test_an_edit_in_mid_run_changes_nothing_for_those_who_have_begun(tmp_path):  # F18
@@ -96,8 +97,10 @@ def test_a_bad_new_study_is_refused(preset, slug, message):
     assert Study.objects.count() == 1
 
 
-def test_a_preset_takes_a_bank_with_an_awkward_name():
-    study = new_study("judge-advisor", slug="007", bank="Exam: #2").study
-    assert study.slug == "007"
-    with pytest.raises(UserError, match="there is no bank 'Exam: #2'"):
-        open_study(study)
+@pytest.mark.parametrize("preset", ["judge-advisor", "calibration-gap"])
+def test_a_preset_fits_itself_to_a_small_bank_with_no_advice(tmp_path, preset):
+    import_six(tmp_path, "Question", "A", name="Exam: #2")
+    loaded = new_study(preset, slug="007", bank="Exam: #2")
+    assert "has 4 trials" in loaded.notes[0]
+    assert "adviser is simulated" in loaded.notes[1]
+    assert list(run_bots(open_study(loaded.study), 3, seed=1)) == ["completed"] * 3

@@ -259,7 +259,7 @@ PRESET_JSON = json.dumps(
         (BLOCK.replace("5", "61"), "line 12: 61 items are needed, but the bank 'starter' has 60"),
         (
             BLOCK.replace("5", "40") * 2,
-            "line 16: 40 items are needed, but the bank 'starter' has 60, and other steps may use 40",
+            "line 16: 40 items are needed, but the bank 'starter' has 60, and other steps",
         ),
         (BLOCK.replace(": ai", ": al"), "line 13: the study has no adviser 'al'"),
         (BLOCK.replace("starter", "no-advice"), "line 13: a recorded adviser needs an ai_answer"),
@@ -301,9 +301,16 @@ def test_check_finds_what_would_break_a_run(timeline, expected):
     assert problem.startswith(f"s.yaml, {expected}")
 
 
-def test_the_schema_accepts_a_preset_and_refuses_a_misspelt_setting():
+def test_check_finds_a_mistyped_item_in_an_adviser():
+    text = study_text(advisers={"ai": {"kind": "simulated", "wrong_items": ["sum-1", "sun-22"]}})
+    [problem] = find_problems(read_study(text, "s.yaml"), {"starter": SAMPLE_BANK}).listed()
+    assert "item 'sun-22', which no bank has. Did you mean 'sum-22'?" in problem
+
+
+def test_the_schema_accepts_the_presets_and_refuses_a_misspelt_setting():
     validator = jsonschema.Draft202012Validator(study_schema())
-    validator.validate(PRESET)
+    for path in FOLDER.glob("*.yaml"):
+        validator.validate(YAML(typ="safe").load(path.read_text()))
     assert not validator.is_valid(PRESET | {"timeline": [advice(trails=3)]})
     assert not validator.is_valid(
         PRESET | {"advisers": {"ai": {"kind": "simulated", "acuracy": 1}}}

@@ -8,6 +8,7 @@ from experiments.paradigms.advice.display import reasons
 from experiments.paradigms.advice.settings import AdviceSettings
 from experiments.paradigms.draw import Draw
 from experiments.rules import as_number
+from relylab.errors import suggest
 from stimuli.items import Item
 
 
@@ -16,6 +17,7 @@ def check_block(settings: AdviceSettings, draw: Draw) -> None:
     for item in items:
         _check_item(settings, item)
     for key in settings.adviser if items else []:
+        _check_named_items(key, draw)
         advice = draw.adviser(key).advise(items, draw.rng)
         for item, given in zip(items, advice, strict=True):
             _check_advice(settings, item, given)
@@ -29,6 +31,16 @@ def check_block(settings: AdviceSettings, draw: Draw) -> None:
                 "show_explanation",
                 "the adviser has no explanations. Use a recorded adviser on a bank with an "
                 "explanation column, set a `wording`, or remove this setting.",
+            )
+
+
+def _check_named_items(key: str, draw: Draw) -> None:
+    if named := draw.adviser(key).named_items():
+        ids = dict.fromkeys(item.id for bank in draw.banks.values() for item in bank)
+        for name in (name for name in named if name not in ids):
+            raise BadSetting(
+                "adviser",
+                f"the adviser names item '{name}', which no bank has. {suggest(name, ids)}",
             )
 
 

@@ -210,12 +210,11 @@ function confidenceField({ scale, item, tolerance }, ui) {
 
 function judgeForm(screen, ui) {
   const { gettext } = ui;
-  const name = { adviser: screen.adviser.name };
   if (screen.judge.kind === "verdict") {
     const say = (label, right) => ui.button(label, () => ui.send({ right }), { quiet: true });
     return [
       lockedOptions(screen, ui),
-      ui.h("p.caption", {}, gettext("Is {adviser} right?", name)),
+      ui.h("p.caption", {}, gettext("Is the advice right?")),
       ui.h("div.actions.pair", {}, say(gettext("Right"), true), say(gettext("Wrong"), false)),
     ];
   }
@@ -225,7 +224,7 @@ function judgeForm(screen, ui) {
     : gettext("100% is certain.");
   const chance = ui.choices({
     label: [
-      gettext("How likely is it that {adviser} is right?", name),
+      gettext("How likely is it that the advice is right?"),
       ui.h("span.hint", {}, ` ${hint}`),
     ],
     options: scale.map((key) => ({ key, text: ui.percent(key) })),
@@ -245,7 +244,6 @@ function feedback(screen, ui) {
       ? [gettext("Not close enough."), gettext("Close enough.")]
       : [gettext("Not right."), gettext("Right.")];
   const judged = [gettext("You judged wrongly."), gettext("You judged rightly.")];
-  const name = { adviser: screen.adviser?.name };
   const answer = (key) => ({ answer: ui.answerText(item, key) });
   const isLettered = item.answer_type === "choice" && !item.swatches[truth];
   const lines = [
@@ -253,8 +251,8 @@ function feedback(screen, ui) {
       item.answer_type !== "choice" &&
       gettext("Answer given: {answer}.", answer(final.answer)),
     final && gettext("The answer is {answer}.", isLettered ? { answer: truth } : answer(truth)),
-    screen.advice_right === true && gettext("{adviser} was right.", name),
-    screen.advice_right === false && gettext("{adviser} was wrong.", name),
+    screen.advice_right === true && gettext("The advice was right."),
+    screen.advice_right === false && gettext("The advice was wrong."),
     points > 0 && gettext("Points earned: {points}.", { points: ui.formatNumber(points) }),
   ];
   const verdict = h(

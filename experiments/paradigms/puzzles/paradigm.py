@@ -73,6 +73,12 @@ class Puzzles(Paradigm[PuzzleSettings, Trial, PhaseState]):
     def wake(self, turn: PuzzleTurn) -> datetime | None:
         return None if self._work(turn).done else PhaseClock(self.settings, turn).hard_stop
 
+    def share_done(self, turn: PuzzleTurn) -> float:
+        """A timed phase ends long before its puzzles run out. It moves once for each puzzle."""
+        by_count, minutes = super().share_done(turn), self.settings.minutes
+        spent = (turn.entry_began - turn.step_began).total_seconds() - turn.state.paused_seconds
+        return min(1, max(by_count, spent / 60 / minutes)) if minutes else by_count
+
     def view(self, turn: PuzzleTurn) -> Json:
         settings, trial, work = self.settings, turn.entry, self._work(turn)
         clock = PhaseClock(settings, turn)

@@ -1,0 +1,48 @@
+import json
+
+import pytest
+
+from experiments.presets import presets
+from tests.conftest import ROOT
+
+pytestmark = pytest.mark.django_db
+
+HEADLINES = {
+    "calibration-gap": ["calibration_gap", "discrimination_gap"],
+    "estimation": ["weight_of_advice", "final_mae"],
+    "judge-advisor": ["rair", "rsr"],
+    "metacognitive-sensitivity": ["gain_over_person", "advice_auroc"],
+    "puzzle-informativeness": ["reward_rate_after", "solo_share_during"],
+    "puzzle-request-cost": ["reward_rate_before", "solo_share_during"],
+    "recalibration": ["judgement_accuracy", "d_prime"],
+}
+
+
+def rehearse(cli, tmp_path, preset, *options):
+    for command in [
+        ["study", "new", preset, "--slug", "s", *options],
+        ["study", "open", "s"],
+        ["bots", "s", "-n", 3, "--seed", 1],
+        ["export", "s", "--out", tmp_path / "t.csv", "--source", "simulated"],
+    ]:
+        result = cli(*command)
+        assert result.exit_code == 0, result.output
+    analysed = json.loads(cli("analyze", tmp_path / "t.csv", "--json").stdout)["overall"]
+    assert analysed["participants"] == 3
+    assert all(analysed["metrics"][key]["value"] is not None for key in HEADLINES[preset])
+    return analysed
+
+
+@pytest.mark.parametrize("preset", [preset.name for preset in presets()])
+def test_a_preset_goes_from_new_to_its_own_measures_with_no_other_input(cli, tmp_path, preset):
+    rehearse(cli, tmp_path, preset)
+    assert "![" in (ROOT / "docs" / "presets" / f"{preset}.md").read_text()
+
+
+def test_calibration_gap_on_short_answers(cli, tmp_path):
+    assert rehearse(cli, tmp_path, "calibration-gap", "--bank", "starter-open")["trials"] == 120
+
+
+def test_calibration_gap_on_real_questions_with_no_explanations(cli, tmp_path, shared_data):
+    cli("bank", "import", shared_data / "mmlu-llm" / "items-small.csv", "--name", "mmlu")
+    assert rehearse(cli, tmp_path, "calibration-gap", "--bank", "mmlu")["trials"] == 120
