@@ -91,7 +91,11 @@ def sections(results: Results, against: str | None) -> list[Section]:
 
 
 def _reference(results: Results, wanted: str | None) -> str | None:
-    """By default the first condition with the most metrics, as an unaided one has few."""
+    """By default the first condition that has a value in the most sections.
+
+    An unaided one has no reliance to compare with. Counting single metrics would let one empty
+    denominator turn every difference around.
+    """
     if wanted is not None and wanted not in results.conditions:
         remedy = suggest(wanted, results.conditions)
         raise UserError(f"--against: {results.name} has no condition '{wanted}'. {remedy}")
@@ -99,7 +103,9 @@ def _reference(results: Results, wanted: str | None) -> str | None:
         return None
 
     def measured(name: str) -> int:
-        return sum(found.n > 0 for found in results.conditions[name].metrics.values())
+        metrics = results.conditions[name].metrics
+        baselines = {METRICS[key].baseline for key in metrics}
+        return len({METRICS[k].section for k in metrics.keys() - baselines if metrics[k].n > 0})
 
     return wanted or max(results.conditions, key=measured)
 

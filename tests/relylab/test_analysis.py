@@ -217,3 +217,11 @@ print(relylab.metrics.accuracy([1, 2], [1, 1]))
 """
     run = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True)
     assert run.stdout.strip() == b"0.5", run.stderr
+
+
+def test_an_empty_denominator_does_not_change_which_condition_is_the_reference():
+    answers = {"truth": "A", "initial": "B", "advice": ["A", "A", "A", "B"], "final": "A"}
+    trials = pd.DataFrame({"condition": ["first", "first", "second", "second"], **answers})
+    results = relylab.analyze(trials)
+    assert results.conditions["first"].metrics["over_reliance"].n == 0
+    assert {section.against for section in results.sections()} == {"first"}
