@@ -10,7 +10,7 @@ from django.utils import timezone
 from experiments.models import Study, Version
 from experiments.paradigms.draw import Banks
 from experiments.presets import on_bank, preset_text
-from experiments.studyfile.check import find_problems
+from experiments.studyfile.check import find_cautions, find_problems
 from experiments.studyfile.problems import Problems
 from experiments.studyfile.reader import StudyFile, read_study
 from experiments.versions import design_of, freeze
@@ -147,8 +147,9 @@ def _install_starters(names: list[str]) -> None:
 
 def _side_effects(study: Study, file: StudyFile) -> Iterator[str]:
     """What loading this file would do that its writer may not expect."""
-    if not any(step.paradigm.consent == "gives" for step in file.design.steps):
-        yield "The study has no consent step."
+    banks, problems = check_study(file)
+    if not problems.listed():
+        yield from find_cautions(file, banks)
     if study.version_id:
         names = {condition.name for condition in file.design.conditions}
         if gone := [c.name for c in design_of(study.version_id).conditions if c.name not in names]:

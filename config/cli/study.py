@@ -74,11 +74,14 @@ def check(slug: str) -> None:
     """Find what would break a run."""
     start_django()
     from experiments.studies import check_study, find_study, study_file
+    from experiments.studyfile.check import find_cautions
     from experiments.studyfile.reader import read_study
 
     is_file = "." in slug or "/" in slug
     file = read_study(_read(Path(slug)), slug) if is_file else study_file(find_study(slug))
-    check_study(file)[1].refuse_if_any()
+    banks, problems = check_study(file)
+    problems.refuse_if_any()
+    print_notes(find_cautions(file, banks))
     names = [condition.name for condition in file.design.conditions]
     click.echo(f"No problems found in '{file.design.slug}'. Conditions: {', '.join(names)}.")
 

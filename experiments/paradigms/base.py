@@ -14,7 +14,7 @@ from typing import Any, ClassVar, Generic, Literal
 from pydantic import ConfigDict, Field, ValidationError
 from typing_extensions import TypeVar
 
-from experiments.declare import Column, Model, columns_of
+from experiments.declare import BadSetting, Column, Model, columns_of
 from experiments.paradigms.bot import Bot, Fact
 from experiments.paradigms.draw import Banks, Draw
 from experiments.rules import Value
@@ -159,6 +159,10 @@ class Paradigm(ABC, Generic[S, E, T]):
     def check(self, draw: Draw) -> None:
         """Raise `BadSetting` for a fault that one trial run of `start` could miss."""
         return
+
+    def cautions(self, draw: Draw) -> Iterable[BadSetting]:
+        """Settings that would run, but probably not as meant. They become notes."""
+        return ()
 
     def secrets(self, turn: Turn[E, T]) -> set[str]:
         """The entry's fields that `view` must not depend on now."""

@@ -1,11 +1,14 @@
 """Try a study against its banks, to find what would break a run."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from itertools import combinations
+from typing import Any
 
 from experiments.declare import BadSetting
 from experiments.paradigms.draw import Banks
 from experiments.planning import entries_of, new_draw
-from experiments.studyfile.design import Step
+from experiments.studyfile.design import Design, Step
 from experiments.studyfile.problems import Problems
 from experiments.studyfile.reader import StudyFile
 from experiments.studyfile.source import line_of
@@ -26,8 +29,49 @@ def find_problems(study: StudyFile, banks: Banks, bank_names: Iterable[str] = ()
                 entries_of(step, draw)
             except BadSetting as fault:
                 source = study.step_sources[condition.name, step.name]
-                problems.add(line_of(source.get(fault.setting), line_of(source)), str(fault))
+                problems.add(_line(source, fault), str(fault))
     return problems
+
+
+def find_cautions(study: StudyFile, banks: Banks) -> list[str]:
+    """What would run, but probably not as meant. It takes a study that has no problems."""
+    design, notes = study.design, []
+    if not any(step.paradigm.consent == "gives" for step in design.steps):
+        notes.append("The study has no consent step.")
+    notes += [
+        f"No setting depends on the factor `{factor}`, so its levels are alike."
+        for factor in design.factors
+        if _changes_nothing(factor, design)
+    ]
+
+    # A setting that is idle in some conditions only is there for the others.
+    by_step: dict[int, list[set[tuple[int, str]]]] = defaultdict(list)
+    for condition in design.conditions:
+        draw = new_draw(condition, banks, seed="check")
+        for step in condition.steps:
+            source = study.step_sources[condition.name, step.name]
+            by_step[line_of(source)] += [
+                {(_line(source, each), str(each)) for each in paradigm.cautions(draw)}
+                for paradigm in step.paradigms
+            ]
+    cautions = Problems(study.name)
+    for found in by_step.values():
+        for line, message in set.intersection(*found):
+            cautions.add(line, message)
+    return notes + cautions.listed()
+
+
+def _changes_nothing(factor: str, design: Design) -> bool:
+    pairs = [
+        (one, other)
+        for one, other in combinations(design.conditions, 2)
+        if one.levels != other.levels and one.levels | {factor: ""} == other.levels | {factor: ""}
+    ]
+    return bool(pairs) and all((a.steps, a.advisers) == (b.steps, b.advisers) for a, b in pairs)
+
+
+def _line(source: Mapping[str, Any], fault: BadSetting) -> int:
+    return line_of(source.get(fault.setting), line_of(source))
 
 
 def _check_banks_exist(step: Step, banks: Banks, known: list[str]) -> None:

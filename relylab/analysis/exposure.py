@@ -40,7 +40,8 @@ def exposure_of(
         )
     if "advice_shown" not in frame:
         shown = shown.fillna(True)
-    optional = flags[["requested", "delegated"]].notna().any(axis=1).to_numpy() & ~declared
+    had_choice = flags[["requested", "delegated"]].notna().any(axis=1).to_numpy()
+    optional = (had_choice | marked(frame, "advice_optional")) & ~declared
     # A trial that timed out may only have ended before its advice was due.
     hidden = ~shown.to_numpy(bool, na_value=True) & ~marked(frame, "timed_out")
     return Exposure(

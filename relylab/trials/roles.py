@@ -7,7 +7,7 @@ from relylab.tables import Table, match_roles, plain_name
 
 NAMES = ("participant", "condition", "block", "trial", "item")
 ANSWERS = ("truth", "initial", "advice", "final")
-FLAGS = ("advice_shown", "requested", "delegated", "judged_right", "timed_out")
+FLAGS = ("advice_shown", "requested", "delegated", "advice_optional", "judged_right", "timed_out")
 # Marks that are kept, so that the trials can be split by them.
 KEPT_MARKS = ("version", "status", "answer_type")
 MARKS = (*KEPT_MARKS, "source", "practice", "attention", "fault", "doubtful", "confidence_scale")

@@ -8,7 +8,7 @@ from ruamel.yaml import YAML
 
 from experiments.conformance import SAMPLE_BANK
 from experiments.presets import FOLDER
-from experiments.studyfile.check import find_problems
+from experiments.studyfile.check import find_cautions, find_problems
 from experiments.studyfile.reader import read_study
 from experiments.studyfile.schema import study_schema
 from experiments.studyfile.source import read_text
@@ -299,6 +299,42 @@ def test_check_finds_what_would_break_a_run(timeline, expected):
     }
     [problem] = find_problems(read_study(HEAD + timeline, "s.yaml"), banks).listed()
     assert problem.startswith(f"s.yaml, {expected}")
+
+
+DIFFERS = "  feedback: {by: display, values: {hidden: true, shown: false}}\n"
+
+
+@pytest.mark.parametrize(
+    ("timeline", "caution"),
+    [
+        (BLOCK + DIFFERS, None),
+        (BLOCK, "No setting depends on the factor `display`"),
+        (BLOCK + DIFFERS + "  request_cost: 0.5", "line 16: `request_cost` does nothing"),
+        (
+            BLOCK
+            + "  request_cost: 1\n"
+            + "  flow: {by: display, values: {hidden: never, shown: on_request}}",
+            None,
+        ),
+        (
+            BLOCK.replace("starter", "numbers") + DIFFERS,
+            "line 12: these numbers must be typed exactly",
+        ),
+        (BLOCK + DIFFERS + "  where: {ai_right: true}", None),
+        (
+            BLOCK.replace(": ai", ": made-up") + DIFFERS + "  where: {ai_right: true}",
+            "`errors: exact`",
+        ),
+    ],
+)
+def test_a_likely_mistake_draws_a_note(timeline, caution):
+    head = HEAD.replace(
+        "ai: {kind: recorded}", "{ai: {kind: recorded}, made-up: {kind: simulated, accuracy: 1}}"
+    )
+    study = read_study(head + "- {type: consent, text: Agree}\n" + timeline, "s.yaml")
+    numbers = [item.model_copy(update={"options": {}, "answer": "7"}) for item in SAMPLE_BANK]
+    notes = find_cautions(study, {"starter": SAMPLE_BANK, "numbers": numbers})
+    assert [caution in note for note in notes] == ([True] if caution else [])
 
 
 def test_check_finds_a_mistyped_item_in_an_adviser():

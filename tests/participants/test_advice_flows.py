@@ -74,8 +74,25 @@ def test_a_request_is_charged_once_and_only_while_the_budget_lasts(bank):  # F5
     assert cells(person, "requested", "advice_shown", "advice", "points", "requests_left") == [
         (False, False, "C", 1, 1),
         (True, True, "C", 0.75, 1),
-        (False, False, "C", 1, 0),
+        (None, False, "C", 1, 0),
     ]
+    # The last trial gave no choice, and yet it is no unaided baseline.
+    metrics = study_results(person.run.study, "live").overall.metrics
+    assert (metrics["request_rate"].value, metrics["agreement_as_assigned"].n) == (0.5, 3)
+    assert "accuracy_withheld" not in metrics
+
+
+def test_asking_buys_no_time_and_a_trial_that_made_no_offer_has_no_request(bank):
+    person = begin(flow="on_request", first_answer=True, deadline_seconds=8, trials=2)
+    person.act(at(1), **ANSWER)
+    person.act(at(6), request=True)
+    assert (screen_at(person, 9.9)["stage"], screen_at(person, 10)["stage"]) == (
+        "final",
+        "timed_out",
+    )
+    person.act(at(10))
+    person.act(at(30))
+    assert cells(person, "requested", "timed_out") == [(True, True), (None, True)]
 
 
 def test_a_forced_wait_follows_the_servers_clock(bank):  # F11

@@ -92,7 +92,9 @@ def _final(course: Course, action: Json, client: Client) -> Outcome:
     if action == {"request": True}:
         if not course.may_request:
             raise InvalidAction("request: no advice is on offer now.")
-        standing = course.standing.model_copy(update={"request": client})
+        standing = course.standing.model_copy(
+            update={"request": client, "deadline_at_request": course.deadline}
+        )
         state = course.turn.state
         asked = state.model_copy(update={"trial": standing, "requests": state.requests + 1})
         return Outcome("stay", state=asked, points=-scoring.request_cost(course))

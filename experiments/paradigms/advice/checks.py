@@ -1,14 +1,17 @@
 """Any item may be dealt to somebody, so every item and its advice must fit the settings."""
 
+from collections.abc import Iterator
 from math import isfinite
 
 from experiments.advisers.base import Advice
+from experiments.advisers.recorded import Recorded
 from experiments.declare import BadSetting
 from experiments.paradigms.advice.display import reasons
 from experiments.paradigms.advice.settings import AdviceSettings
 from experiments.paradigms.draw import Draw
 from experiments.rules import as_number
 from relylab.errors import suggest
+from relylab.tables import plain_name
 from stimuli.items import Item
 
 
@@ -31,6 +34,28 @@ def check_block(settings: AdviceSettings, draw: Draw) -> None:
                 "show_explanation",
                 "the adviser has no explanations. Use a recorded adviser on a bank with an "
                 "explanation column, set a `wording`, or remove this setting.",
+            )
+
+
+def cautions_for(settings: AdviceSettings, draw: Draw) -> Iterator[BadSetting]:
+    for name in ("request_cost", "request_budget"):
+        if getattr(settings, name) and settings.flow != "on_request":
+            yield BadSetting(name, f"`{name}` does nothing without `flow: on_request`.")
+    if settings.dots:
+        return
+    items = settings.candidates(draw)
+    if not settings.estimates and all(_is_number(i.answer) and not i.options for i in items):
+        yield BadSetting(
+            "bank", "these numbers must be typed exactly. For estimates, add `estimates: true`."
+        )
+    simulated = any(not isinstance(draw.adviser(key), Recorded) for key in settings.adviser)
+    tests = {"where": [settings.where], "quotas": [quota.where for quota in settings.quotas]}
+    for setting, wheres in tests.items():
+        if simulated and any(plain_name(name) == "airight" for where in wheres for name in where):
+            yield BadSetting(
+                setting,
+                "`ai_right` is about the bank's recorded advice, which this adviser doesn't give. "
+                "For a set number of errors, give the adviser `errors: exact`.",
             )
 
 

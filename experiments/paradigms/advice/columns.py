@@ -102,7 +102,8 @@ def _flow_columns(settings: AdviceSettings) -> Iterator[Column]:
     if settings.judge != "none":
         yield Column("judged_rt_ms", float, "Milliseconds taken over that judgement.")
     if settings.flow == "on_request":
-        yield Column("requested", bool, "Whether the person asked for the advice.")
+        yield Column("requested", bool, "Whether the person asked. Empty if they could not.")
+        yield Column("advice_optional", bool, "Advice was on request, budget left or not.")
         yield Column("request_rt_ms", float, "Milliseconds until they asked.")
         yield Column("requests_left", int, "Of the block's budget, as the trial began.")
     if settings.flow == "delegation":

@@ -37,12 +37,12 @@ export default async function draw(screen, ui) {
   if (screen.advice_is_new && (screen.initial || screen.flow !== "with_question")) {
     card.node.dataset.focus = "";
   }
-  unfold(screen, ui, { field, body, card, response });
+  unfold(screen, ui, { top, field, body, card, response });
   return [top, field?.node, body];
 }
 
 /** Play the dots, and then reveal the advice at its pace. */
-async function unfold({ pace }, ui, { field, body, card, response }) {
+async function unfold({ pace }, ui, { top, field, body, card, response }) {
   const paced = pace
     ? [
         [pace.advice, card.answer],
@@ -51,36 +51,46 @@ async function unfold({ pace }, ui, { field, body, card, response }) {
       ]
     : [];
   for (const node of paced.flatMap(([, nodes]) => nodes)) node.classList.add("later");
+  // The time allowed starts when one can respond, and so does its clock.
+  const clock = top.querySelector(".clock");
+  if (pace || field) clock?.classList.add("later");
   if (pace) card.node.setAttribute("aria-live", "polite");
+  function openResponse() {
+    clock?.classList.remove("later");
+    if (response.isConnected) ui.restartClock();
+  }
+
   await ui.shown;
   if (field) {
     field.node.scrollIntoView({ block: "nearest" });
     ui.measure(await field.play());
     field.node.remove();
     body.hidden = false;
-    ui.restartClock();
+    if (!pace) openResponse();
   }
   for (const [seconds, nodes] of paced) {
     setTimeout(() => {
       for (const node of nodes) node.classList.remove("later");
-      if (nodes[0] === response && response.isConnected) ui.restartClock();
+      if (nodes[0] === response) openResponse();
     }, seconds * 1000);
   }
 }
+
+const inPoints = (number, ui) => ui.formatNumber(number, { maximumFractionDigits: 2 });
 
 function header(screen, ui) {
   const { h, gettext } = ui;
   const title = screen.practice
     ? gettext("Practice question {number} of {total}", screen)
     : gettext("Question {number} of {total}", screen);
-  const points = ui.formatNumber(screen.total_points ?? 0, { maximumFractionDigits: 2 });
+  const points = inPoints(screen.total_points ?? 0, ui);
   const clock = screen.deadline && ui.countdown(ui.untilWake() - screen.deadline.allowance_ms);
   return h(
     "div.trial-top",
     {},
     h("h1.eyebrow", {}, title),
     "total_points" in screen && h("p.eyebrow", {}, gettext("Points: {points}", { points })),
-    clock && h("p.eyebrow", {}, gettext("Time left:"), " ", clock),
+    clock && h("p.eyebrow.clock", {}, gettext("Time left:"), " ", clock),
   );
 }
 
@@ -253,7 +263,8 @@ function feedback(screen, ui) {
     final && gettext("The answer is {answer}.", isLettered ? { answer: truth } : answer(truth)),
     screen.advice_right === true && gettext("The advice was right."),
     screen.advice_right === false && gettext("The advice was wrong."),
-    points > 0 && gettext("Points earned: {points}.", { points: ui.formatNumber(points) }),
+    points > 0 && gettext("Points earned: {points}.", { points: inPoints(points, ui) }),
+    screen.cost > 0 && gettext("The advice cost {cost}.", { cost: inPoints(screen.cost, ui) }),
   ];
   const verdict = h(
     `p.card.verdict${good === null ? "" : good ? ".right" : ".wrong"}`,

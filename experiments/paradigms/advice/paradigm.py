@@ -1,10 +1,10 @@
 from collections.abc import Iterable
 from datetime import datetime
 
-from experiments.declare import Column
+from experiments.declare import BadSetting, Column
 from experiments.paradigms.advice.actions import apply_action
 from experiments.paradigms.advice.bot import cue, respond
-from experiments.paradigms.advice.checks import check_block
+from experiments.paradigms.advice.checks import cautions_for, check_block
 from experiments.paradigms.advice.columns import AdviceRow, block_columns
 from experiments.paradigms.advice.planning import attention_checks, plan_trials
 from experiments.paradigms.advice.screens import screen_of, secrets_of
@@ -34,6 +34,9 @@ class AdviceTrials(Paradigm[AdviceSettings, Trial, BlockState]):
 
     def check(self, draw: Draw) -> None:
         check_block(self.settings, draw)
+
+    def cautions(self, draw: Draw) -> Iterable[BadSetting]:
+        return cautions_for(self.settings, draw)
 
     def start(self, draw: Draw) -> list[Trial]:
         return plan_trials(self.settings, draw)

@@ -95,16 +95,18 @@ def _flow(course: Course, standing: Standing) -> Json:
         values["timed_out"] = standing.closed == "timed_out"
     if trial.attention:
         return values
+    was_final = course.due == "final"  # or else time ran out before there was any offer
     if judgement := standing.judgement:
         name = "judged_right" if settings.judge == "verdict" else "judged_probability"
         values |= {name: judgement.answer, "judged_rt_ms": judgement.client.rt_ms}
     if settings.flow == "on_request":
         left, request = course.requests_left, standing.request
-        values["requested"] = request is not None
+        values["requested"] = True if request else False if was_final and left != 0 else None
+        values["advice_optional"] = was_final or None
         values["request_rt_ms"] = request.rt_ms if request else None
         values["requests_left"] = None if left is None else left + (request is not None)
     if settings.flow == "delegation":
-        values["delegated"] = standing.delegated
+        values["delegated"] = standing.delegated if was_final else None
     if settings.flow == "choice":
         values["adviser_order"] = " ".join(trial.adviser_keys)
         values["choice_rt_ms"] = standing.choice.client.rt_ms if standing.choice else None

@@ -84,6 +84,8 @@ def _responses(course: Course) -> Json:
 def _feedback(course: Course) -> Json:
     standing = course.standing
     part: Json = {"points": float(scoring.earned(course, standing))}
+    if standing.request:
+        part["cost"] = float(scoring.request_cost(course))
     if standing.judgement:
         part["advice_right"] = scoring.advice_is_right(course, standing)
     if standing.final:

@@ -110,6 +110,12 @@ class Pace(Model):
     response: Seconds = 0
     """Until the participant can respond."""
 
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        if not self.advice <= self.confidence <= self.response:
+            raise ValueError("give `advice`, `confidence` and `response` times, in that order.")
+        return self
+
 
 class DisplaySettings(Model):
     show_confidence: Literal[
@@ -180,8 +186,8 @@ class PaySettings(Model):
     scoring: Literal["right_or_wrong", "quadratic"] = "right_or_wrong"
     """For answers: all or nothing, or a proper scoring rule that rewards honest confidence too.
     A judged probability is always scored by the quadratic rule."""
-    tolerance: float = Field(0.1, ge=0)
-    """For estimates: how far off, as a share of the truth, still counts as right."""
+    tolerance: float = Field(0.1, ge=0, le=1)
+    """For estimates: how far off still counts as right, as a share of the truth. 0.1 is 10%."""
     show_total: bool = False
     """Whether the points so far are shown. That tells people when they were right."""
 

@@ -74,10 +74,12 @@ class Course:
         settings = self.settings
         if settings.deadline_seconds is None or self.due not in TIMED:
             return None
-        seconds = self._lead_in + settings.deadline_seconds
-        if self.advice_is_new:
-            seconds += settings.wait_seconds if self._follows_wait else 0
-            seconds += settings.pace.response if settings.pace else 0
+        paced = settings.pace.response if settings.pace and self.advice_is_new else 0
+        if earlier := self.standing.deadline_at_request:  # asking buys no time
+            return earlier + timedelta(seconds=paced)
+        seconds = self._lead_in + paced + settings.deadline_seconds
+        if self.advice_is_new and self._follows_wait:
+            seconds += settings.wait_seconds
         return self._after(seconds) + NETWORK_ALLOWANCE
 
     @property

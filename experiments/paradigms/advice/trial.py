@@ -1,5 +1,6 @@
 """A trial as it was planned, and as it stands."""
 
+from datetime import datetime
 from typing import Literal
 
 from experiments.advisers.base import Advice
@@ -71,6 +72,7 @@ class Standing(Model):
     stimulus_sent: bool = False
     initial: Response | None = None
     request: Client | None = None
+    deadline_at_request: datetime | None = None
     choice: Response | None = None
     judgement: Response | None = None
     final: Response | None = None
