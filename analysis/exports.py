@@ -1,18 +1,17 @@
 """Export a table with its codebook, to files or as one streamed zip."""
 
 import io
-import secrets
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from analysis.codebook import codebook
 from analysis.formats import WRITERS, write_csv
 from analysis.tables import Table
 from relylab.errors import UserError
+from relylab.files import whole_or_absent
 
 
 def codebook_path(path: Path) -> Path:
@@ -33,29 +32,11 @@ def export_file(
     guard = guard and file_format == "csv"
     write = partial(write_csv, guard=guard) if file_format == "csv" else WRITERS[file_format]
     rows = 0
-    with _whole_or_absent(codebook_path(path)) as notes, _whole_or_absent(path) as file:
+    with whole_or_absent(codebook_path(path)) as notes, whole_or_absent(path) as file:
         for rows in write(table, file):
             on_progress(rows)
         notes.write(codebook(table, file_name=path.name, rows=rows, guarded=guard).encode())
     return rows
-
-
-@contextmanager
-def _whole_or_absent(path: Path) -> Iterator[IO[bytes]]:
-    """A file that takes its name only once it is complete."""
-    partial_path = path.with_name(f".{secrets.token_hex(4)}.partial")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with partial_path.open("wb") as file:
-            yield file
-        partial_path.replace(path)
-    except OSError as error:
-        raise UserError(
-            f"Cannot write to {path.parent}: {error.strerror}. Nothing was exported."
-        ) from error
-    finally:
-        if partial_path.exists():
-            partial_path.unlink()
 
 
 def export_stem(table: Table) -> str:

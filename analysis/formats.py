@@ -6,7 +6,6 @@ show progress, or pass the bytes on as they come.
 
 import csv
 import io
-import re
 import tempfile
 from collections.abc import Callable, Iterator
 from itertools import islice
@@ -14,22 +13,14 @@ from typing import IO, Any
 
 from analysis.tables import Table
 from relylab.errors import UserError
+from relylab.files import guarded
 
 ROWS_AT_ONCE = 2000
 ROWS_PER_PARQUET_GROUP = 10_000
 XLSX_MOST_ROWS = 1_048_575
 XLSX_LONGEST_TEXT = 32_767
 
-# Earlier apostrophes count too, or the guard could not be undone. \uff.. are full-width forms.
-FORMULA = re.compile(r"'*[=+\-@\t\r\n\0\uff1d\uff0b\uff0d\uff20]")
-PLAIN_NUMBER = re.compile(r"-\d+(\.\d+)?", re.ASCII)
-
 Writer = Callable[[Table, IO[bytes]], Iterator[int]]
-
-
-def guarded(text: str) -> str:
-    """Text that no spreadsheet will run as a formula."""
-    return f"'{text}" if FORMULA.match(text) and not PLAIN_NUMBER.fullmatch(text) else text
 
 
 def write_csv(table: Table, file: IO[bytes], *, guard: bool = True) -> Iterator[int]:

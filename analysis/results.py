@@ -21,9 +21,8 @@ def study_results(
     study: Study, source: str, by: Sequence[str] = (), **options: Any
 ) -> "relylab.Results":
     """`by` and `options` are those of `relylab.analyze`."""
-    # A study records no answer as an empty cell, so an option called NA is just an option.
-    options["missing"] = options.get("missing") or ()
-    results = relylab.analyze(study_trials(study, source), source=source, by=by, **options)
+    frame, options = study_data(study, options | {"source": source})
+    results = relylab.analyze(frame, by=by, **options)
     within = _factor_columns(study_table(study, "trials", source), within=True)
     notes = [
         f"'{factor}' varies within participants, and these values pool its levels. "
@@ -31,7 +30,22 @@ def study_results(
         for factor, column in within.items()
         if column not in by
     ]
-    return replace(results, name=study.slug, notes=[*results.notes, *notes])
+    return replace(results, notes=[*results.notes, *notes])
+
+
+def study_report(
+    study: Study, source: str, by: Sequence[str] = (), **options: Any
+) -> "relylab.Report":
+    """`by` and `options` are those of `relylab.make_report`."""
+    frame, options = study_data(study, options | {"source": source})
+    return relylab.make_report(frame, by=by, **options)
+
+
+def study_data(study: Study, options: dict[str, Any]) -> tuple["pd.DataFrame", dict[str, Any]]:
+    """The study's trials, and `options` completed with those that read them rightly."""
+    # A study records no answer as an empty cell, so an option called NA is just an option.
+    options = {"name": study.slug, "source": "live", "missing": ()} | options
+    return study_trials(study, options["source"]), options
 
 
 def splits(study: Study, source: str) -> list[str]:

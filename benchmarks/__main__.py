@@ -1,12 +1,27 @@
 import pkgutil
+from collections.abc import Iterator
 from importlib import import_module
+from typing import Any
 
 import click
 
 import benchmarks
 from config.cli.options import json_option, print_json
 
-NAMES = [each.name for each in pkgutil.iter_modules(benchmarks.__path__) if each.name[0] != "_"]
+NAMES = [
+    module.name.removeprefix("benchmarks.")
+    for module in pkgutil.walk_packages(benchmarks.__path__, "benchmarks.")
+    if "._" not in module.name
+]
+
+
+def lines(figures: dict[str, Any], indent: str = "") -> Iterator[str]:
+    for name, value in figures.items():
+        if isinstance(value, dict):
+            yield f"{indent}{name}:"
+            yield from lines(value, f"{indent}  ")
+        else:
+            yield f"{indent}{name}: {value}"
 
 
 @click.command()
@@ -17,7 +32,8 @@ def main(name: str, as_json: bool) -> None:
     if as_json:
         print_json(figures)
     else:
-        click.echo("\n".join(f"{key}: {value}" for key, value in figures.items()))
+        click.echo("\n".join(lines(figures)))
 
 
-main(prog_name="scripts/bench")
+if __name__ == "__main__":
+    main(prog_name="scripts/bench")

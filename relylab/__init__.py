@@ -14,17 +14,36 @@ from typing import TYPE_CHECKING
 
 from relylab.errors import UserError
 
-__all__ = ["Results", "Trials", "UserError", "analyze", "metrics", "read_trials"]
+__all__ = [
+    "Fit",
+    "Report",
+    "Results",
+    "Trials",
+    "UserError",
+    "analyze",
+    "fit",
+    "make_report",
+    "metrics",
+    "read_trials",
+]
 
 if TYPE_CHECKING:
     from relylab import metrics
     from relylab.analysis import Results, analyze
+    from relylab.fits import fit
+    from relylab.fits.result import Fit
+    from relylab.report.build import make_report
+    from relylab.report.document import Report
     from relylab.trials import Trials, read_trials
 else:
     # Every command and web process imports this package, and few of them need pandas.
     _HOMES = {
         "Results": "analysis",
         "analyze": "analysis",
+        "Fit": "fits.result",
+        "fit": "fits",
+        "Report": "report.document",
+        "make_report": "report.build",
         "Trials": "trials",
         "read_trials": "trials",
     }

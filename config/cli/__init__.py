@@ -2,6 +2,7 @@
 
 import io
 import sys
+from collections.abc import Sequence
 from importlib import import_module
 from typing import Any
 
@@ -9,19 +10,26 @@ import click
 
 from relylab.errors import UserError
 
-COMMANDS = ["serve", "bank", "study", "bots", "export", "analyze", "admin"]
+COMMANDS = ["serve", "bank", "study", "bots", "export", "analyze", "fit", "admin"]
 
 
 class Commands(click.Group):
     """Loads only the subcommand that was asked for, from the module of its name."""
 
+    def __init__(
+        self, *args: Any, names: Sequence[str] = COMMANDS, package: str = __name__, **options: Any
+    ) -> None:
+        super().__init__(*args, **options)
+        self.names, self.package = names, package
+
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return COMMANDS
+        return list(self.names)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
+        if cmd_name not in self.names:
             return None
-        command: click.Command = getattr(import_module(f"{__name__}.{cmd_name}"), cmd_name)
+        name = cmd_name.replace("-", "_")
+        command: click.Command = getattr(import_module(f"{self.package}.{name}"), name)
         return command
 
     def invoke(self, ctx: click.Context) -> Any:

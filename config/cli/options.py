@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable
+from functools import reduce
 from typing import Any, TypeVar
 
 import click
@@ -17,6 +18,11 @@ source_option = click.option(
 )
 
 
+def stacked(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
+    """One decorator that does the work of several, written from the top down."""
+    return lambda command: reduce(lambda inner, outer: outer(inner), decorators[::-1], command)
+
+
 def _to_mapping(ctx: click.Context, param: click.Parameter, pairs: Iterable[str]) -> dict[str, str]:
     mapping = {}
     for pair in pairs:
@@ -29,7 +35,7 @@ def _to_mapping(ctx: click.Context, param: click.Parameter, pairs: Iterable[str]
 
 def table_options(command: F) -> F:
     """Adds `mapping`, and the keyword arguments of `relylab.tables.read_table`."""
-    options = [
+    return stacked(
         click.option(
             "--map",
             "mapping",
@@ -42,10 +48,7 @@ def table_options(command: F) -> F:
         click.option("--separator", help="What separates the cells, such as ';' or 'tab'."),
         click.option("--sheet", help="The workbook's sheet to read.  [default: the first]"),
         click.option("--header-row", type=click.IntRange(1), help="The row with the column names."),
-    ]
-    for option in reversed(options):
-        command = option(command)
-    return command
+    )(command)
 
 
 def print_json(value: object) -> None:

@@ -27,7 +27,7 @@ def arrange(trials: Trials, by: Sequence[str]) -> Trials:
     if "objects_right" in trials.frame:
         roles += PUZZLES
     frame = trials.frame.filter([*roles, *map(rating_column, CONFIDENCES)])
-    frame = frame.assign(group=_group_names(trials, by))
+    frame = frame.assign(group=group_names(trials, by))
     order = np.argsort(pd.util.hash_pandas_object(frame, index=False).to_numpy())
     return replace(trials, frame=frame.take(order))
 
@@ -45,7 +45,7 @@ def rows_by_group(frame: pd.DataFrame) -> dict[str, Integers]:
     return {name: np.asarray(rows[name], np.intp) for name in names if name}
 
 
-def _group_names(trials: Trials, by: Sequence[str]) -> "pd.Series[str]":
+def group_names(trials: Trials, by: Sequence[str]) -> "pd.Series[str]":
     """Each trial's values in the `by` columns, joined by slashes; empty if it lacks any."""
     if not by and "condition" not in trials.frame:
         return pd.Series("", trials.frame.index)

@@ -16,8 +16,8 @@ from relylab.analysis.results import Contrast, Estimate, Group, Results
 from relylab.analysis.sample import Measured, Sample
 from relylab.errors import UserError
 from relylab.metrics import METRICS, Metric
-from relylab.trials import ReadOptions, Trials, read_trials
-from relylab.trials.reader import Data, several
+from relylab.trials import ReadOptions, Trials
+from relylab.trials.reader import Data, as_trials, several
 
 FEWEST_RESAMPLES = 100
 MOST_CONTRASTED = 20
@@ -51,9 +51,7 @@ def analyze(
     """
     if resamples < FEWEST_RESAMPLES:
         raise UserError(f"An interval needs at least {FEWEST_RESAMPLES} resamples.")
-    if isinstance(data, Trials) and read_options:
-        raise TypeError(f"These trials are read already. Give {min(read_options)} to read_trials.")
-    trials = data if isinstance(data, Trials) else read_trials(data, **read_options)
+    trials = as_trials(data, read_options)
 
     arranged = groups.arrange(trials, several(by))
     exposure = exposure_of(arranged, several(unaided_condition), several(unaided_block))

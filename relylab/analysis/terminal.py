@@ -87,7 +87,7 @@ def _sizes(results: Results, names: dict[str, str]) -> list[Line]:
 
 
 def _by_condition(section: Section, names: dict[str, str]) -> Iterator[Line]:
-    yield from ["", _rule(section.title)]
+    yield from ["", rule(section.title)]
     versus = ["diff.", f"from {names[section.against]}"] if section.against else []
     yield ["", "value", "95% interval", "n", *versus]
     for number, row in enumerate(section.rows):
@@ -100,7 +100,7 @@ def _by_condition(section: Section, names: dict[str, str]) -> Iterator[Line]:
 
 
 def _overall_only(section: Section) -> Iterator[Line]:
-    yield from ["", _rule(section.title), ["", "value", "95% interval", "n"]]
+    yield from ["", rule(section.title), ["", "value", "95% interval", "n"]]
     for row in section.rows:
         cell = row.cells[0]
         yield [row.metric.label, cell.value, cell.interval, cell.n]
@@ -119,7 +119,7 @@ def _legend(results: Results, parts: Sequence[Section]) -> str:
     return " ".join([*sentences, "The JSON also states each definition."])
 
 
-def _rule(title: str) -> str:
+def rule(title: str) -> str:
     return f"── {title} ".ljust(WIDTH, "─")
 
 

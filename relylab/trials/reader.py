@@ -39,6 +39,7 @@ class FileOptions(TypedDict, total=False):
 class ReadOptions(FileOptions, total=False):
     """The keyword arguments of `read_trials`, for functions that pass them on."""
 
+    name: str | None
     map: Mapping[str, str] | None
     estimates: bool | None
     confidence_scale: str | Mapping[str, str] | None
@@ -67,6 +68,7 @@ class Trials:
 def read_trials(
     data: Data,
     *,
+    name: str | None = None,
     map: Mapping[str, str] | None = None,
     estimates: bool | None = None,
     confidence_scale: str | Mapping[str, str] | None = None,
@@ -79,6 +81,7 @@ def read_trials(
     """Read one row per trial from a file or a DataFrame, or raise `UserError`.
 
     Args:
+        name: What messages and titles call the data. By default, the file's name.
         map: The column for each role whose name differs, as in `{"truth": "outcome"}`.
         estimates: Whether the answers are numeric estimates or labels. By default they are
             what most rows' `answer_type` says, and labels without that column.
@@ -94,6 +97,7 @@ def read_trials(
         raise TypeError(f"Unexpected keyword argument '{min(unknown)}'.")
     declared_scales = scales.scales_by_role(confidence_scale)
     table = table_of(data) if isinstance(data, pd.DataFrame) else read_table(data, **file_options)
+    table.name = name or table.name
     roles = find_roles(table, map or {})
 
     cells = {role: as_text(table.frame[column]) for role, column in roles.items()}
@@ -124,6 +128,15 @@ def read_trials(
     frame = pd.DataFrame(columns).dropna(axis="columns", how="all")
     others = _other_columns(table, has_puzzles="objects_right" in roles)
     return Trials(table.name, frame.join(others), numeric, source, table.notes)
+
+
+def as_trials(data: Data | Trials, options: ReadOptions) -> Trials:
+    """For functions that take trials whether or not they have been read."""
+    if not isinstance(data, Trials):
+        return read_trials(data, **options)
+    if options:
+        raise TypeError(f"These trials are read already. Give {min(options)} to read_trials.")
+    return data
 
 
 def several(names: Names) -> list[str]:

@@ -1,0 +1,11 @@
+from typing import Any
+
+import click
+
+from config.cli.fit import fit_options, run_fit
+
+
+@click.command()
+@fit_options
+def recalibration(**options: Any) -> None:
+    run_fit("recalibration", **options)

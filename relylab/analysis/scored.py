@@ -1,0 +1,60 @@
+"""The trials as one table of scores, for figures and fits to draw on."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from relylab.analysis import groups
+from relylab.analysis.columns import derive_columns
+from relylab.analysis.exposure import exposure_of
+from relylab.trials import Trials
+
+EVERYONE = "all"
+
+
+def score(
+    trials: Trials,
+    by: Sequence[str] = (),
+    unaided_conditions: Sequence[str] = (),
+    unaided_blocks: Sequence[str] = (),
+) -> pd.DataFrame:
+    """The columns of `relylab.analysis.columns`, and these, with the index of `trials.frame`:
+
+    | column | holds |
+    |---|---|
+    | `participant` | their name; without participants, a number for each row |
+    | `group` | an ordered category: the condition, or `all` without any; missing outside them |
+    | `position` | the trial's place among its participant's, from 1 |
+    | `item` | its name, if the trials have one |
+
+    Rows are in order of participant and position.
+    """
+    frame = trials.frame
+    scores = derive_columns(frame, exposure_of(trials, unaided_conditions, unaided_blocks))
+    people = frame.get("participant", pd.Series(np.arange(len(frame)), frame.index))
+    table = pd.DataFrame(scores, frame.index, copy=False).assign(
+        participant=people,
+        group=_categories(groups.group_names(trials, by)),
+        position=_positions(frame, people),
+        **frame.filter(["item"]),
+    )
+    return table.sort_values(["participant", "position"])
+
+
+def _categories(names: "pd.Series[str]") -> "pd.Categorical[str]":
+    present = sorted(set(names.unique()) - {""}, key=groups.natural_order)
+    if not present:
+        return pd.Categorical([EVERYONE] * len(names), ordered=True)
+    return pd.Categorical(names.mask(names == ""), present, ordered=True)
+
+
+def _positions(frame: pd.DataFrame, people: pd.Series) -> pd.Series:
+    """By `trial` if that numbers each participant's trials once, and else as in the file."""
+    order = pd.Series(np.arange(len(frame)), frame.index)
+    if "trial" in frame:
+        numbers = pd.to_numeric(frame["trial"].astype(object), errors="coerce")
+        repeats = pd.DataFrame({"person": people, "number": numbers}).duplicated()
+        if numbers.notna().all() and not repeats.any():
+            order = numbers
+    return order.groupby(people, observed=True).rank().astype(int)

@@ -1,0 +1,71 @@
+"""The parts that a report is made of."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from relylab.analysis.display import UNDEFINED
+from relylab.report.figures import Drawing
+
+
+@dataclass(frozen=True, eq=False)
+class Exhibit:
+    """A figure, a table or both, with the numbers behind them."""
+
+    name: str
+    """Its anchor on the page and the stem of its files, such as `reliance-by-condition`."""
+    title: str
+    definition: str
+    """What is shown and how it was worked out, fit to be a caption."""
+    data: pd.DataFrame = field(repr=False)
+    """Every number that is drawn or listed, unrounded. It becomes the CSV file."""
+    draw: Drawing | None = field(default=None, repr=False)
+    table: pd.DataFrame | None = field(default=None, repr=False)
+    """Formatted text to print. A line break in a cell starts its small print."""
+    cautions: Sequence[str] = ()
+    """Why these estimates are fragile."""
+
+
+@dataclass(frozen=True)
+class Missing:
+    """Stands in for an exhibit that the table has columns for, but not the values."""
+
+    title: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Chapter:
+    title: str
+    parts: Sequence[Exhibit | Missing]
+
+
+def number(value: float, style: str = "z.3f") -> str:
+    """A table's cell.
+
+    >>> number(0.5), number(math.nan)
+    ('0.500', '–')
+    """
+    return f"{value:{style}}" if math.isfinite(value) else UNDEFINED
+
+
+def with_interval(value: float, low: float, high: float, style: str = "z.3f") -> str:
+    r"""A table's cell, with the interval in small print.
+
+    >>> with_interval(0.5, 0.25, 0.75, ".2f")
+    '0.50\n[0.25, 0.75]'
+    """
+    if not all(map(math.isfinite, (value, low, high))):
+        return number(value, style)
+    return f"{value:{style}}\n[{low:{style}}, {high:{style}}]"
+
+
+def p_value(p: float) -> str:
+    """A table's cell.
+
+    >>> p_value(0.0004), p_value(0.25)
+    ('< .001', '.250')
+    """
+    return "< .001" if p < 0.001 else number(p).removeprefix("0")
