@@ -17,7 +17,7 @@
 | `participant` | a number for each person, with puzzles |
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import TypeAlias
 
 import numpy as np
@@ -54,16 +54,25 @@ def derive_columns(frame: pd.DataFrame, exposure: Exposure) -> Columns:
     return columns
 
 
-def select(columns: Columns, rows: Integers | slice) -> Columns:
-    """Some of the trials. Ratings and probabilities share no order, so a mix has no ranks."""
-    chosen = {name: column[rows] for name, column in columns.items()}
-    for name in ("initial", "final"):
-        if f"{name}_probability" in chosen:
-            ranks = chosen[f"{name}_rank"]
-            probabilities = np.isfinite(chosen[f"{name}_probability"]).sum()
-            if 0 < probabilities < np.isfinite(ranks).sum():
-                chosen[f"{name}_rank"] = np.full_like(ranks, np.nan)
-    return chosen
+class Selection(Mapping[str, Floats]):
+    """Some of the trials. A column is copied only when it is asked for."""
+
+    def __init__(self, columns: Columns, rows: Integers) -> None:
+        self.columns, self.rows = columns, rows
+
+    def __getitem__(self, name: str) -> Floats:
+        chosen, probability = self.columns[name][self.rows], name.replace("_rank", "_probability")
+        if probability == name or probability not in self.columns:
+            return chosen
+        # Ratings and probabilities share no order, so a mix has no ranks.
+        mixed = 0 < np.isfinite(self[probability]).sum() < np.isfinite(chosen).sum()
+        return np.full_like(chosen, np.nan) if mixed else chosen
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.columns)
+
+    def __len__(self) -> int:
+        return len(self.columns)
 
 
 def _by_exposure(answers: Columns, exposure: Exposure) -> Iterator[tuple[str, Floats]]:

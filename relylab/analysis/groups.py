@@ -28,6 +28,7 @@ def arrange(trials: Trials, by: Sequence[str]) -> Trials:
         roles += PUZZLES
     frame = trials.frame.filter([*roles, *map(rating_column, CONFIDENCES)])
     frame = frame.assign(group=group_names(trials, by))
+    frame = frame.join(trials.frame.filter(["item"]))
     order = np.argsort(pd.util.hash_pandas_object(frame, index=False).to_numpy())
     return replace(trials, frame=frame.take(order))
 
@@ -49,7 +50,7 @@ def group_names(trials: Trials, by: Sequence[str]) -> "pd.Series[str]":
     """Each trial's values in the `by` columns, joined by slashes; empty if it lacks any."""
     if not by and "condition" not in trials.frame:
         return pd.Series("", trials.frame.index)
-    names, *others = (as_text(_column(trials, name)) for name in by or ["condition"])
+    names, *others = (as_text(column_named(trials, name)) for name in by or ["condition"])
     for other in others:
         names = (names + "/" + other).mask((names == "") | (other == ""), "")
     if (count := names[names != ""].nunique()) > MOST_CONDITIONS:
@@ -60,7 +61,7 @@ def group_names(trials: Trials, by: Sequence[str]) -> "pd.Series[str]":
     return names
 
 
-def _column(trials: Trials, name: str) -> pd.Series:
+def column_named(trials: Trials, name: str) -> pd.Series:
     columns = list(trials.frame.columns)
     alike = [column for column in columns if plain_name(column) == plain_name(name)]
     if not alike:

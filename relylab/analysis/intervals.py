@@ -7,8 +7,9 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import special
 
-from relylab.analysis.bootstrap import LEVEL, RESAMPLES, SEED, ParticipantSums, resample
+from relylab.analysis.bootstrap import RESAMPLES, SEED, Statistic, resample
 from relylab.analysis.results import Estimate
+from relylab.analysis.uncertainty import LEVEL
 from relylab.metrics.registry.metric import SHARE, UNBOUNDED
 from relylab.metrics.tally import Difference, Tally
 
@@ -20,11 +21,9 @@ def pooled(
     person, names = pd.factorize(np.asarray(participant), sort=True)
     if not len(names):
         return Estimate(math.nan, math.nan, math.nan, 0)
-    parts = [tally.first, tally.second] if isinstance(tally, Difference) else [tally]
-    sums = [ParticipantSums(part, person, len(names)) for part in parts]
-    first, *second = resample(sums, len(names), resamples=RESAMPLES, seed=SEED).values()
-    found = first - second[0] if second else first
-    return Estimate(found.value, *found.interval(bounds), found.n)
+    statistic = Statistic(tally, person, len(names))
+    (found,) = resample([statistic], len(names), resamples=RESAMPLES, seed=SEED)
+    return Estimate(found.value, *found.uncertain.interval(bounds), found.n)
 
 
 def mean_of(values: ArrayLike, bounds: tuple[float, float] = UNBOUNDED) -> Estimate:

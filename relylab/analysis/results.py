@@ -1,13 +1,14 @@
 """What an analysis found, as objects, as JSON and as data frames."""
 
 import math
-from dataclasses import asdict, dataclass, fields
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
 import pandas as pd
 
 from relylab.analysis import display, terminal
-from relylab.analysis.bootstrap import LEVEL
+from relylab.analysis.uncertainty import LEVEL
 from relylab.metrics import METRICS
 
 
@@ -29,10 +30,19 @@ class Group:
     participants: int
     trials: int
     metrics: dict[str, Estimate]
+    """Trials are pooled, and the interval takes the items as fixed."""
+    with_items: dict[str, Estimate] = field(default_factory=dict)
+    """The same values, with intervals that also allow for items. Empty if none is shared."""
+    participant_means: dict[str, Estimate] = field(default_factory=dict)
+    """The mean of the participants' own values. Empty where rows stand alone."""
+    own_values: pd.DataFrame = field(default_factory=pd.DataFrame, repr=False, compare=False)
+    """A row for each participant, and a column for each metric."""
 
     def to_dict(self) -> dict[str, Any]:
-        metrics = {key: _with_nulls(asdict(found)) for key, found in self.metrics.items()}
-        return {"participants": self.participants, "trials": self.trials, "metrics": metrics}
+        return {"participants": self.participants, "trials": self.trials} | {
+            kind: {key: _with_nulls(asdict(found)) for key, found in getattr(self, kind).items()}
+            for kind in ("metrics", "with_items", "participant_means")
+        }
 
 
 @dataclass(frozen=True)
@@ -46,6 +56,30 @@ class Contrast:
     low: float
     high: float
     shared_participants: int
+    p: float = math.nan
+    p_adjusted: float = math.nan
+    """By Holm's method, among the contrasts of the metric's section."""
+
+    @property
+    def paired(self) -> bool:
+        return self.shared_participants > 0
+
+
+@dataclass(frozen=True)
+class Effect:
+    """A main effect, which has order 1, or an interaction, with the 95% interval."""
+
+    metric: str
+    factor: str
+    comparison: str
+    order: int
+    value: float
+    low: float
+    high: float
+    shared_participants: int
+    p: float = math.nan
+    p_adjusted: float = math.nan
+    """By Holm's method, among the effects of the metric's section."""
 
     @property
     def paired(self) -> bool:
@@ -64,6 +98,9 @@ class Results:
     notes: list[str]
     resamples: int
     seed: int
+    terms: list[Effect] = field(default_factory=list)
+    shared_items: int = 0
+    """How many items more than one person had. With any, comparisons allow for items."""
 
     @property
     def groups(self) -> list[Group]:
@@ -81,8 +118,22 @@ class Results:
     @property
     def contrasts(self) -> pd.DataFrame:
         """A row for each metric and pair of conditions."""
-        columns = [*(field.name for field in fields(Contrast)), "paired"]
-        return pd.DataFrame(self._contrast_rows(), columns=columns)
+        return pd.DataFrame(_rows(self.differences), columns=_columns(Contrast))
+
+    @property
+    def effects(self) -> pd.DataFrame:
+        """A row for each metric and main effect or interaction, where factors are crossed."""
+        return pd.DataFrame(_rows(self.terms), columns=_columns(Effect))
+
+    @property
+    def participants(self) -> pd.DataFrame:
+        """Each participant's own values, in each condition that they were in."""
+        groups = self.conditions or {None: self.overall}
+        frames = [
+            group.own_values.rename_axis("participant").reset_index().assign(condition=name)
+            for name, group in groups.items()
+        ]
+        return pd.concat(frames).set_index(["participant", "condition"]).reset_index()
 
     def sections(self, against: str | None = None) -> list[display.Section]:
         """The results as formatted rows, for a page or a terminal."""
@@ -94,7 +145,9 @@ class Results:
         return {
             "overall": self.overall.to_dict(),
             "conditions": {name: group.to_dict() for name, group in self.conditions.items()},
-            "contrasts": [_with_nulls(row) for row in self._contrast_rows()],
+            "contrasts": [_with_nulls(row) for row in _rows(self.differences)],
+            "effects": [_with_nulls(row) for row in _rows(self.terms)],
+            "shared_items": self.shared_items,
             "baselines": {
                 metric.key: metric.baseline
                 for metric in reported
@@ -109,8 +162,15 @@ class Results:
     def __repr__(self) -> str:
         return terminal.render(self, with_notes=True)
 
-    def _contrast_rows(self) -> list[dict[str, Any]]:
-        return [asdict(contrast) | {"paired": contrast.paired} for contrast in self.differences]
+
+def _rows(comparisons: Sequence[Contrast | Effect]) -> list[dict[str, Any]]:
+    return [asdict(each) | {"paired": each.paired} for each in comparisons]
+
+
+def _columns(kind: type[Contrast | Effect]) -> list[str]:
+    # The p-values come last, so that the earlier columns keep their places.
+    *first, p, p_adjusted = (each.name for each in fields(kind))
+    return [*first, "paired", p, p_adjusted]
 
 
 def _with_nulls(row: dict[str, Any]) -> dict[str, Any]:

@@ -1,18 +1,20 @@
 """Run every metric that a trial table supports: overall, by condition, and between conditions."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import combinations
 from typing import Unpack
 
 import numpy as np
+import pandas as pd
 
-from relylab.analysis import cautions, groups
+from relylab.analysis import cautions, comparisons, factors, groups
 from relylab.analysis.bootstrap import RESAMPLES, SEED
 from relylab.analysis.columns import Columns, derive_columns
 from relylab.analysis.exposure import exposure_of
-from relylab.analysis.results import Contrast, Estimate, Group, Results
+from relylab.analysis.intervals import mean_of
+from relylab.analysis.items import SharedItems
+from relylab.analysis.results import Estimate, Group, Results
 from relylab.analysis.sample import Measured, Sample
 from relylab.errors import UserError
 from relylab.metrics import METRICS, Metric
@@ -53,18 +55,31 @@ def analyze(
         raise UserError(f"An interval needs at least {FEWEST_RESAMPLES} resamples.")
     trials = as_trials(data, read_options)
 
-    arranged = groups.arrange(trials, several(by))
+    by = several(by)
+    arranged = groups.arrange(trials, by)
+    frame = arranged.frame
     exposure = exposure_of(arranged, several(unaided_condition), several(unaided_block))
-    sample = Sample(derive_columns(arranged.frame, exposure), groups.number_people(arranged.frame))
-    metrics = _supported(sample.columns, trials)
+    conditions, person = groups.rows_by_group(frame), groups.number_people(frame)
+    sample = Sample(
+        columns=derive_columns(frame, exposure),
+        person=person,
+        groups=[np.arange(len(frame)), *conditions.values()],
+        has_people="participant" in frame,
+        items=SharedItems.of(frame, person),
+    )
+    measured = sample.measure(_supported(sample.columns, trials), resamples, seed)
+    people = pd.factorize(frame["participant"], sort=True)[1] if sample.has_people else None
+    overall, *others = (
+        _summary(name, group, sample, measured, people)
+        for group, name in enumerate(["overall", *conditions])
+    )
 
-    conditions = groups.rows_by_group(arranged.frame)
-    everything = np.arange(len(arranged.frame))
-    overall, *others = sample.measure(metrics, [everything, *conditions.values()], resamples, seed)
-    measured = dict(zip(conditions, others, strict=True))
+    compared = conditions if 1 < len(conditions) <= MOST_CONTRASTED else {}
+    examples = {name: frame.index[rows[0]] for name, rows in compared.items()}
+    terms = list(factors.terms(factors.levels_of(trials, by, examples))) if compared else []
 
-    notes = [*trials.notes, *cautions.about_design(arranged, exposure, conditions, several(by))]
-    if too_many := len(conditions) > MOST_CONTRASTED:
+    notes = [*trials.notes, *cautions.about_design(arranged, exposure, conditions, by)]
+    if len(conditions) > MOST_CONTRASTED:
         notes.append(
             f"There are no contrasts: {len(conditions)} conditions are more than the limit of "
             f"{MOST_CONTRASTED}. Use --by to compare one factor at a time."
@@ -72,14 +87,16 @@ def analyze(
     results = Results(
         name=trials.name,
         source=trials.source,
-        overall=_summary("overall", overall),
-        conditions={name: _summary(name, group) for name, group in measured.items()},
-        differences=[] if too_many else list(_contrasts(measured)),
+        overall=overall,
+        conditions={group.name: group for group in others},
+        differences=comparisons.contrasts(sample, measured, list(compared)),
         notes=notes,
         resamples=resamples,
         seed=seed,
+        terms=comparisons.effects(sample, measured, terms),
+        shared_items=sample.items.count if sample.items else 0,
     )
-    return replace(results, notes=[*notes, *cautions.about_results(results, several(by))])
+    return replace(results, notes=[*notes, *cautions.about_results(results, by)])
 
 
 def _supported(columns: Columns, trials: Trials) -> list[Metric]:
@@ -95,20 +112,23 @@ def _supported(columns: Columns, trials: Trials) -> list[Metric]:
     return metrics
 
 
-def _summary(name: str, group: Measured) -> Group:
-    estimates = {}
-    for key, found in group.metrics.items():
+def _summary(
+    name: str, group: int, sample: Sample, measured: Sequence[Measured], people: pd.Index | None
+) -> Group:
+    metrics, with_items, means, own_values = {}, {}, {}, {}
+    alone = np.eye(len(sample.groups))[group]
+    for each in measured:
+        key, bounds, found = each.metric.key, each.metric.bounds, each.resampled[group]
         # An AUROC of right answers alone has trials, but no pair of them to count.
         n = 0 if math.isnan(found.value) else found.n
-        estimates[key] = Estimate(found.value, *found.interval(METRICS[key].bounds), n)
-    return Group(name, len(group.people), group.trials, estimates)
-
-
-def _contrasts(conditions: dict[str, Measured]) -> Iterator[Contrast]:
-    for (against, earlier), (name, later) in combinations(conditions.items(), 2):
-        shared = len(np.intersect1d(earlier.people, later.people, assume_unique=True))
-        for key in later.metrics:
-            difference = later.metrics[key] - earlier.metrics[key]
-            span = METRICS[key].bounds[1] - METRICS[key].bounds[0]
-            low, high = difference.interval((-span, span))
-            yield Contrast(key, name, against, difference.value, low, high, shared)
+        uncertain = found.uncertain
+        metrics[key] = Estimate(found.value, *uncertain.interval(bounds), n)
+        if each.item_variance:
+            interval = each.with_items(uncertain, alone).interval(bounds)
+            with_items[key] = Estimate(found.value, *interval, n)
+        if each.own_values:
+            own_values[key] = each.own_values[group]
+            means[key] = mean_of(own_values[key], bounds)
+    members = sample.members[group]
+    own = pd.DataFrame(own_values, None if people is None else people[members].astype(str))
+    return Group(name, len(members), len(sample.groups[group]), metrics, with_items, means, own)

@@ -1,76 +1,86 @@
 """Apply metrics to groups of trials, and resample them all together."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, reduce
-from operator import sub
+from functools import cached_property
 
 import numpy as np
 
-from relylab.analysis.bootstrap import ParticipantSums, Resampled, resample
-from relylab.analysis.columns import Columns, select
+from relylab.analysis.bootstrap import Resampled, Statistic, resample
+from relylab.analysis.columns import Columns, Selection
+from relylab.analysis.items import ItemVariance, SharedItems
+from relylab.analysis.uncertainty import Uncertain
 from relylab.metrics import Metric
-from relylab.metrics.tally import Difference, Integers, Tally
-
-# A metric's one tally, or the two whose difference it is.
-Terms = list[ParticipantSums]
+from relylab.metrics.tally import Difference, Floats, Integers, Tally
 
 
 @dataclass(frozen=True)
 class Measured:
-    """A group of trials, with the resamples of its metrics."""
+    """One metric in each group of trials. The lists have an entry for each group."""
 
-    trials: int
-    people: Integers
-    metrics: dict[str, Resampled]
+    metric: Metric
+    resampled: list[Resampled]
+    own_values: list[Floats]
+    """The value of each of the group's people. Empty where rows stand alone."""
+    item_variance: ItemVariance | None
+
+    def with_items(self, found: Uncertain, weights: Floats) -> Uncertain:
+        return self.item_variance.added_to(found, weights) if self.item_variance else found
 
 
 @dataclass(frozen=True)
 class Sample:
-    """All the trials, and the number of each one's participant."""
+    """All the trials, with the number of each one's participant, and the groups' rows."""
 
     columns: Columns
     person: Integers
+    groups: Sequence[Integers]
+    has_people: bool
+    items: SharedItems | None
 
     @cached_property
     def people(self) -> int:
         return int(self.person.max()) + 1
 
-    def measure(
-        self, metrics: Sequence[Metric], groups: Sequence[Integers], resamples: int, seed: int
-    ) -> list[Measured]:
-        """Measures each group of rows. They share resamples, so any two can be subtracted."""
-        terms = [dict(self._terms(metrics, rows)) for rows in groups]
-        every_term = [term for group in terms for parts in group.values() for term in parts]
-        drawn = resample(every_term, self.people, resamples=resamples, seed=seed)
+    @cached_property
+    def members(self) -> list[Integers]:
+        return [np.flatnonzero(np.bincount(self.person[rows])) for rows in self.groups]
 
-        def combined(parts: Terms) -> Resampled:
-            return reduce(sub, [drawn[term] for term in parts])
-
+    def measure(self, metrics: Sequence[Metric], resamples: int, seed: int) -> list[Measured]:
+        """All groups share the same resamples, so any of them can be subtracted."""
+        statistics, own_values, variances = zip(*map(self._summarise, metrics), strict=True)
+        flat = [statistic for by_group in statistics for statistic in by_group]
+        drawn = iter(resample(flat, self.people, resamples=resamples, seed=seed))
         return [
-            Measured(
-                trials=len(rows),
-                people=np.unique(self.person[rows]),
-                metrics={key: combined(parts) for key, parts in group.items()},
-            )
-            for rows, group in zip(groups, terms, strict=True)
+            Measured(metric, [next(drawn) for _ in self.groups], own, variance)
+            for metric, own, variance in zip(metrics, own_values, variances, strict=True)
         ]
 
-    def _terms(self, metrics: Sequence[Metric], rows: Integers) -> Iterator[tuple[str, Terms]]:
-        columns = select(self.columns, rows)
-        for metric in metrics:
-            terms = self._sums(metric.tally(columns), rows) if metric.fits(columns) else []
-            if metric.fallback and metric.fallback.fits(columns) and not (terms and terms[0].n):
-                with_baseline = self._with_baseline(rows)
-                tally = metric.fallback.tally(select(self.columns, with_baseline))
-                terms = self._sums(tally, with_baseline)
-            yield metric.key, terms
+    def _summarise(
+        self, metric: Metric
+    ) -> tuple[list[Statistic], list[Floats], ItemVariance | None]:
+        """All that is kept of a metric's tallies, which are as long as the table."""
+        statistics, own_values, influences = [], [], []
+        for group, members in zip(self.groups, self.members, strict=True):
+            rows, tally = self._tally(metric, group)
+            person = self.person[rows]
+            statistics.append(Statistic(tally, person, self.people))
+            if self.has_people:
+                own_values.append(tally.by(person, self.people)[members])
+            if self.items:
+                influences.append((rows, tally.influence))
+        return statistics, own_values, self.items.variance(influences) if self.items else None
+
+    def _tally(self, metric: Metric, rows: Integers) -> tuple[Integers, Tally | Difference]:
+        if metric.fits(self.columns):
+            tally = metric.tally(Selection(self.columns, rows))
+            if tally.counted.any() or not (metric.fallback and metric.fallback.fits(self.columns)):
+                return rows, tally
+        assert metric.fallback
+        rows = self._with_baseline(rows)
+        return rows, metric.fallback.tally(Selection(self.columns, rows))
 
     def _with_baseline(self, rows: Integers) -> Integers:
         """The rows, joined by all the table's unaided trials if they include none."""
         unaided = np.isfinite(self.columns["withheld"])
         return rows if unaided[rows].any() else np.union1d(rows, np.flatnonzero(unaided))
-
-    def _sums(self, tally: Tally | Difference, rows: Integers) -> Terms:
-        parts = [tally.first, tally.second] if isinstance(tally, Difference) else [tally]
-        return [ParticipantSums(part, self.person[rows], self.people) for part in parts]

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from relylab.metrics.ranking import Ranking
 from relylab.metrics.tally import (
     Difference,
     Floats,
@@ -20,8 +21,6 @@ from relylab.metrics.tally import (
 BINS = 10
 # Coarse enough to undo the error in 0.1 * 3, and in a 0.3 that was stored in single precision.
 EDGE_DECIMALS = 6
-# Finer, since a language model's confidences crowd close to 1 and their order matters.
-TIE_DECIMALS = 14
 
 
 @Measure
@@ -103,7 +102,7 @@ def reliability_bins(confidence: ArrayLike, correct: ArrayLike) -> pd.DataFrame:
     stated, right = numbers(confidence, correct)
     known = ~np.isnan(_excess(stated, right))
     trials = pd.DataFrame({"confidence": stated[known], "accuracy": right[known]})
-    by_bin = trials.groupby(_bin_of(stated[known]))
+    by_bin = trials.groupby(bin_of(stated[known]))
     bins = pd.DataFrame({"lower": np.arange(BINS), "upper": np.arange(BINS) + 1}) / BINS
     return bins.assign(n=by_bin.size().reindex(bins.index, fill_value=0)).join(by_bin.mean())
 
@@ -112,37 +111,15 @@ def _ece(confidence: Floats, correct: Floats) -> Tally:
     def formula(excess: Floats, counts: Floats) -> Floats:
         return ratio(np.abs(excess).sum(axis=0), counts.sum(axis=0))
 
-    return Tally(_excess(confidence, correct), _bin_of(confidence), formula)
+    return Tally(_excess(confidence, correct), bin_of(confidence), formula)
 
 
 def _auroc(confidence: Floats, correct: Floats) -> Tally:
-    def formula(right: Floats, counts: Floats) -> Floats:
-        wrong = counts - right
-        wins = (right * (wrong.cumsum(axis=0) - wrong / 2)).sum(axis=0)
-        return ratio(wins, right.sum(axis=0) * wrong.sum(axis=0))
-
     check_binary(correct=correct)
-    amounts = np.where(np.isnan(confidence), np.nan, correct)
-    known = ~np.isnan(amounts)
-    steps = np.zeros(len(amounts), np.intp)
-    steps[known] = _roc_steps(confidence[known], correct[known])
-    return Tally(amounts, steps, formula)
+    return Ranking.of(confidence, correct)
 
 
-def _roc_steps(confidence: Floats, correct: Floats) -> Integers:
-    """Numbers the trials by rising confidence, with one number per straight run of the ROC curve.
-
-    Neighbouring levels that are all right, or all wrong, can share a bin whatever their weights.
-    That leaves far fewer bins to resample when confidence is continuous.
-    """
-    _, level = np.unique(confidence.round(TIE_DECIMALS), return_inverse=True)
-    share_right = np.bincount(level, correct) / np.bincount(level)
-    continues = np.isin(share_right, (0, 1)) & (np.diff(share_right, prepend=np.nan) == 0)
-    steps: Integers = np.cumsum(~continues) - 1
-    return steps[level]
-
-
-def _bin_of(confidence: Floats) -> Integers:
+def bin_of(confidence: Floats) -> Integers:
     in_bin_widths = np.round(np.nan_to_num(confidence) * BINS, EDGE_DECIMALS)
     return np.ceil(in_bin_widths).clip(1, BINS).astype(np.intp) - 1
 

@@ -1,12 +1,12 @@
 """The form that every metric takes: a formula of sums over trials.
 
 Sums can be added up per participant and reweighted, so one definition gives the pooled value,
-each participant's own value and every bootstrap resample.
+each participant's own value, every bootstrap resample and each trial's influence.
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import update_wrapper
+from functools import cached_property, update_wrapper
 from typing import Any, Generic, ParamSpec, TypeAlias
 
 import numpy as np
@@ -22,6 +22,8 @@ Formula: TypeAlias = Callable[[Floats, Floats], Floats]
 
 P = ParamSpec("P")
 
+RELATIVE_STEP = 1e-8  # of a numerical derivative
+
 
 @dataclass(frozen=True)
 class Tally:
@@ -31,16 +33,50 @@ class Tally:
     bins: Integers
     formula: Formula
 
-    @property
+    @cached_property
     def counted(self) -> Booleans:
         return ~np.isnan(self.amounts)
 
-    @property
-    def value(self) -> float:
+    @cached_property
+    def totals(self) -> tuple[Floats, Floats]:
+        """Each bin's sum and count."""
         bins, amounts = self.bins[self.counted], self.amounts[self.counted]
         sums = np.bincount(bins, amounts, minlength=1).astype(float)
-        counts = np.bincount(bins, minlength=1).astype(float)
+        return sums, np.bincount(bins, minlength=1).astype(float)
+
+    @property
+    def value(self) -> float:
+        sums, counts = self.totals
         return float(self.formula(sums[:, None], counts[:, None])[0])
+
+    def by(self, person: Integers, people: int) -> Floats:
+        """Each participant's own value. `person` numbers each trial's, from 0."""
+        bins = len(self.totals[0])
+        cell = self.bins[self.counted] * people + person[self.counted]
+        sums = np.bincount(cell, self.amounts[self.counted], bins * people).astype(float)
+        counts = np.bincount(cell, minlength=bins * people).astype(float)
+        return self.formula(sums.reshape(bins, people), counts.reshape(bins, people))
+
+    @cached_property
+    def influence(self) -> Floats:
+        """How far the value moves, to first order, if a trial is counted once more.
+
+        >>> mean(np.array([0, 1, np.nan])).influence.round(4).tolist()
+        [-0.25, 0.25, nan]
+        """
+        per_amount, per_trial = self.slopes()
+        bins = np.where(self.counted, self.bins, 0)
+        return per_amount[bins] * self.amounts + per_trial[bins]
+
+    def slopes(self) -> tuple[Floats, Floats]:
+        """The formula's derivatives by each bin's sum, and by its count."""
+        totals = np.concatenate(self.totals)
+        steps = RELATIVE_STEP * np.repeat(
+            [abs(t).sum() or 1 for t in self.totals], len(totals) // 2
+        )
+        nudged = self.formula(*np.split(totals[:, None] + np.diag(steps), 2))
+        per_amount, per_trial = np.split((nudged - self.value) / steps, 2)
+        return per_amount, per_trial
 
 
 @dataclass(frozen=True)
@@ -49,8 +85,20 @@ class Difference:
     second: Tally
 
     @property
+    def counted(self) -> Booleans:
+        return self.first.counted | self.second.counted
+
+    @property
     def value(self) -> float:
         return self.first.value - self.second.value
+
+    def by(self, person: Integers, people: int) -> Floats:
+        return self.first.by(person, people) - self.second.by(person, people)
+
+    @property
+    def influence(self) -> Floats:
+        net = np.nan_to_num(self.first.influence) - np.nan_to_num(self.second.influence)
+        return np.where(self.counted, net, np.nan)
 
 
 class Measure(Generic[P]):

@@ -1,0 +1,87 @@
+"""Contrasts between conditions, and the effects of factors."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import reduce
+from itertools import combinations
+from typing import TypeVar
+
+import numpy as np
+
+from relylab.analysis.bootstrap import Resampled
+from relylab.analysis.factors import Term
+from relylab.analysis.results import Contrast, Effect
+from relylab.analysis.sample import Measured, Sample
+from relylab.analysis.uncertainty import holm
+from relylab.metrics import METRICS
+from relylab.metrics.tally import Floats, Integers
+
+C = TypeVar("C", Contrast, Effect)
+
+
+def contrasts(sample: Sample, measured: Sequence[Measured], names: Sequence[str]) -> list[Contrast]:
+    """Every pair of the conditions, which are the sample's groups after its first."""
+    found = []
+    for (earlier, against), (later, name) in combinations(enumerate(names, 1), 2):
+        weights = np.zeros(len(sample.groups))
+        weights[[earlier, later]] = -1, 1
+        sides = _sides(sample, weights)
+        shared = len(np.intersect1d(*sides, assume_unique=True))
+        for each in measured:
+            value, low, high, p = _compare(each, weights, sides)
+            found.append(Contrast(each.metric.key, name, against, value, low, high, shared, p))
+    return _adjusted(found)
+
+
+def effects(sample: Sample, measured: Sequence[Measured], terms: Sequence[Term]) -> list[Effect]:
+    found = []
+    for term in terms:
+        weights = np.append(0, term.weights)
+        sides = _sides(sample, weights)
+        shared = len(np.intersect1d(*sides, assume_unique=True))
+        for each in measured:
+            value, low, high, p = _compare(each, weights, sides)
+            names = each.metric.key, " × ".join(term.factors), term.comparison, len(term.factors)
+            found.append(Effect(*names, value, low, high, shared, p))
+    return _adjusted(found)
+
+
+def _sides(sample: Sample, weights: Floats) -> tuple[Integers, Integers]:
+    """The people whose groups are added, and those whose groups are subtracted."""
+    added, subtracted = (
+        reduce(np.union1d, [sample.members[group] for group in np.flatnonzero(side)])
+        for side in (weights > 0, weights < 0)
+    )
+    return added, subtracted
+
+
+def _compare(
+    measured: Measured, weights: Floats, sides: tuple[Integers, Integers]
+) -> tuple[float, float, float, float]:
+    """The weighted sum of the groups' values, its interval and its p-value."""
+    used = [(weights[group], measured.resampled[group]) for group in np.flatnonzero(weights)]
+    fewest = min(group.contributors for _, group in used)
+    # As cautious as the smaller side, were all of its groups as small as the smallest.
+    people = min(fewest * len(used) // 2, *map(len, sides)) if fewest > 1 else fewest
+    value = float(sum(weight * group.value for weight, group in used))
+    draws = np.sum([weight * group.draws for weight, group in used], axis=0)
+
+    found = measured.with_items(Resampled(value, 0, people, draws).uncertain, weights)
+    lowest, highest = measured.metric.bounds
+    most = (highest - lowest) * weights.clip(0).sum()
+    return value, *found.interval((-most, most)), math.nan if math.isnan(value) else found.p
+
+
+def _adjusted(comparisons: list[C]) -> list[C]:
+    """Each section's comparisons are one family, as they are one table of the report."""
+    families = defaultdict(list)
+    for place, each in enumerate(comparisons):
+        families[METRICS[each.metric].section].append(place)
+    adjusted = {
+        place: p
+        for family in families.values()
+        for place, p in zip(family, holm([comparisons[place].p for place in family]), strict=True)
+    }
+    return [replace(each, p_adjusted=adjusted[place]) for place, each in enumerate(comparisons)]

@@ -1,0 +1,90 @@
+"""The factors that a table's groups cross, and the weights that give their effects."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import combinations, product
+
+import numpy as np
+import pandas as pd
+
+from relylab.analysis.groups import column_named, natural_order
+from relylab.metrics.tally import Floats
+from relylab.trials import Trials
+from relylab.trials.cells import as_text
+
+Levels = Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Term:
+    """A main effect or an interaction."""
+
+    factors: tuple[str, ...]
+    comparison: str
+    weights: Floats
+    """One for each group."""
+
+
+def levels_of(trials: Trials, by: Sequence[str], examples: Mapping[str, int]) -> dict[str, Levels]:
+    """Each group's level of each factor, from the one of its rows that `examples` names."""
+    columns = [str(column_named(trials, name).name) for name in by or ["condition"]]
+    rows = trials.frame.loc[list(examples.values())]
+    factors = [
+        factor
+        for column in columns
+        for factor in (_crossed_by_condition(trials.frame) if column == "condition" else [column])
+    ]
+    texts = pd.DataFrame({factor: as_text(rows[factor]) for factor in factors})
+    return {name: texts.loc[row].to_dict() for name, row in examples.items()}  # type: ignore[misc]
+
+
+def terms(groups: Mapping[str, Levels]) -> Iterator[Term]:
+    """Differences between unweighted means of cells, and differences between those differences.
+
+    Groups that lack a level, as a control does, take no part. The rest must be fully crossed.
+    """
+    cells = {name: levels for name, levels in groups.items() if all(levels.values())}
+    values = {
+        factor: sorted({levels[factor] for levels in cells.values()}, key=natural_order)
+        for factor in next(iter(cells.values()), {})
+    }
+    values = {factor: levels for factor, levels in values.items() if len(levels) > 1}
+    if len(values) < 2 or len(cells) != np.prod([len(levels) for levels in values.values()]):
+        return
+    for size in range(1, len(values) + 1):
+        for factors in combinations(values, size):
+            for pairs in product(*(_pairs(values[factor], every=size == 1) for factor in factors)):
+                compared = dict(zip(factors, pairs, strict=True))
+                signs = np.array([_sign(cells.get(name), compared) for name in groups], float)
+                parts = [f"{later} − {earlier}" for earlier, later in pairs]
+                words = " × ".join(f"({part})" for part in parts) if size > 1 else parts[0]
+                yield Term(factors, words, signs * 2**size / np.count_nonzero(signs))
+
+
+def _pairs(levels: Sequence[str], *, every: bool) -> list[tuple[str, str]]:
+    """An interaction compares levels with the first only, since the other pairs follow."""
+    return [pair for pair in combinations(levels, 2) if every or pair[0] == levels[0]]
+
+
+def _sign(levels: Levels | None, compared: Mapping[str, tuple[str, str]]) -> int:
+    sign = int(levels is not None)
+    for factor, (earlier, later) in compared.items():
+        sign *= {earlier: -1, later: 1}.get((levels or {}).get(factor, ""), 0)
+    return sign
+
+
+def _crossed_by_condition(frame: pd.DataFrame) -> list[str]:
+    """An export calls a condition `high/shown`, and has a column that holds each part."""
+    examples = frame.drop_duplicates("condition").dropna(subset="condition")
+    parts = as_text(examples["condition"]).str.split("/")
+    count = int(parts.map(len).max())
+    crossed = parts.map(len) == count
+    factors: list[str] = []
+    for place in range(count if count > 1 else 0):
+        wanted = parts[crossed].str[place]
+        factors += [
+            column
+            for column in frame.columns
+            if column not in factors and as_text(examples[column][crossed]).eq(wanted).all()
+        ][:1]
+    return factors if len(factors) == count else ["condition"]

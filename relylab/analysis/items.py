@@ -1,0 +1,88 @@
+"""The variance that comes from items, where several people answered the same ones.
+
+Resampling participants treats the items as fixed. Clustering both ways (Cameron, Gelbach and
+Miller, 2011) adds the variance by item, less that by participant-and-item, which both have counted.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from relylab.analysis.uncertainty import Uncertain
+from relylab.metrics.tally import Floats, Integers, ratio
+
+# Some trials' rows, and how far each moves a metric. NaN marks those that it leaves out.
+Influence = tuple[Integers, Floats]
+
+
+@dataclass(frozen=True)
+class ItemVariance:
+    """What items add to the covariance of one metric between groups of trials."""
+
+    covariance: Floats
+    items: Floats
+    """For each group, the number of equally used items that its own would be worth."""
+
+    def added_to(self, found: Uncertain, weights: Floats) -> Uncertain:
+        """`found` is the sum of the groups' values with these weights."""
+        several = (weights != 0) & (self.items > 1)
+        if not several.any():  # a split by item compares those very items
+            return found
+        variance = float(weights @ self.covariance @ weights)
+        return found.plus(variance, max(self.items[several].min() - 1, 1))
+
+
+@dataclass(frozen=True)
+class SharedItems:
+    """For each trial, a number for its item and one for its participant-and-item.
+
+    Both are -1 where just one person had the item, since it then adds nothing.
+    """
+
+    item: Integers
+    pair: Integers
+
+    @classmethod
+    def of(cls, frame: pd.DataFrame, person: Integers) -> "SharedItems | None":
+        if "item" not in frame:
+            return None
+        item = pd.factorize(frame["item"], sort=True)[0]
+        people = int(person.max()) + 1
+        pairs, pair = np.unique((item + 1) * people + person, return_inverse=True)
+        shared = (np.bincount(pairs // people)[item + 1] > 1) & (item >= 0)
+        if not shared.any():
+            return None
+        return cls(np.where(shared, item, -1), np.where(shared, pair, -1))
+
+    @property
+    def count(self) -> int:
+        return int(np.count_nonzero(np.bincount(self.item + 1)[1:]))
+
+    def variance(self, groups: Sequence[Influence]) -> ItemVariance:
+        by_item, by_pair, items = [], [], np.zeros(len(groups))
+        for group, (rows, influence) in enumerate(groups):
+            counted = (self.item[rows] >= 0) & ~np.isnan(influence)
+            rows, influence = rows[counted], influence[counted]
+            uses = np.bincount(self.item[rows]).astype(float)
+            items[group] = uses.sum() ** 2 / max(uses @ uses, 1)
+            by_item.append(_sums(self.item, rows, influence))
+            by_pair.append(_sums(self.pair, rows, influence))
+        # Few items understate their own variance, as any small sample does.
+        correction = np.sqrt(np.nan_to_num(ratio(items, (items - 1).clip(0)), nan=1).clip(1, 2))
+        between_items = _products(by_item) * np.outer(correction, correction)
+        return ItemVariance(between_items - _products(by_pair), items)
+
+
+def _sums(cluster: Integers, rows: Integers, influence: Floats) -> sparse.csr_array:
+    totals = np.bincount(cluster[rows], influence, minlength=cluster.max() + 1)
+    used = np.flatnonzero(totals)
+    return sparse.csr_array((totals[used], used, [0, len(used)]), (1, len(totals)))
+
+
+def _products(groups: Sequence[sparse.csr_array]) -> Floats:
+    stacked = sparse.vstack(groups, format="csr")
+    products: Floats = (stacked @ stacked.T).toarray()
+    return products
