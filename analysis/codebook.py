@@ -3,6 +3,7 @@
 from django.utils import timezone
 
 from analysis.tables import Table
+from experiments.declare import Column
 from participants.models import Source
 
 TYPE_NAMES = {str: "text", bool: "true or false", int: "whole number", float: "number"}
@@ -28,11 +29,11 @@ files never have it."""
 
 def codebook(table: Table, *, file_name: str, rows: int, guarded: bool) -> str:
     study = table.study
-    lines = [f"# Codebook for {_plain(file_name)}", ""]
+    lines = [f"# Codebook for {one_line(file_name)}", ""]
     if table.source in NOT_REAL:
         lines += [NOT_REAL[table.source], ""]
     lines += [
-        f"- Study: {_plain(study.title)} (`{study.slug}`)",
+        f"- Study: {one_line(study.title)} (`{study.slug}`)",
         f"- Versions: {', '.join(map(str, table.versions)) or 'none'}",
         f"- Rows: {rows}, besides the header; one for each {ROW_IS[table.name]}",
         f"- Source: {table.source}",
@@ -45,11 +46,16 @@ def codebook(table: Table, *, file_name: str, rows: int, guarded: bool) -> str:
         lines += [GUARD, ""]
     lines += ["| Column | Type | Meaning |", "|---|---|---|"]
     for column in table.columns:
-        values = f" One of: {', '.join(column.values)}." if column.values else ""
-        meaning = _plain(column.description + values)
-        lines.append(f"| `{_plain(column.name)}` | {TYPE_NAMES[column.type]} | {meaning} |")
+        name, kind = column.name, TYPE_NAMES[column.type]
+        lines.append(f"| `{one_line(name)}` | {kind} | {one_line(meaning(column))} |")
     return "\n".join(lines) + "\n"
 
 
-def _plain(text: str) -> str:
+def meaning(column: Column) -> str:
+    values = f" One of: {', '.join(column.values)}." if column.values else ""
+    return column.description + values
+
+
+def one_line(text: str) -> str:
+    """Text that can stand in a cell of a Markdown table."""
     return " ".join(text.split()).replace("|", r"\|").replace("<", r"\<")

@@ -1,17 +1,21 @@
 """Export a table with its codebook, to files or as one streamed zip."""
 
 import io
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import IO, Any, cast
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from analysis.codebook import codebook
-from analysis.formats import WRITERS, write_csv
+from analysis.formats import WRITERS, Writer, write_csv
 from analysis.tables import Table
+from experiments.models import Study
 from relylab.errors import UserError
 from relylab.files import whole_or_absent
+
+# A name, and the content in pieces, which are all read before the next file is asked for.
+File = tuple[str, Iterable[bytes]]
 
 
 def codebook_path(path: Path) -> Path:
@@ -40,20 +44,47 @@ def export_file(
 
 
 def export_stem(table: Table) -> str:
-    marked = "" if table.source == "live" else f"-{table.source}"
-    return f"{table.study.slug}{marked}-{table.name}"
+    return f"{study_stem(table.study, table.source)}-{table.name}"
+
+
+def study_stem(study: Study, source: str) -> str:
+    return study.slug if source == "live" else f"{study.slug}-{source}"
 
 
 def export_zip(table: Table, file_format: str) -> Iterator[bytes]:
+    def files() -> Iterator[File]:
+        name, data = f"{export_stem(table)}.{file_format}", TableBytes(table, WRITERS[file_format])
+        yield name, data
+        notes = codebook(table, file_name=name, rows=data.rows, guarded=file_format == "csv")
+        yield codebook_path(Path(name)).name, [notes.encode()]
+
+    return zipped(files())
+
+
+def zipped(files: Iterable[File]) -> Iterator[bytes]:
     """A zip's index comes last, so a download that is cut short won't open."""
-    name, rows, pipe = f"{export_stem(table)}.{file_format}", 0, _Pipe()
+    pipe = _Pipe()
     with ZipFile(pipe, "w", ZIP_DEFLATED, compresslevel=1) as archive:
-        with archive.open(name, "w", force_zip64=True) as file:
-            for rows in WRITERS[file_format](table, file):  # noqa: B007
-                yield pipe.drain()
-        notes = codebook(table, file_name=name, rows=rows, guarded=file_format == "csv")
-        archive.writestr(codebook_path(Path(name)).name, notes)
+        for name, chunks in files:
+            with archive.open(name, "w", force_zip64=True) as file:
+                for chunk in chunks:
+                    file.write(chunk)
+                    yield pipe.drain()
     yield pipe.drain()
+
+
+class TableBytes:
+    """A table's file, a piece at a time. `rows` counts those that have passed."""
+
+    def __init__(self, table: Table, write: Writer) -> None:
+        self.table, self.write, self.rows = table, write, 0
+
+    def __iter__(self) -> Iterator[bytes]:
+        pipe = _Pipe()
+        for rows in self.write(self.table, cast(IO[bytes], pipe)):
+            self.rows = rows
+            yield pipe.drain()
+        yield pipe.drain()
 
 
 class _Pipe(io.RawIOBase):

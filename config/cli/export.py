@@ -1,4 +1,4 @@
-"""`relylab export`: write one of a study's tables, with its codebook."""
+"""`relylab export`: write one of a study's tables with its codebook, or a data set to share."""
 
 from pathlib import Path
 
@@ -10,20 +10,26 @@ from config.startup import start_django
 from relylab.errors import UserError
 
 FORMATS = ["csv", "xlsx", "parquet"]
+DATA_SET = "psych-ds"
 
 
 @click.command()
 @click.argument("slug")
-@click.option("--out", type=click.Path(path_type=Path), required=True, help="The file to write.")
+@click.option(
+    "--out",
+    type=click.Path(path_type=Path),
+    required=True,
+    help="The file to write, or for psych-ds the folder.",
+)
 @click.option(
     "--table",
     type=click.Choice(["trials", "participants", "events", "items", "review"]),
-    default="trials",
+    help="[default: trials]",
 )
 @click.option(
     "--format",
     "file_format",
-    type=click.Choice(FORMATS),
+    type=click.Choice([*FORMATS, DATA_SET]),
     help="[default: by the file's ending, or else csv]",
 )
 @source_option
@@ -37,21 +43,30 @@ FORMATS = ["csv", "xlsx", "parquet"]
 def export(
     slug: str,
     out: Path,
-    table: str,
+    table: str | None,
     file_format: str | None,
     source: str | None,
     with_ids: bool,
     formula_guard: bool,
     force: bool,
 ) -> None:
-    """Write one of a study's tables, and a codebook beside it."""
+    """Write one of a study's tables, and a codebook beside it.
+
+    With --format psych-ds, write a folder to share instead: the tables, their codebooks, the
+    study's materials, and scripts in Python and R that reproduce its headline numbers.
+    """
     start_django()
+    if file_format == DATA_SET:
+        _refuse_for_data_set(table=table, with_ids=with_ids)
+        _export_data_set(slug, out, source or "live", guard=formula_guard)
+        return
+
     from analysis.exports import codebook_path, export_file
     from analysis.results import nothing_yet
     from analysis.tables import study_table
     from experiments.studies import find_study
 
-    study, source = find_study(slug), source or "live"
+    study, source, table = find_study(slug), source or "live", table or "trials"
     ending = out.suffix.lower().lstrip(".")
     if out.is_file() and out.stat().st_size and not (force or codebook_path(out).exists()):
         raise UserError(
@@ -71,3 +86,28 @@ def export(
     click.echo(f"Wrote {counted} to {out}, and its codebook to {codebook_path(out)}.")
     if not rows:
         print_notes([nothing_yet(study, source, table)])
+
+
+def _refuse_for_data_set(*, table: str | None, with_ids: bool) -> None:
+    if with_ids:
+        raise UserError(
+            "A Psych-DS data set is made to be shared, so it never holds recruiters' IDs or "
+            "completion codes. Leave out --with-ids. For your own records, export --table "
+            "participants --with-ids to a file outside the folder."
+        )
+    if table:
+        raise UserError(
+            "A Psych-DS data set always holds the trials, participants and items. "
+            "Leave out --table."
+        )
+
+
+def _export_data_set(slug: str, out: Path, source: str, *, guard: bool) -> None:
+    from analysis.psychds import DataSet, write_folder
+    from experiments.studies import find_study
+
+    data_set = DataSet(find_study(slug), source, guard=guard)
+    with Console(stderr=True).status("Exporting") as status:
+        write_folder(data_set.files(), out, lambda name: status.update(f"Exporting: {name}"))
+    click.echo(f"Wrote {data_set} to {out}. Read its README.md before you share it.")
+    print_notes(data_set.notes)
