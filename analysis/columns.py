@@ -13,6 +13,9 @@ RUN = [
     Column("source", str, "Only live runs are real participants'.", tuple(Source.values)),
     Column("version", str, "The version of the study that the participant got."),
 ]
+EXCLUDED_FOR = Column(
+    "excluded_for", str, "Why the study's rules leave this participant out of analyses, if they do."
+)
 
 TRIAL = [
     Column("block", str, "The name of the timeline's step."),

@@ -1,4 +1,4 @@
-"""A study's metrics and its attrition."""
+"""A study's metrics, its report and its attrition."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,27 +7,29 @@ from typing import TYPE_CHECKING, Any
 from django.db.models import Count, Q
 
 import relylab
+from analysis.exclusions import about_changes, rules_of
 from analysis.tables import Table, study_table
 from experiments.models import Study
 from experiments.versions import design_of
 from participants.models import Run, Status
-from relylab.errors import UserError
+from relylab.errors import NoTrials
 
 if TYPE_CHECKING:
     import pandas as pd
+
+Options = dict[str, Any]
 
 
 def study_results(
     study: Study, source: str, by: Sequence[str] = (), **options: Any
 ) -> "relylab.Results":
     """`by` and `options` are those of `relylab.analyze`."""
-    frame, options = study_data(study, options | {"source": source})
-    results = relylab.analyze(frame, by=by, **options)
-    within = _factor_columns(study_table(study, "trials", source), within=True)
+    trials, options = _read(study, options | {"source": source})
+    results = relylab.analyze(trials, by=by, **options)
     notes = [
         f"'{factor}' varies within participants, and these values pool its levels. "
         f"--by {column} compares them, with paired contrasts."
-        for factor, column in within.items()
+        for factor, column in _within(study, source).items()
         if column not in by
     ]
     return replace(results, notes=[*results.notes, *notes])
@@ -36,45 +38,51 @@ def study_results(
 def study_report(
     study: Study, source: str, by: Sequence[str] = (), **options: Any
 ) -> "relylab.Report":
-    """`by` and `options` are those of `relylab.make_report`."""
-    frame, options = study_data(study, options | {"source": source})
-    return relylab.make_report(frame, by=by, **options)
+    """`by` and `options` are those of `relylab.make_report`.
+
+    Its participant flow has the runs with no trials too. Unless `by` is given, each
+    within-participant factor gets a chapter.
+    """
+    from relylab.report.build import report_without_trials
+    from relylab.report.chapters import flow
+
+    runs = _roster(study, source, options)
+    try:
+        trials, options = _read(study, options | {"source": source})
+    except NoTrials as error:
+        parts = list(flow.of_roster(runs, [], [rules_of(study)])) if len(runs) else []
+        return report_without_trials(study.slug, source, error, parts)
+
+    # Those who have trials were judged by any further rules as well.
+    judged = trials.roster.set_index("participant")["excluded_for"]
+    reasons = runs["participant"].map(judged).fillna(runs["excluded_for"])
+    trials = replace(trials, roster=runs.assign(excluded_for=reasons))
+    between = ["condition"] if runs["condition"].nunique() > 1 else []
+    also_by = [] if by else [[*between, column] for column in _within(study, source).values()]
+    return relylab.make_report(trials, by=by, **{"also_by": also_by} | options)
 
 
-def study_data(study: Study, options: dict[str, Any]) -> tuple["pd.DataFrame", dict[str, Any]]:
+def study_data(study: Study, options: Options) -> tuple["pd.DataFrame", Options]:
     """The study's trials, and `options` completed with those that read them rightly."""
     # A study records no answer as an empty cell, so an option called NA is just an option.
-    options = {"name": study.slug, "source": "live", "missing": ()} | options
+    options = {"name": study.slug, "source": "live", "missing": ()} | _given(options)
     return study_trials(study, options["source"]), options
+
+
+def study_trials(study: Study, source: str) -> "pd.DataFrame":
+    """The same table as the export."""
+    frame = _frame(study_table(study, "trials", source))
+    if frame.empty:
+        raise NoTrials(nothing_yet(study, source, "trials"))
+    return frame
 
 
 def splits(study: Study, source: str) -> list[str]:
     """The columns that it makes sense to split the study's trials by."""
     table = study_table(study, "trials", source)
     between, within = (_factor_columns(table, within=kind) for kind in (False, True))
-    return ["condition", "block", *(between | within).values()]
-
-
-def _factor_columns(table: Table, *, within: bool) -> dict[str, str]:
-    """Each factor's column, which has a prefix where the factor's own name was taken."""
-    names = {column.name for column in table.columns}
-    return {
-        factor: f"factor_{factor}" if f"factor_{factor}" in names else factor
-        for design in (design_of(version.pk) for version in table.versions)
-        for factor in (design.within if within else design.factors)
-    }
-
-
-def study_trials(study: Study, source: str) -> "pd.DataFrame":
-    """The same table as the export."""
-    import pandas as pd
-
-    table = study_table(study, "trials", source)
-    names = [column.name for column in table.columns]
-    frame = pd.DataFrame((tuple(map(row.get, names)) for row in table.rows), columns=names)
-    if frame.empty:
-        raise UserError(nothing_yet(study, source, "trials"))
-    return frame
+    of_items = [c.name for c in table.columns if c.name == "topic" or c.name.startswith("item_")]
+    return ["condition", "block", *(between | within).values(), *of_items]
 
 
 def nothing_yet(study: Study, source: str, table: str) -> str:
@@ -99,3 +107,54 @@ def attrition(study: Study, source: str) -> list[dict[str, Any]]:
     for row in rows.values():
         row["late"] = row.pop("came_late")
     return list(rows.values())
+
+
+def _read(study: Study, options: Options) -> tuple["relylab.Trials", Options]:
+    """The trials, and the options that aren't about reading them."""
+    from relylab.trials import ReadOptions
+
+    frame, options = study_data(study, options)
+    reading = {name: options.pop(name) for name in ReadOptions.__optional_keys__ & options.keys()}
+    trials = relylab.read_trials(frame, **reading)
+    if reading.get("keep_excluded"):
+        return trials, options
+    rules, versions = rules_of(study), study_table(study, "trials", reading["source"]).versions
+    notes = [*trials.notes, *about_changes(rules, versions)]
+    return replace(trials, rules=[rules, *trials.rules], notes=notes), options
+
+
+def _roster(study: Study, source: str, options: Options) -> "pd.DataFrame":
+    from relylab.trials import roster, runs
+    from relylab.trials.reader import several
+
+    people = _frame(study_table(study, "participants", source))
+    if wanted := several(options.get("version") or ()):
+        people = people[people["version"].map(lambda name: runs.is_version(name, wanted))]
+    if options.get("keep_excluded"):
+        people = people.assign(excluded_for="")
+    return people[roster.COLUMNS].astype("str").fillna("")
+
+
+def _frame(table: Table) -> "pd.DataFrame":
+    import pandas as pd
+
+    names = [column.name for column in table.columns]
+    return pd.DataFrame((tuple(map(row.get, names)) for row in table.rows), columns=names)
+
+
+def _given(options: Options) -> Options:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def _within(study: Study, source: str) -> dict[str, str]:
+    return _factor_columns(study_table(study, "trials", source), within=True)
+
+
+def _factor_columns(table: Table, *, within: bool) -> dict[str, str]:
+    """Each factor's column, which has a prefix where the factor's own name was taken."""
+    names = {column.name for column in table.columns}
+    return {
+        factor: f"factor_{factor}" if f"factor_{factor}" in names else factor
+        for design in (design_of(version.pk) for version in table.versions)
+        for factor in (design.within if within else design.factors)
+    }

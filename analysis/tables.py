@@ -9,6 +9,7 @@ from typing import Any
 from django.db.models import Max
 
 from analysis import columns
+from analysis.exclusions import reasons_for, rules_of
 from analysis.items import items_of
 from core.fields import to_json
 from experiments.declare import Column
@@ -40,10 +41,11 @@ def study_table(study: Study, name: str, source: str, *, with_ids: bool = False)
     if name == "items":
         return Table(name, study, source, runs.versions, *items_of(runs.versions))
     own_columns, read_rows = RUN_TABLES[name]
+    rules = rules_of(study)
     own = [*(columns.recruiter_columns(name) if with_ids else []), *own_columns(runs.versions)]
 
     # A factor may be called `adviser`, say, like a column that is there already.
-    taken = {column.name for column in (*columns.RUN, *own)}
+    taken = {column.name for column in (*columns.RUN, columns.EXCLUDED_FOR, *own)}
     factors = {
         factor: replace(column, name=f"factor_{factor}") if factor in taken else column
         for factor, column in _factor_columns(
@@ -54,11 +56,14 @@ def study_table(study: Study, name: str, source: str, *, with_ids: bool = False)
     def rows() -> Iterator[Row]:
         for batch in runs.in_batches():
             shared = {run.pk: runs.shared_cells(run, factors, with_ids) for run in batch}
+            excluded = reasons_for(batch, rules)
+            for cells in shared.values():
+                cells["excluded_for"] = excluded.get(cells["participant"])
             for run_id, row in read_rows(batch):
                 levels = row.pop("levels", {})
                 yield shared[run_id] | row | {factors[key].name: levels[key] for key in levels}
 
-    first, rest = columns.RUN[:2], columns.RUN[2:]
+    first, rest = columns.RUN[:2], [*columns.RUN[2:], columns.EXCLUDED_FOR]
     return Table(
         name, study, source, runs.versions, [*first, *factors.values(), *own, *rest], rows()
     )

@@ -1,4 +1,4 @@
-"""The one kind of error that is the user's to mend."""
+"""The errors that are the user's to mend."""
 
 import difflib
 from collections.abc import Iterable, Sequence
@@ -22,6 +22,10 @@ class UserError(Exception):
         if (hidden := len(self.problems) - MOST_PROBLEMS_SHOWN) > 0:
             lines.append(f"  ... and {hidden:,} more.")
         return "\n".join([self.message, *lines])
+
+
+class NoTrials(UserError):
+    """A table has no rows that count. A report says so, where anything else has to stop."""
 
 
 def suggest(word: str, known: Iterable[str]) -> str:

@@ -1,19 +1,24 @@
 """`relylab analyze`: metrics from a file, or from a study's trials."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 import relylab
 from config.cli.options import json_option, print_json, print_notes
 from config.cli.trials import (
+    progress,
     read_options,
     report_options,
     save_report,
     study_or_file,
     trial_options,
 )
+
+if TYPE_CHECKING:
+    from experiments.models import Study
+    from relylab import Report, Results
 
 Attrition = list[dict[str, Any]]
 
@@ -50,21 +55,10 @@ def analyze(
     """
     from relylab.analysis.terminal import render
 
-    origin, options, attrition = study_or_file(file, slug), read_options(options), None
-    if isinstance(origin, Path):
-        results = relylab.analyze(origin, **options)
-        if report or figures:
-            save_report(relylab.make_report(origin, against=against, **options), report, figures)
-    else:
-        from analysis import results as of_study
-
-        source = options.pop("source", "live")
-        results = of_study.study_results(origin, source, **options)
-        attrition = of_study.attrition(origin, source)
-        if report or figures:
-            save_report(
-                of_study.study_report(origin, source, against=against, **options), report, figures
-            )
+    origin, options = study_or_file(file, slug), read_options(options)
+    document = _report(origin, against=against, **options) if report or figures else None
+    results = document.results if document and document.results else _results(origin, **options)
+    attrition = None if isinstance(origin, Path) else _attrition(origin, **options)
 
     if as_json:
         print_json(results.to_dict() | ({} if attrition is None else {"attrition": attrition}))
@@ -73,6 +67,31 @@ def analyze(
         if attrition:
             click.echo(f"\n{_attrition_table(attrition)}")
     print_notes(results.notes)
+    if document:
+        save_report(document, report, figures)
+
+
+def _results(origin: "Study | Path", **options: Any) -> "Results":
+    if isinstance(origin, Path):
+        return relylab.analyze(origin, **options)
+    from analysis.results import study_results
+
+    return study_results(origin, **{"source": "live"} | options)
+
+
+def _report(origin: "Study | Path", **options: Any) -> "Report":
+    with progress() as on_progress:
+        if isinstance(origin, Path):
+            return relylab.make_report(origin, on_progress=on_progress, **options)
+        from analysis.results import study_report
+
+        return study_report(origin, on_progress=on_progress, **{"source": "live"} | options)
+
+
+def _attrition(study: "Study", source: str = "live", **options: Any) -> Attrition:
+    from analysis.results import attrition
+
+    return attrition(study, source)
 
 
 def _attrition_table(attrition: Attrition) -> str:

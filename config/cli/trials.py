@@ -31,6 +31,11 @@ def _to_scales(
     return for_person | by_role or None
 
 
+def _to_rules(ctx: click.Context, param: click.Parameter, values: Sequence[str]) -> dict[str, str]:
+    pairs = (value.partition("=") for value in values)
+    return {rule.strip().replace("-", "_"): limit.strip() or "true" for rule, _, limit in pairs}
+
+
 def trial_options(command: F) -> F:
     """Adds `file`, `slug`, and what `read_options` turns into those of `read_trials`."""
     return stacked(
@@ -40,6 +45,20 @@ def trial_options(command: F) -> F:
         click.option("--status", multiple=True, help="Keep only runs that stand so, as completed."),
         click.option(
             "--version", multiple=True, metavar="NAME-OR-NUMBER", help="Keep only this version."
+        ),
+        click.option(
+            "--exclude",
+            multiple=True,
+            metavar="RULE[=LIMIT]",
+            callback=_to_rules,
+            help="Leave people out, and count them: incomplete, failed_checks_over=N, "
+            "median_seconds_under=S or focus_losses_over=N.",
+        ),
+        click.option(
+            "--keep-excluded",
+            is_flag=True,
+            default=None,
+            help="Keep those whom the study's own rules exclude.",
         ),
         click.option(
             "--confidence-scale",

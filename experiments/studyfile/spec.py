@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, Field, ValidationInfo, field_validator
 
 from experiments.declare import Model, Name, Text, refuse_repeats
+from relylab.exclusions import Exclusions
 
 FORMAT = 1
 MOST_CONDITIONS = 256
@@ -117,6 +118,9 @@ class StudySettings(Model):
     """What participants get at the end."""
     bonus: Bonus | None = None
     """Turns points into money."""
+    # Left out when empty, so that a study without rules keeps the hash of its version.
+    exclude: Exclusions = Field(Exclusions(), exclude_if=lambda rules: not rules)
+    """Whom analyses leave out."""
 
     @field_validator("factors", "within")
     @classmethod

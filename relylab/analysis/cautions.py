@@ -19,7 +19,6 @@ FEW_PARTICIPANTS = 10
 def about_design(
     trials: Trials, exposure: Exposure, conditions: Mapping[str, Integers], by: Sequence[str]
 ) -> Iterator[str]:
-    yield from _about_columns(trials)
     yield from _about_puzzles(trials)
     yield from _about_timeouts(trials)
     yield from _about_advice(trials, exposure, conditions)
@@ -57,26 +56,26 @@ def nothing_to_measure(trials: Trials) -> UserError:
     others = [column for column in trials.frame.columns if column not in present]
     return UserError(
         f"{trials.name}: no metric can be computed from {' and '.join(present) or 'no answers'} "
-        f"alone. Add --map {wanted}=COLUMN."
+        f"alone. {trials.remedy(wanted)}"
         + (f" The other columns are: {', '.join(others[:40])}." if others else "")
     )
 
 
-def _about_columns(trials: Trials) -> Iterator[str]:
+def about_columns(trials: Trials) -> Iterator[str]:
     frame = trials.frame
     if "participant" not in frame:
         yield (
-            "No column names the participant, so intervals treat each row as independent. If "
-            "people gave several rows each, add --map participant=COLUMN."
+            "No column names the participant, so intervals treat each row as independent, which "
+            f"is wrong if people gave several rows each. {trials.remedy('participant')}"
         )
     if "truth" not in frame and any(role in frame for role in ANSWERS):
-        yield "No column holds the right answer, which most metrics need. Add --map truth=COLUMN."
+        yield f"No column holds the right answer, which most metrics need. {trials.remedy('truth')}"
     if "judged_right" in frame and "advice" not in frame:
-        yield "judged_right can't be scored without the advice. Add --map advice=COLUMN."
+        yield f"judged_right can't be scored without the advice. {trials.remedy('advice')}"
     for role, answer in CONFIDENCES.items():
         rated = rating_column(role) in frame
         if (rated or role in frame) and answer not in frame:
-            yield f"{role} can't be scored without its answers. Add --map {answer}=COLUMN."
+            yield f"{role} can't be scored without its answers. {trials.remedy(answer)}"
         elif rated and role in frame:
             yield (
                 f"{role} is ordinal on some trials only. ECE and the Brier score leave those "

@@ -59,7 +59,7 @@ class Section:
 
 
 def sections(results: Results, against: str | None) -> list[Section]:
-    against = _reference(results, against)
+    against = reference(results, against)
     differences = {}
     for contrast in results.differences:
         if contrast.against == against:
@@ -70,16 +70,16 @@ def sections(results: Results, against: str | None) -> list[Section]:
             differences[contrast.metric, contrast.against] = numbers
 
     def row(metric: Metric) -> Row:
-        decimals = _decimals(metric, results.overall.metrics[metric.key].value)
+        places = decimals(metric, results.overall.metrics[metric.key].value)
         cells = []
         for group in results.groups:
             found = group.metrics[metric.key]
-            texts = _texts(found.value, found.low, found.high, f"z.{decimals}f")
+            texts = _texts(found.value, found.low, found.high, f"z.{places}f")
             numbers = (
                 None if group is results.overall else differences.get((metric.key, group.name))
             )
             compared = numbers and not math.isnan(numbers[0])
-            difference = _texts(*numbers, f"+z.{decimals}f") if numbers and compared else ("", "")
+            difference = _texts(*numbers, f"+z.{places}f") if numbers and compared else ("", "")
             cells.append(Cell(group.name, *texts, f"{found.n:,}", *difference))
         return Row(metric, cells)
 
@@ -90,7 +90,7 @@ def sections(results: Results, against: str | None) -> list[Section]:
     ]
 
 
-def _reference(results: Results, wanted: str | None) -> str | None:
+def reference(results: Results, wanted: str | None) -> str | None:
     """By default the first condition that has a value in the most sections.
 
     An unaided one has no reliance to compare with. Counting single metrics would let one empty
@@ -110,7 +110,7 @@ def _reference(results: Results, wanted: str | None) -> str | None:
     return wanted or max(results.conditions, key=measured)
 
 
-def _decimals(metric: Metric, typical: float) -> int:
+def decimals(metric: Metric, typical: float) -> int:
     """Three for rates. An error or a time has a unit, and gets three figures or more."""
     if metric.bounds != AMOUNT or not typical > 0:
         return 3

@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from relylab.analysis import display, terminal
+from relylab.analysis.bootstrap import RESAMPLES, SEED
 from relylab.analysis.uncertainty import LEVEL
 from relylab.metrics import METRICS
 
@@ -101,6 +102,10 @@ class Results:
     terms: list[Effect] = field(default_factory=list)
     shared_items: int = 0
     """How many items more than one person had. With any, comparisons allow for items."""
+
+    @classmethod
+    def without_trials(cls, name: str, source: str | None, why: str) -> "Results":
+        return cls(name, source, Group("overall", 0, 0, {}), {}, [], [why], RESAMPLES, SEED)
 
     @property
     def groups(self) -> list[Group]:

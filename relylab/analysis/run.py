@@ -78,7 +78,8 @@ def analyze(
     examples = {name: frame.index[rows[0]] for name, rows in compared.items()}
     terms = list(factors.terms(factors.levels_of(trials, by, examples))) if compared else []
 
-    notes = [*trials.notes, *cautions.about_design(arranged, exposure, conditions, by)]
+    notes = [*trials.notes, *cautions.about_columns(trials)]
+    notes += cautions.about_design(arranged, exposure, conditions, by)
     if len(conditions) > MOST_CONTRASTED:
         notes.append(
             f"There are no contrasts: {len(conditions)} conditions are more than the limit of "

@@ -31,6 +31,8 @@ def render(results: Results, *, against: str | None = None, with_notes: bool = F
     parts = sections(results, against)
     names = _short_names(list(results.conditions))
     paragraphs = [_title(results)]
+    if not parts:
+        return paragraphs[0]
     if results.conditions:
         paragraphs.append(align(_sizes(results, names)))
         paragraphs.append(align([line for part in parts for line in _by_condition(part, names)]))
@@ -115,6 +117,10 @@ def _legend(results: Results, parts: Sequence[Section]) -> str:
             f"Differences are from '{against}', each with its own 95% interval, not adjusted for "
             "their number; --against picks another condition, and --json has every pair."
         )
+        if results.shared_items:
+            sentences.append("They also allow for variation between the items that people shared.")
+        if results.terms:
+            sentences.append("--json and --report have main effects and interactions.")
     sentences += dict.fromkeys(part.caution for part in parts if part.caution)
     return " ".join([*sentences, "The JSON also states each definition."])
 

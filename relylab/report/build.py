@@ -1,35 +1,47 @@
 """Put together every chapter that a trial table supports."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
 from typing import Unpack
 
-from relylab.analysis import analyze
+import pandas as pd
+
+from relylab.analysis import Results, analyze
+from relylab.analysis.display import reference
 from relylab.analysis.scored import score
+from relylab.errors import NoTrials
 from relylab.report.chapters import (
     complementarity,
     confidence,
     contrasts,
     flow,
     learning,
+    measures,
     metacognition,
+    paths,
     puzzles,
     reliance,
+    sensitivity,
 )
 from relylab.report.document import OnProgress, Report, quietly
-from relylab.report.exhibit import Chapter
-from relylab.report.findings import Findings
+from relylab.report.exhibit import Chapter, Exhibit, Missing
+from relylab.report.findings import MOST_GROUPS_DRAWN, Findings
 from relylab.trials import ReadOptions, Trials
 from relylab.trials.reader import Data, as_trials, several
+from relylab.trials.selection import counted
 
 CHAPTERS = {
     "Participants": [flow],
-    "Reliance": [reliance],
+    "Reliance": [reliance, paths, sensitivity],
     "Learning": [learning],
     "Confidence": [confidence, metacognition],
     "Complementarity": [complementarity],
     "Puzzles": [puzzles],
     "Contrasts": [contrasts],
+    "Other measures": [measures],
 }
+FOR_EACH_SPLIT = [reliance, contrasts]
 
 
 def make_report(
@@ -37,19 +49,69 @@ def make_report(
     *,
     by: str | Sequence[str] = (),
     against: str | None = None,
+    also_by: Sequence[str | Sequence[str]] = (),
     unaided_condition: str | Sequence[str] = (),
     unaided_block: str | Sequence[str] = (),
     on_progress: OnProgress = quietly,
     **read_options: Unpack[ReadOptions],
 ) -> Report:
-    """The report on a file, a DataFrame or `Trials`. The options are those of `analyze`."""
-    trials = as_trials(data, read_options)
-    split = several(by), several(unaided_condition), several(unaided_block)
-    results = analyze(trials, by=split[0], unaided_condition=split[1], unaided_block=split[2])
-    findings = Findings(trials, results, score(trials, *split), against)
-    chapters = []
-    for done, (title, modules) in enumerate(CHAPTERS.items()):
-        on_progress(done / len(CHAPTERS), title)
-        if parts := [part for module in modules for part in module.parts(findings)]:
-            chapters.append(Chapter(title, parts))
-    return Report(trials.name, "", trials.source, chapters, results.notes)
+    """The report on a file, a DataFrame or `Trials`. Most options are those of `analyze`.
+
+    Args:
+        against: The condition that others are compared with.
+        also_by: Further splits, each of which gets a chapter of reliance and contrasts.
+    """
+    try:
+        trials = as_trials(data, read_options)
+    except NoTrials as error:
+        name = "The data frame" if isinstance(data, pd.DataFrame) else Path(str(data)).name
+        return report_without_trials(read_options.get("name") or name, None, error)
+
+    def findings_of(split: list[str], against: str | None) -> Findings:
+        conditions, blocks = several(unaided_condition), several(unaided_block)
+        results = analyze(trials, by=split, unaided_condition=conditions, unaided_block=blocks)
+        scores = score(trials, split, conditions, blocks)
+        return Findings(trials, results, scores, reference(results, against))
+
+    on_progress(0, "Resampling participants")
+    findings, chapters = findings_of(several(by), against), []
+    for done, (title, modules) in enumerate(CHAPTERS.items(), 1):
+        on_progress(done / (len(CHAPTERS) + 1), f"Working out: {title}")
+        chapters.append(Chapter(title, [part for each in modules for part in each.parts(findings)]))
+    for number, split in enumerate(map(several, also_by), 1):
+        further = findings_of(split, None)
+        parts = [_renamed(part, number) for each in FOR_EACH_SPLIT for part in each.parts(further)]
+        chapters.insert(-1, Chapter(f"Split by {' and '.join(split)}", parts))
+
+    results, chapters = findings.results, [chapter for chapter in chapters if chapter.parts]
+    return Report(trials.name, _summary(findings), trials.source, chapters, results.notes, results)
+
+
+def report_without_trials(
+    name: str, source: str | None, why: NoTrials, participants: Sequence[Exhibit | Missing] = ()
+) -> Report:
+    lost = "Accuracy, reliance, confidence, complementarity and contrasts"
+    chapters = [Chapter("Participants", participants)] if participants else []
+    chapters.append(Chapter("Results", [Missing(lost, "There are no trials that count.")]))
+    results = Results.without_trials(name, source, str(why))
+    return Report(name, "No trials.", source, chapters, results.notes, results)
+
+
+def _renamed(part: Exhibit | Missing, split: int) -> Exhibit | Missing:
+    return replace(part, name=f"split-{split}-{part.name}") if isinstance(part, Exhibit) else part
+
+
+def _summary(findings: Findings) -> str:
+    results = findings.results
+    size, conditions = counted(results.overall.trials, "trial"), len(results.conditions)
+    if findings.has_people:
+        size += f" from {counted(results.overall.participants, 'participant')}"
+    if conditions > 1:
+        size += f" in {conditions} conditions"
+    if conditions > MOST_GROUPS_DRAWN:
+        size += f", which figures pool, since they draw at most {MOST_GROUPS_DRAWN}"
+    unit = "participants" if findings.has_people else "rows"
+    return (
+        f"{size}. Brackets and bars hold 95% intervals, from {results.resamples:,} resamples of "
+        f"the {unit} unless a caption says otherwise."
+    )

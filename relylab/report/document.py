@@ -13,6 +13,7 @@ from typing import TypeAlias
 import jinja2
 from matplotlib.figure import Figure
 
+from relylab.analysis.results import Results
 from relylab.errors import suggest
 from relylab.files import guarded, whole_or_absent
 from relylab.report import figures
@@ -41,6 +42,8 @@ class Report:
     source: str | None
     chapters: Sequence[Chapter] = field(repr=False)
     notes: Sequence[str] = field(repr=False)
+    results: Results | None = field(default=None, repr=False)
+    """The analysis that it shows. A fit's report has none."""
     _files: dict[str, dict[str, bytes]] = field(default_factory=dict, init=False, repr=False)
 
     @property

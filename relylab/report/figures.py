@@ -77,20 +77,25 @@ def panels(
         grid[place].remove()
         grid[place - columns].tick_params(labelbottom=True)
     for axes, title in zip(grid, titles, strict=False):
-        axes.set_title(wrapped(title, 84 // columns))
+        axes.set_title(title if "\n" in title else wrapped(title, 84 // columns))
     return grid[: len(titles)]
 
 
 def legend(figure: Figure, columns: int = 4) -> None:
     """One legend above the panels, with each label once."""
     entries = {
-        label: handle
+        name: handle
         for axes in figure.axes
-        for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
+        for handle, name in zip(*axes.get_legend_handles_labels(), strict=True)
     }
     if entries:
-        labels = [wrapped(label, 100 // min(columns, len(entries))) for label in entries]
+        labels = [wrapped(name, 100 // min(columns, len(entries))) for name in entries]
         figure.legend(entries.values(), labels, loc="outside upper center", ncols=columns)
+
+
+def label(name: str) -> str:
+    """A name as a legend's label. Matplotlib would hide one that starts with an underscore."""
+    return f"\N{ZERO WIDTH SPACE}{name}" if name.startswith("_") else name
 
 
 def wrapped(text: str, width: int = 18) -> str:

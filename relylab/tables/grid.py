@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from relylab.errors import UserError
+from relylab.errors import NoTrials, UserError
 from relylab.tables import limits
 from relylab.tables.table import Table
 
@@ -34,7 +34,7 @@ def gather(name: str, rows: Iterable[Row]) -> tuple[pd.DataFrame, "pd.Series[int
         widest = max(widest, *map(len, cells))
         limits.check_shape(name, len(numbers), widest)
         batches.append(pa.array(cells, pa.list_(pa.large_string())))
-    empty = UserError(f"{name} is empty. It needs a row of column names, and rows under it.")
+    empty = NoTrials(f"{name} is empty. It needs a row of column names, and rows under it.")
     if not widest:
         raise empty
 

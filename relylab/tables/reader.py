@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from relylab.errors import UserError
+from relylab.errors import NoTrials, UserError
 from relylab.tables import limits
 from relylab.tables.decoding import decode
 from relylab.tables.delimited import read_delimited
@@ -70,7 +70,7 @@ def read_table(
         table.notes[:0] = decoded.notes
 
     if table.frame.empty:
-        raise UserError(f"{name} has no rows of data. It needs column names, and rows under them.")
+        raise NoTrials(f"{name} has no rows of data. It needs column names, and rows under them.")
     return table
 
 

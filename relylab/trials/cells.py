@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from relylab.errors import UserError
+from relylab.errors import NoTrials, UserError
 from relylab.tables import Table
 from relylab.tables.numbers import MISSING
 
@@ -23,7 +23,7 @@ def table_of(frame: pd.DataFrame) -> Table:
         frame = frame.reset_index(drop=True)
     frame = frame.set_axis([str(column) for column in frame.columns], axis="columns")
     if frame.empty:
-        raise UserError(f"{name} has no rows. It needs one row for each trial.")
+        raise NoTrials(f"{name} has no rows. It needs one row for each trial.")
     if repeated := list(frame.columns[frame.columns.duplicated()]):
         raise UserError(f"{name} has two columns called '{repeated[0]}'. Rename or drop one.")
     return Table(name, frame)

@@ -3,18 +3,20 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TypeAlias, TypedDict, Unpack
+from typing import Any, TypeAlias, TypedDict, Unpack
 
 import pandas as pd
 
-from relylab.errors import UserError
+from relylab.errors import NoTrials, UserError
+from relylab.exclusions import Exclusions
 from relylab.tables import Table, parse_numbers, plain_name, read_table
-from relylab.trials import runs, scales
+from relylab.trials import conduct, likely, runs, scales
 from relylab.trials.cells import YES, as_text, parse_flags, table_of
 from relylab.trials.labels import parse_labels
 from relylab.trials.puzzles import parse_puzzles
 from relylab.trials.roles import (
     ANSWERS,
+    CONDUCT,
     CONFIDENCES,
     FLAGS,
     KEPT_MARKS,
@@ -23,6 +25,7 @@ from relylab.trials.roles import (
     ROLES,
     find_roles,
 )
+from relylab.trials.roster import leave_out_excluded, roster_of
 from relylab.trials.selection import Cells, choose_answers, choose_source, leave_out_marked, without
 
 Data: TypeAlias = str | os.PathLike[str] | pd.DataFrame
@@ -47,6 +50,8 @@ class ReadOptions(FileOptions, total=False):
     source: str | None
     status: Names
     version: Names
+    exclude: Exclusions | Mapping[str, Any] | None
+    keep_excluded: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +68,16 @@ class Trials:
     estimates: bool
     source: str | None
     notes: list[str]
+    roster: pd.DataFrame = field(default_factory=pd.DataFrame, repr=False)
+    """A row for each participant and condition, analysed or not, with `excluded_for`."""
+    rules: Sequence[Exclusions] = ()
+    """The exclusion rules that are known to have been applied."""
+    columns: Mapping[str, str] = field(default_factory=dict)
+    """The table's own name for each role's column."""
+
+    def remedy(self, role: str) -> str:
+        """How to supply a role that is missing."""
+        return likely.remedy(self.frame, role, self.columns.values())
 
 
 def read_trials(
@@ -76,6 +91,8 @@ def read_trials(
     source: str | None = None,
     status: Names = (),
     version: Names = (),
+    exclude: Exclusions | Mapping[str, Any] | None = None,
+    keep_excluded: bool = False,
     **file_options: Unpack[FileOptions],
 ) -> Trials:
     """Read one row per trial from a file or a DataFrame, or raise `UserError`.
@@ -91,22 +108,30 @@ def read_trials(
         source: Which runs of an export to use: live, preview or simulated.
         status: Keeps only runs that stand so, such as `"completed"`.
         version: Keeps only these versions of the study, by name or number.
+        exclude: Rules that leave people out, as in `{"failed_checks_over": 0}`.
+        keep_excluded: Keeps the people whom the table's `excluded_for` column marks.
         file_options: `encoding`, `separator`, `sheet` and `header_row`, if guessed wrongly.
     """
     if unknown := file_options.keys() - FileOptions.__optional_keys__:
         raise TypeError(f"Unexpected keyword argument '{min(unknown)}'.")
-    declared_scales = scales.scales_by_role(confidence_scale)
+    declared_scales, rules = scales.scales_by_role(confidence_scale), Exclusions.of(exclude)
     table = table_of(data) if isinstance(data, pd.DataFrame) else read_table(data, **file_options)
     table.name = name or table.name
     roles = find_roles(table, map or {})
 
-    cells = {role: as_text(table.frame[column]) for role, column in roles.items()}
+    unused = set() if rules else {*CONDUCT} - {"excluded_for"}
+    cells = {role: as_text(table.frame[roles[role]]) for role in roles if role not in unused}
     if missing is not None:
         cells = _blank_out(cells, several(missing))
     cells, source = choose_source(cells, source, table)
     cells = runs.choose_versions(cells, several(version), table)
+    if keep_excluded:
+        cells.pop("excluded_for", None)
+    roster = roster_of(cells, rules, table)
     cells = runs.choose_statuses(cells, several(status), table)
-    inattentive = runs.inattentive_people(cells)
+    cells = leave_out_excluded(cells, roster, table)
+    cells = {role: column for role, column in cells.items() if role not in CONDUCT}
+    failed_checks = conduct.failed_checks(cells)
     cells = leave_out_marked(cells, table)
     cells, numeric = choose_answers(cells, estimates, table)
     cells = {role: column for role, column in cells.items() if (column != "").any()}
@@ -123,11 +148,14 @@ def read_trials(
     if not numeric:
         columns |= dict(_confidences(cells, columns, declared_scales, table))
     columns |= {role: parse_flags(cells[role], role, table) for role in FLAGS if role in cells}
-    table.notes.extend([*runs.about_runs(cells, inattentive), *_about_copies(cells, table)])
+    table.notes.extend([*runs.about_runs(cells, failed_checks), *_about_copies(cells, table)])
 
     frame = pd.DataFrame(columns).dropna(axis="columns", how="all")
     others = _other_columns(table, has_puzzles="objects_right" in roles)
-    return Trials(table.name, frame.join(others), numeric, source, table.notes)
+    applied = [rules] if rules else []
+    return Trials(
+        table.name, frame.join(others), numeric, source, table.notes, roster, applied, roles
+    )
 
 
 def as_trials(data: Data | Trials, options: ReadOptions) -> Trials:
@@ -168,7 +196,7 @@ def _names(cells: Cells, table: Table) -> dict[str, pd.Series]:
 
 
 def _other_columns(table: Table, *, has_puzzles: bool) -> pd.DataFrame:
-    reserved = {*ROLES, *(scales.rating_column(role) for role in CONFIDENCES)}
+    reserved = {*ROLES, *(scales.rating_column(role) for role in CONFIDENCES)} - {*CONDUCT}
     if not has_puzzles:
         reserved -= {*PUZZLES}
     return table.frame[[column for column in table.columns if column not in reserved]]
@@ -231,11 +259,18 @@ def _about_copies(cells: Cells, table: Table) -> Iterator[str]:
 
 def _no_answers(table: Table) -> UserError:
     named = [column for column in table.columns if plain_name(column) in ANSWERS]
-    return UserError(
+    guesses = [
+        f"{role}: {' or '.join(columns)}"
+        for role in ("participant", *ANSWERS)
+        if (columns := likely.likely_columns(table.frame, role))
+    ]
+    return (NoTrials if named else UserError)(
         f"{table.name} has no answers to analyse: "
         + (f"nothing is filled in under {', '.join(named)}. " if named else "")
         + ("" if named else "no column is called truth, initial, advice or final. ")
         + "Say which columns hold them, as in --map truth=COLUMN --map final=COLUMN. "
         + f"Its columns are: {', '.join(table.columns[:40])}"
         + (", ..." if len(table.columns) > 40 else ".")
+        + (" These look likely:" if guesses else ""),
+        guesses,
     )

@@ -11,6 +11,9 @@ FLAGS = ("advice_shown", "requested", "delegated", "advice_optional", "judged_ri
 # Marks that are kept, so that the trials can be split by them.
 KEPT_MARKS = ("version", "status", "answer_type")
 MARKS = (*KEPT_MARKS, "source", "practice", "attention", "fault", "doubtful", "confidence_scale")
+# What exclusion rules read. A trial's time is the sum of those that it has.
+TIMES = ("rt_ms", "initial_rt_ms", "choice_rt_ms", "request_rt_ms", "judged_rt_ms", "final_rt_ms")
+CONDUCT = ("excluded_for", "focus_losses", "reloaded", *TIMES)
 PUZZLE_MEASURES = ("objects_right", "solved", "seconds", "requests", "solo_seconds")
 PUZZLES = ("phase", *PUZZLE_MEASURES)
 
@@ -21,7 +24,7 @@ CONFIDENCES = {
     "final_confidence": "final",
     "judged_probability": "advice",
 }
-ROLES = (*NAMES, *ANSWERS, *CONFIDENCES, *FLAGS, *MARKS, *PUZZLES)
+ROLES = (*NAMES, *ANSWERS, *CONFIDENCES, *FLAGS, *MARKS, *PUZZLES, *CONDUCT)
 
 # Only names that can mean nothing else: `response`, `correct` and `subject` all could.
 _ANSWER_WORDS = ("answer", "choice", "decision", "estimate", "prediction", "response")

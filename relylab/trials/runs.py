@@ -7,8 +7,6 @@ import pandas as pd
 
 from relylab.errors import UserError, suggest
 from relylab.tables import Table
-from relylab.trials.cells import NO, YES, each_distinct
-from relylab.trials.labels import label
 from relylab.trials.selection import Cells, counted, without
 
 STATUSES = ("active", "completed", "expired", "declined", "screened_out")
@@ -16,20 +14,27 @@ EXPORTED_VERSION = re.compile(r"v([0-9]+)-[0-9a-f]+")
 
 
 def choose_versions(cells: Cells, wanted: Sequence[str], table: Table) -> Cells:
-    """The rows of the wanted versions. `v2-1a2b3c4d` also answers to `v2` and `2`."""
+    """The rows of the wanted versions."""
     if not wanted:
         return cells
     versions = _column(cells, "version", table)
     present = _distinct(versions)
     chosen = []
     for name in wanted:
-        matches = [version for version in present if name in _names_of(version)]
+        matches = [version for version in present if is_version(version, [name])]
         if not matches:
             raise UserError(
                 f"--version: {table.name} has no version '{name}'. It has: {', '.join(present)}."
             )
         chosen += matches
     return without(cells, ~versions.isin(chosen), "from other versions", table)
+
+
+def is_version(version: str, wanted: Sequence[str]) -> bool:
+    """`v2-1a2b3c4d` also answers to `v2` and `2`."""
+    exported = EXPORTED_VERSION.fullmatch(version)
+    names = {version, exported[1], f"v{exported[1]}"} if exported else {version}
+    return not names.isdisjoint(wanted)
 
 
 def choose_statuses(cells: Cells, wanted: Sequence[str], table: Table) -> Cells:
@@ -51,22 +56,7 @@ def choose_statuses(cells: Cells, wanted: Sequence[str], table: Table) -> Cells:
     return without(cells, ~statuses.isin(wanted), f"whose run isn't {either}", table)
 
 
-def inattentive_people(cells: Cells) -> set[str]:
-    """Those who answered an attention check wrongly or not at all, or left it unsolved."""
-    if "participant" not in cells or "attention" not in cells:
-        return set()
-    is_check = cells["attention"].str.lower().isin(YES)
-    checks = {role: column[is_check] for role, column in cells.items()}
-    failed = pd.Series(False, checks["attention"].index)
-    if "truth" in checks and "final" in checks:
-        truth, final = (each_distinct(checks[role], label) for role in ("truth", "final"))
-        failed |= (truth != "") & (truth != final)
-    if "solved" in checks:
-        failed |= checks["solved"].str.lower().isin(NO)
-    return set(checks["participant"][failed])
-
-
-def about_runs(cells: Cells, inattentive: set[str]) -> Iterator[str]:
+def about_runs(cells: Cells, failed_checks: "pd.Series[int]") -> Iterator[str]:
     """Notes on the runs that are still among the `cells`."""
     if "version" in cells and len(versions := _distinct(cells["version"])) > 1:
         yield (
@@ -81,8 +71,12 @@ def about_runs(cells: Cells, inattentive: set[str]) -> Iterator[str]:
                 f"Runs that were not completed ({', '.join(_distinct(statuses[unfinished]))}) "
                 f"are counted: {_size(cells, unfinished)}. --status completed leaves them out."
             )
+    inattentive = list(failed_checks.index[failed_checks > 0])
     if inattentive and (failed := cells["participant"].isin(inattentive)).any():
-        yield f"People who failed an attention check are counted: {_size(cells, failed)}."
+        yield (
+            f"People who failed an attention check are counted: {_size(cells, failed)}. "
+            "--exclude failed_checks_over=0 leaves them out."
+        )
     if "doubtful" in cells and (doubtful := cells["doubtful"] != "").any():
         yield (
             f"Typed answers that nearly matched count as wrong: {_size(cells, doubtful)}. "
@@ -98,11 +92,6 @@ def _column(cells: Cells, role: str, table: Table) -> "pd.Series[str]":
 
 def _distinct(column: "pd.Series[str]") -> list[str]:
     return sorted(set(column.unique()) - {""})
-
-
-def _names_of(version: str) -> list[str]:
-    exported = EXPORTED_VERSION.fullmatch(version)
-    return [version, exported[1], f"v{exported[1]}"] if exported else [version]
 
 
 def _size(cells: Cells, rows: "pd.Series[bool]") -> str:

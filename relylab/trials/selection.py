@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from relylab.errors import UserError, suggest
+from relylab.errors import NoTrials, UserError, suggest
 from relylab.tables import Table
 from relylab.tables.numbers import MISSING
 from relylab.trials.cells import NO, parse_flags
@@ -50,18 +50,24 @@ def leave_out_marked(cells: Cells, table: Table) -> Cells:
         if role not in cells:
             continue
         if role == "fault":
-            marked = ~cells[role].str.lower().isin([*MISSING, *NO])
+            marked = faulty(cells)
             if (cells[role][marked] == "unfinished").all():
                 kind = "cut short by the end of the phase"
         else:
             marked = parse_flags(cells[role], role, table).fillna(False).astype(bool)
         if marked.all():
-            raise UserError(
+            raise NoTrials(
                 f"{table.name} has no trials to analyse: all that remain are {kind}. If the "
                 f"column '{cells[role].name}' means something else, set it aside with --map {role}="
             )
         cells = without(cells, marked, kind, table)
     return cells
+
+
+def faulty(cells: Cells) -> "pd.Series[bool]":
+    if "fault" not in cells:
+        return pd.Series(False, next(iter(cells.values())).index)
+    return ~cells["fault"].str.lower().isin([*MISSING, *NO])
 
 
 def choose_answers(cells: Cells, estimates: bool | None, table: Table) -> tuple[Cells, bool]:

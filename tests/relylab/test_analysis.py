@@ -46,7 +46,7 @@ def test_a_missing_answer_leaves_a_trial_out_of_just_the_metrics_that_need_it():
 
 
 def test_columns_that_support_no_metric_get_a_remedy():
-    with pytest.raises(UserError, match=r"from final alone. Add --map truth=COLUMN.*outcome"):
+    with pytest.raises(UserError, match=r"from final alone. Perhaps add --map truth=outcome"):
         analyze("final,outcome", "A,A")
 
 

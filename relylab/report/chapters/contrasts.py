@@ -1,8 +1,161 @@
-from collections.abc import Iterator
+"""Differences between conditions, and the main effects and interactions of crossed factors."""
 
-from relylab.report.exhibit import Exhibit, Missing
+from collections.abc import Iterator
+from functools import partial
+
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from relylab.analysis.display import decimals
+from relylab.analysis.results import Results
+from relylab.metrics import METRICS
+from relylab.report import estimates, figures
+from relylab.report.exhibit import Exhibit, Missing, p_value, with_interval
 from relylab.report.findings import Findings
+
+MOST_PAIRS_LISTED = 6
+MOST_DRAWN = 6
+FEW_ITEMS = 10
+# The first of these that a table has are drawn. Its others are only listed.
+HEADLINES = (
+    *("accuracy_final", "final_mae", "judgement_accuracy", "request_rate", "delegation_rate"),
+    *("weight_of_advice", "switch", "over_reliance", "under_reliance", "calibration_gap"),
+    *("discrimination_gap", "reward_rate_during", "reward_rate_after", "reward_rate_gain"),
+    *("puzzle_accuracy_after", "puzzle_seconds_after", "requests_per_participant_during"),
+    *("gain_over_person", "agreement", "final_brier"),
+)
 
 
 def parts(findings: Findings) -> Iterator[Exhibit | Missing]:
-    yield from ()
+    results = findings.results
+    if not results.contrasts["value"].notna().any():
+        if results.differences:
+            yield Missing(
+                "Differences between conditions", "No measure has a value in two of them."
+            )
+        return
+    pairs = _from_reference(results.contrasts, findings.against)
+    pairs["label"] = pairs["condition"] + " − " + pairs["against"]
+    shown, what = pairs, "Each is one condition's pooled value minus another's."
+    if pairs["label"].nunique() > MOST_PAIRS_LISTED:
+        shown = pairs[pairs["against"] == findings.against]
+        what += " The CSV file has every pair."
+    yield _exhibit(results, "contrasts", "Differences between conditions", what, pairs, shown)
+
+    if (effects := results.effects)["value"].notna().any():
+        effects["label"] = effects["factor"] + "\n" + effects["comparison"]
+        what = (
+            "A main effect compares two levels of a factor, with the other factors' cells weighted "
+            "equally. An interaction is a difference between such differences. Both are on the "
+            "measure's own scale, not in log-odds."
+        )
+        yield _exhibit(results, "effects", "Main effects and interactions", what, effects, effects)
+
+
+def _from_reference(pairs: pd.DataFrame, against: str | None) -> pd.DataFrame:
+    """The same pairs, turned so that the reference condition is always the one subtracted."""
+    turned = pairs.assign(
+        condition=pairs["against"],
+        against=pairs["condition"],
+        value=-pairs["value"],
+        low=-pairs["high"],
+        high=-pairs["low"],
+    )
+    backwards = pairs["condition"] == against
+    pairs = pd.concat([pairs[~backwards], turned[backwards]]).sort_index()
+    return pairs.sort_values("against", key=lambda names: names != against, kind="stable")
+
+
+def _exhibit(
+    results: Results, name: str, title: str, what: str, every: pd.DataFrame, shown: pd.DataFrame
+) -> Exhibit:
+    shown = shown.dropna(subset="value")
+    cautions = list(estimates.few_participants(results))
+    if 0 < results.shared_items < FEW_ITEMS:
+        cautions.append(
+            f"Only {results.shared_items} items are shared, so their variance is rough."
+        )
+    return Exhibit(
+        name,
+        title,
+        " ".join([what, *_method(results, every)]),
+        data=every.drop(columns="label"),
+        draw=partial(_draw, shown) if len(shown) else None,
+        table=_table(results, shown),
+        cautions=cautions,
+    )
+
+
+def _method(results: Results, rows: pd.DataFrame) -> Iterator[str]:
+    if rows["paired"].any():
+        yield "They are paired as far as the same people are on both sides."
+    if results.shared_items:
+        yield (
+            f"People shared {results.shared_items:,} items, so intervals and p-values allow for "
+            "variation between items as well as between participants (two-way clustering)."
+        )
+    else:
+        yield "No item is known to repeat across people, so they allow for participants only."
+    sections = rows["metric"].map(lambda key: METRICS[key].section.lower())
+    sizes = rows["p"].groupby(sections, sort=False).count()
+    if families := [f"{section} ({size})" for section, size in sizes.items() if size]:
+        yield (
+            "The p-values are two-sided, and adjusted by Holm's method for the number of tests in "
+            f"each family: {'; '.join(families)}. The intervals are not adjusted."
+        )
+
+
+def _table(results: Results, rows: pd.DataFrame) -> pd.DataFrame:
+    cells: dict[str, dict[str, str]] = {}
+    for row in rows.to_dict("records"):
+        key, p = row["metric"], row["p_adjusted"]
+        style = f"+z.{decimals(METRICS[key], results.overall.metrics[key].value)}f"
+        text = with_interval(row["value"], row["low"], row["high"], style)
+        if not pd.isna(p):
+            text += f"\np {'' if p < 0.001 else '= '}{p_value(p)}"
+        cells.setdefault(row["label"], {})[key] = text
+    table = pd.DataFrame(cells, [key for key in METRICS if key in set(rows["metric"])]).fillna("–")
+    table.insert(0, "Measure", [_name(key) for key in table.index])
+    return table
+
+
+def _name(key: str) -> str:
+    metric = METRICS[key]
+    is_unique = sum(other.label == metric.label for other in METRICS.values()) == 1
+    return metric.label if is_unique else f"{metric.label}\n{metric.section}"
+
+
+def _draw(rows: pd.DataFrame, figure: Figure) -> None:
+    present = list(rows["metric"].unique())
+    keys = ([key for key in HEADLINES if key in present] or present)[:MOST_DRAWN]
+    labels = {label: place for place, label in enumerate(rows["label"].unique())}
+    names = [figures.wrapped(label.replace("\n", ": "), 30) for label in labels]
+    lines = 1 + max(name.count("\n") for name in names)
+    grid = figures.panels(
+        figure,
+        [""] * len(keys),
+        columns=2 if len(keys) == 4 else 3,
+        height=0.8 + len(labels) * (0.1 + 0.13 * lines),
+        sharey=True,
+    )
+    for axes, key in zip(grid, keys, strict=True):
+        own = rows[rows["metric"] == key]
+        places, clear = own["label"].map(labels), own["p_adjusted"] < 0.05
+        axes.axvline(0, **figures.GUIDE)
+        axes.hlines(places, own["low"], own["high"], figures.BLUE)
+        for which, fill, label in [(clear, figures.BLUE, "< .05"), (~clear, "white", "≥ .05")]:
+            look = {"color": figures.BLUE, "mfc": fill, "label": f"Adjusted p {label}"}
+            axes.plot(own["value"][which], places[which], "o", **look)  # type: ignore[arg-type]
+        axes.set_title(figures.wrapped(_title(key), 22))
+        axes.set_yticks(range(len(labels)), names)
+        axes.set_ylim(len(labels) - 0.5, -0.5)
+        axes.tick_params(axis="y", length=0)
+        axes.xaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
+    figure.supxlabel("Difference, with its 95% interval")
+    figures.legend(figure)
+
+
+def _title(key: str) -> str:
+    phase = METRICS[key].section.partition("phase: ")[2]
+    return f"{METRICS[key].label} ({phase})" if phase else METRICS[key].label

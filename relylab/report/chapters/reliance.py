@@ -1,8 +1,135 @@
-from collections.abc import Iterator
+"""Reliance by condition, beside its unaided baseline and with every participant's point."""
 
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from relylab.analysis.results import Estimate
+from relylab.metrics import Metric
+from relylab.metrics.registry.metric import Section
+from relylab.report import estimates, figures
 from relylab.report.exhibit import Exhibit, Missing
 from relylab.report.findings import Findings
 
+FEW_DISAGREEMENTS = 5
+MOST_VECTOR_POINTS = 300  # in one row; more would make the SVG and PDF files huge
+
+SECTIONS = {
+    Section.RELIANCE: ("reliance", "Reliance by condition", "Counts advice that was shown."),
+    Section.ASSIGNED: (
+        "reliance-as-assigned",
+        "Requests, delegation and reliance as assigned",
+        "Counts advice that was on offer, seen or not, so people's own choice of when to look "
+        "can't bias a comparison of conditions.",
+    ),
+}
+
 
 def parts(findings: Findings) -> Iterator[Exhibit | Missing]:
-    yield from ()
+    results = findings.results
+    for section, (name, title, counts) in SECTIONS.items():
+        listed = estimates.of_section(results, section)
+        baselines = {metric.baseline for metric in listed}
+        wanted = [metric for metric in listed if metric.key not in baselines]
+        if drawn := [metric for metric in wanted if results.overall.metrics[metric.key].n]:
+            yield Exhibit(
+                name,
+                title,
+                f"{counts} {estimates.how_to_read(results, listed)}{_about_marks(findings, drawn)}",
+                data=pd.concat([estimates.tidy(results, listed), _points(findings, drawn)]),
+                draw=partial(_draw, findings, drawn),
+                table=estimates.table(results, listed),
+                cautions=[
+                    *estimates.cautions(results, wanted),
+                    *_few_disagreements(findings, drawn),
+                ],
+            )
+        elif wanted:
+            yield Missing(title, "No trial has both advice that was seen and a final answer.")
+
+
+def _about_marks(findings: Findings, drawn: Sequence[Metric]) -> str:
+    words = ""
+    if any(metric.baseline in findings.results.overall.metrics for metric in drawn):
+        words += " The unaided baseline is the same measure of answers given without advice."
+    if findings.results.shared_items:
+        words += " Thin bars also allow for variation between items."
+    return words
+
+
+def _few_disagreements(findings: Findings, drawn: Sequence[Metric]) -> Iterator[str]:
+    if findings.has_people and any(metric.key == "switch" for metric in drawn):
+        seen = findings.scores.dropna(subset=["initial", "advice", "final_seen"])
+        each = seen["initial"].ne(seen["advice"]).groupby(seen["participant"], observed=True).sum()
+        if (median := each.median()) < FEW_DISAGREEMENTS:
+            yield (
+                "The median participant's first answer differed from the advice on just "
+                f"{median:g} of their trials, so their own rates of switching, RAIR and RSR are "
+                "mostly noise. Prefer the pooled values."
+            )
+
+
+def _points(findings: Findings, drawn: Sequence[Metric]) -> pd.DataFrame:
+    if not findings.has_people:
+        return pd.DataFrame()
+    points = pd.concat(
+        group.own_values[[metric.key for metric in drawn]]
+        .rename_axis("participant")
+        .melt(var_name="metric", ignore_index=False)
+        .assign(condition=group.name, estimate="participant")
+        for group in findings.groups.values()
+    )
+    return points.dropna(subset="value").reset_index()
+
+
+def _draw(findings: Findings, drawn: Sequence[Metric], figure: Figure) -> None:
+    groups, jitter = findings.groups, np.random.default_rng(0)
+    grid = figures.panels(
+        figure,
+        [figures.wrapped(metric.label, 22) for metric in drawn],
+        columns=2 if len(drawn) == 4 else 3,
+        height=0.8 + 0.36 * len(groups),
+        sharex=True,
+        sharey=True,
+    )
+    for axes, metric in zip(grid, drawn, strict=True):
+        for row, group in enumerate(groups.values()):
+            if findings.has_people:
+                own = group.own_values[metric.key].dropna()
+                spread = row + jitter.uniform(-0.3, 0.3, len(own))
+                axes.scatter(
+                    own, spread, 6, figures.SKY, alpha=0.5, linewidths=0, label="A participant",
+                    rasterized=len(own) > MOST_VECTOR_POINTS,
+                )  # fmt: skip
+            if baseline := group.metrics.get(metric.baseline or ""):
+                _mark(
+                    axes, baseline, row + 0.22, "Unaided baseline", figures.VERMILION, "D", "white"
+                )
+            if wider := group.with_items.get(metric.key):
+                axes.hlines(row, wider.low, wider.high, figures.BLACK, linewidth=0.7)
+            _mark(axes, group.metrics[metric.key], row, "Pooled", figures.BLACK, "o", figures.BLACK)
+            if mean := group.participant_means.get(metric.key):
+                _mark(
+                    axes, mean, row - 0.22, "Mean of participants", figures.BLUE, "v", figures.BLUE
+                )
+        axes.set(xlim=(-0.04, 1.04), ylim=(len(groups) - 0.5, -0.5), xticks=[0, 0.25, 0.5, 0.75, 1])
+        axes.set_xticklabels(["0", ".25", ".5", ".75", "1"])
+        axes.set_yticks(range(len(groups)), [figures.wrapped(name) for name in groups])
+        axes.tick_params(axis="y", length=0)
+        axes.grid(axis="x")
+    figure.supxlabel(
+        "Weight or share of trials" if findings.trials.estimates else "Share of trials"
+    )
+    figures.legend(figure)
+
+
+def _mark(
+    axes: Axes, found: Estimate, row: float, label: str, colour: str, shape: str, fill: str
+) -> None:
+    if found.n:
+        axes.hlines(row, found.low, found.high, colour, linewidth=1.8 if label == "Pooled" else 1)
+        axes.plot(found.value, row, shape, color=colour, mfc=fill, markersize=4, label=label)

@@ -1,0 +1,64 @@
+"""Rules that exclude participants. `relylab.trials.conduct` applies them, and nothing else."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from relylab.errors import UserError, suggest
+
+REASONS = {
+    "incomplete": "Did not finish",
+    "failed_checks": "Failed attention checks",
+    "too_fast": "Too fast",
+    "focus_losses": "Left the page too often",
+}
+
+
+class Exclusions(BaseModel):
+    """Whom analyses leave out. Their data stays in every export, marked in `excluded_for`."""
+
+    model_config = ConfigDict(
+        allow_inf_nan=False, extra="forbid", frozen=True, use_attribute_docstrings=True
+    )
+
+    incomplete: bool = False
+    """Everyone whose run is not completed."""
+    failed_checks_over: int | None = Field(None, ge=0)
+    """Those who failed more attention checks than this. 0 allows no failure."""
+    median_seconds_under: float | None = Field(None, gt=0)
+    """Those whose median time on a trial is under this many seconds."""
+    focus_losses_over: int | None = Field(None, ge=0)
+    """Those whose page lost the focus more often than this, over all their trials."""
+
+    def __bool__(self) -> bool:
+        return bool(self.sentences())
+
+    @classmethod
+    def of(cls, rules: "Exclusions | Mapping[str, Any] | None") -> "Exclusions":
+        try:
+            return cls.model_validate({} if rules is None else rules)
+        except ValidationError as error:
+            problem = error.errors()[0]
+            rule = "".join(map(str, problem["loc"][:1]))
+            if rule not in cls.model_fields:
+                remedy = suggest(rule, cls.model_fields)
+                raise UserError(f"--exclude: there is no rule '{rule}'. {remedy}") from None
+            example = rule if rule == "incomplete" else f"{rule}=2"
+            raise UserError(f"--exclude {rule}: {problem['msg']}, as in {example}.") from None
+
+    def sentences(self) -> dict[str, str]:
+        """Each rule that is in force, by its reason, in words that follow "those who"."""
+        return dict(self._sentences())
+
+    def _sentences(self) -> Iterator[tuple[str, str]]:
+        if self.incomplete:
+            yield "incomplete", "did not complete the study"
+        if (checks := self.failed_checks_over) is not None:
+            many = f"more than {checks} of the attention checks"
+            yield "failed_checks", f"failed {many if checks else 'an attention check'}"
+        if (seconds := self.median_seconds_under) is not None:
+            yield "too_fast", f"took a median of under {seconds:g} s on a trial"
+        if (losses := self.focus_losses_over) is not None:
+            often = {0: "at all", 1: "more than once"}.get(losses, f"more than {losses} times")
+            yield "focus_losses", f"left the page {often}"

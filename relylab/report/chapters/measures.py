@@ -1,0 +1,30 @@
+"""A table for each section of metrics that the reliance chapter doesn't list."""
+
+import re
+from collections.abc import Iterator
+
+from relylab.analysis.display import ECE_CAUTION
+from relylab.metrics.registry.metric import Section
+from relylab.report import estimates
+from relylab.report.exhibit import Exhibit, Missing
+from relylab.report.findings import Findings
+
+LISTED_EARLIER = (Section.RELIANCE, Section.ASSIGNED)
+
+
+def parts(findings: Findings) -> Iterator[Exhibit | Missing]:
+    results = findings.results
+    for section in Section:
+        if section in LISTED_EARLIER or not (chosen := estimates.of_section(results, section)):
+            continue
+        cautions = list(estimates.cautions(results, chosen))
+        if any(metric.key.endswith("_ece") for metric in chosen):
+            cautions.append(ECE_CAUTION)
+        yield Exhibit(
+            name="measures-" + re.sub(r"\W+", "-", section.lower()),
+            title=str(section),
+            definition=estimates.how_to_read(results, chosen),
+            data=estimates.tidy(results, chosen),
+            table=estimates.table(results, chosen),
+            cautions=cautions,
+        )

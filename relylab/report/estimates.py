@@ -1,0 +1,133 @@
+"""The registry's metrics as a table, as tidy numbers, and as cautions about fragile ones."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+
+import pandas as pd
+
+from relylab import metrics
+from relylab.analysis.display import decimals
+from relylab.analysis.results import Group, Results
+from relylab.metrics import METRICS, Metric
+from relylab.report.exhibit import with_interval
+from relylab.trials.selection import counted
+
+FEW_TRIALS = 30
+FEW_PARTICIPANTS = 20
+MOST_NAMED = 4
+
+_BOTH = "it needs both right and wrong answers, on one scale"
+_UNDEFINED_BECAUSE: dict[object, str] = {
+    metrics.switch: "nobody's first answer differed from advice that they saw",
+    metrics.rair: "nobody saw right advice after a wrong first answer",
+    metrics.rsr: "nobody saw wrong advice after a right first answer",
+    metrics.over_reliance: "no trial that counts had wrong advice",
+    metrics.under_reliance: "no trial that counts had right advice",
+    metrics.hit_rate: "no right advice was judged",
+    metrics.false_alarm_rate: "no wrong advice was judged",
+    metrics.weight_of_advice: "nobody saw advice that differed from their first estimate",
+    metrics.auroc: _BOTH,
+    metrics.d_prime: _BOTH,
+    metrics.discrimination_gap: _BOTH,
+}
+
+
+def of_section(results: Results, section: str) -> list[Metric]:
+    return [METRICS[key] for key in results.overall.metrics if METRICS[key].section == section]
+
+
+def groups_of(results: Results) -> list[Group]:
+    """One condition is the same as all of them."""
+    return results.groups if len(results.conditions) > 1 else [results.overall]
+
+
+def tidy(results: Results, chosen: Sequence[Metric]) -> pd.DataFrame:
+    """A row for each metric and group, and each way of estimating it."""
+    return pd.DataFrame(
+        {"metric": metric.key, "condition": group.name, "estimate": kind, **asdict(found)}
+        for metric in chosen
+        for group in groups_of(results)
+        for kind, estimates in [
+            ("pooled", group.metrics),
+            ("pooled, allowing for items", group.with_items),
+            ("mean of participants", group.participant_means),
+        ]
+        if (found := estimates.get(metric.key))
+    )
+
+
+def table(results: Results, chosen: Sequence[Metric]) -> pd.DataFrame:
+    """A row for each metric, and a column for each group."""
+    groups = groups_of(results)
+    rows = [
+        [f"{metric.label}\n{metric.definition}", *(_cell(results, metric, g) for g in groups)]
+        for metric in chosen
+    ]
+    return pd.DataFrame(rows, columns=["Measure", *(group.name for group in groups)])
+
+
+def how_to_read(results: Results, chosen: Sequence[Metric]) -> str:
+    if all(metric.per_participant for metric in chosen):
+        return "Each value is a mean over participants, whom n counts."
+    words = "Each value pools trials, and n is its denominator."
+    if results.overall.participant_means:
+        words += " “Mean” is the mean of participants' own values, among those who have one."
+    return words
+
+
+def cautions(results: Results, chosen: Sequence[Metric]) -> Iterator[str]:
+    groups = list(results.conditions.values()) or [results.overall]
+    undefined, thin = defaultdict(list), []
+    for metric in chosen:
+        found = {group.name: group.metrics[metric.key] for group in groups}
+        if empty := [name for name, each in found.items() if math.isnan(each.value)]:
+            where = "" if len(empty) == len(groups) else f" in {listed(empty)}"
+            undefined[where, why_undefined(metric)].append(metric.label)
+        counts = [each.n for each in found.values() if each.n]
+        if counts and min(counts) < FEW_TRIALS and not metric.per_participant:
+            thin.append(f"“{metric.label}” ({min(counts)})")
+    for (where, reason), labels in undefined.items():
+        yield f"{listed([f'“{label}”' for label in labels])} cannot be estimated{where}: {reason}."
+    if thin:
+        yield f"These rest on under {FEW_TRIALS} trials somewhere, so are fragile: {listed(thin)}."
+    yield from few_participants(results)
+
+
+def few_participants(results: Results) -> Iterator[str]:
+    fewest = min(group.participants for group in results.groups)
+    if results.overall.participant_means and fewest < FEW_PARTICIPANTS:
+        where = "The smallest condition has" if len(results.conditions) > 1 else "The table has"
+        effect = "intervals are rough" if fewest > 1 else "its intervals cannot be estimated"
+        yield f"{where} just {counted(fewest, 'participant')}, so {effect}."
+
+
+def why_undefined(metric: Metric) -> str:
+    return _UNDEFINED_BECAUSE.get(metric.measure, "no trial has the values needed")
+
+
+def listed(names: Sequence[str]) -> str:
+    """A few names in a sentence.
+
+    >>> listed("abc"), listed("abcdefg")
+    ('a, b and c', 'a, b, c and 4 more')
+    """
+    if len(names) > MOST_NAMED:
+        names = [*names[: MOST_NAMED - 1], f"{len(names) - MOST_NAMED + 1} more"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def _cell(results: Results, metric: Metric, group: Group) -> str:
+    style = f"z.{decimals(metric, results.overall.metrics[metric.key].value)}f"
+    found = group.metrics[metric.key]
+    lines = [with_interval(found.value, found.low, found.high, style)]
+    if found.n:
+        lines.append(f"n = {found.n:,}")
+        if (
+            (mean := group.participant_means.get(metric.key))
+            and mean.n
+            and not metric.per_participant
+        ):
+            lines.append(f"mean {mean.value:{style}}")
+    return "\n".join(lines)

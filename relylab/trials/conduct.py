@@ -1,0 +1,106 @@
+"""How each participant behaved, and who is therefore excluded."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+
+import pandas as pd
+
+from relylab.errors import UserError
+from relylab.exclusions import REASONS, Exclusions
+from relylab.tables import Table, parse_numbers
+from relylab.tables.numbers import MISSING
+from relylab.trials.cells import NO, YES, as_text, each_distinct, table_of
+from relylab.trials.labels import label
+from relylab.trials.roles import CONDUCT, MARKS, TIMES
+from relylab.trials.selection import Cells, counted, faulty
+
+NEEDS = {
+    "incomplete": ("status",),
+    "failed_checks": ("attention",),
+    "too_fast": (*TIMES, "seconds"),
+    "focus_losses": ("focus_losses",),
+}
+READS = ("participant", "truth", "final", "solved", "seconds", *MARKS, *CONDUCT)
+
+
+def reasons_in_export(rows: pd.DataFrame, rules: Exclusions) -> dict[str, str]:
+    """`reasons`, for rows whose columns are named by their roles."""
+    table = table_of(rows.filter(READS))
+    return reasons({role: as_text(table.frame[role]) for role in table.columns}, rules, table)
+
+
+def reasons(cells: Cells, rules: Exclusions, table: Table) -> dict[str, str]:
+    """Each excluded participant's first reason. What is unknown excludes nobody."""
+    found: dict[str, str] = {}
+    if "excluded_for" in cells:
+        marked = ~cells["excluded_for"].str.lower().isin([*MISSING, *NO])
+        found = dict(zip(cells["participant"][marked], cells["excluded_for"][marked], strict=True))
+    for reason, broken in _breaches(cells, rules, table):
+        found = dict.fromkeys(broken.index[broken], reason) | found
+    return found
+
+
+def check_columns(cells: Cells, rules: Exclusions, table: Table) -> None:
+    """A rule that could exclude nobody for want of a column is a mistake."""
+    for reason, whom in rules.sentences().items():
+        for roles in (("participant",), NEEDS[reason]):
+            if not cells.keys() & set(roles):
+                raise UserError(
+                    f"--exclude: {table.name} doesn't say who {whom}. Add --map {roles[0]}=COLUMN."
+                )
+
+
+def failed_checks(cells: Cells) -> "pd.Series[int]":
+    """By participant, the attention checks answered wrongly or not at all, or left unsolved."""
+    if "participant" not in cells or "attention" not in cells:
+        return pd.Series(dtype=int)
+    is_check = cells["attention"].str.lower().isin(YES) & ~faulty(cells)
+    checks = {role: column[is_check] for role, column in cells.items()}
+    failed = pd.Series(False, checks["attention"].index)
+    if "truth" in checks and "final" in checks:
+        truth, final = (each_distinct(checks[role], label) for role in ("truth", "final"))
+        failed |= (truth != "") & (truth != final)
+    if "solved" in checks:
+        failed |= checks["solved"].str.lower().isin(NO)
+    return failed.groupby(checks["participant"]).sum()
+
+
+def describe(excluded: "pd.Series[str]", trials: int) -> str:
+    """A note on the people with these reasons, who have so many trials."""
+    counts = Counter(REASONS.get(reason, reason).lower() for reason in excluded)
+    parts = (f"{reason} ({count:,})" for reason, count in counts.most_common())
+    return (
+        f"Excluded {counted(len(excluded), 'participant')} with {counted(trials, 'trial')}: "
+        f"{', '.join(parts)}."
+    )
+
+
+def _breaches(
+    cells: Cells, rules: Exclusions, table: Table
+) -> Iterator[tuple[str, "pd.Series[bool]"]]:
+    """For each rule in force, whether each participant breaks it."""
+    people = cells["participant"]
+    if rules.incomplete and "status" in cells:
+        unfinished = ~cells["status"].str.lower().isin(["completed", ""])
+        yield "incomplete", unfinished.groupby(people).any()
+    if rules.failed_checks_over is not None:
+        yield "failed_checks", failed_checks(cells) > rules.failed_checks_over
+    if rules.median_seconds_under is not None:
+        yield "too_fast", _median_seconds(cells, table) < rules.median_seconds_under
+    if rules.focus_losses_over is not None and "focus_losses" in cells:
+        losses = parse_numbers(cells["focus_losses"], table).groupby(people).sum()
+        yield "focus_losses", losses > rules.focus_losses_over
+
+
+def _median_seconds(cells: Cells, table: Table) -> "pd.Series[float]":
+    """Over the trials that count and have a time. A reload restarts the clock, so isn't one."""
+    seconds = pd.Series(math.nan, cells["participant"].index)
+    for role in (*TIMES, "seconds"):
+        if role in cells:
+            part = parse_numbers(cells[role], table) / (1 if role == "seconds" else 1000)
+            seconds = seconds.add(part, fill_value=0)
+    seconds = seconds.mask(faulty(cells))
+    for role in cells.keys() & {"practice", "attention", "reloaded"}:
+        seconds = seconds.mask(cells[role].str.lower().isin(YES))
+    return seconds.groupby(cells["participant"]).median()
