@@ -1,4 +1,4 @@
-"""A study's progress, results and exports, on its page in the admin."""
+"""A study's progress, results, reports and exports, on its page in the admin."""
 
 from typing import Any
 
@@ -8,6 +8,7 @@ from django.utils.http import content_disposition_header
 from unfold import widgets
 
 from analysis.exports import export_stem, export_zip
+from analysis.report_pages import ReportForm, report_card
 from analysis.results import attrition, splits, study_results
 from analysis.tables import TABLES, study_table
 from experiments.models import Study
@@ -43,6 +44,7 @@ def data(request: HttpRequest, study: Study) -> dict[str, Any]:
         "used": used,
         "wanted": design_of(study.version_id).participants if study.version_id else None,
         "form": ExportForm(initial={"source": sources[0]}) if sources else None,
+        "reports": report_card(study, ReportForm(study)),
     }
 
 
@@ -68,6 +70,7 @@ def results(request: HttpRequest, study: Study) -> HttpResponse:
     if Trial.objects.filter(run__study=study, run__source=source).exists():
         by = request.GET.get("by") or "condition"
         context |= {"by": by, "splits": splits(study, source)}
+        context["reports"] = report_card(study, ReportForm(study, source=source, by=by))
         try:
             found = study_results(study, source, by=[] if by == "condition" else [by])
             context |= {"results": found, "attrition": attrition(study, source)}

@@ -11,6 +11,10 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
 # and holds a streamed export in memory.
 pages = WSGIMiddleware(get_wsgi_application(), workers=settings.PAGE_THREADS)  # type: ignore[arg-type]
 
-from participants.asgi import ActFirst  # noqa: E402 (models can be imported only now)
+from core.jobs.worker import start_thread  # noqa: E402 (models can be imported only now)
+from participants.asgi import ActFirst  # noqa: E402
 
 application = ActFirst(pages, threads=settings.ACT_THREADS)
+
+if not settings.REDIS_URL:
+    start_thread()

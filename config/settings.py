@@ -33,6 +33,7 @@ if PUBLIC_URL:
 # Each thread holds at most one database connection, so these bound the connections too.
 PAGE_THREADS = 8
 ACT_THREADS = 4
+JOB_THREADS = 1
 
 DATABASES: dict[str, Any]
 if _database_url := os.environ.get("DATABASE_URL"):
@@ -41,7 +42,7 @@ if _database_url := os.environ.get("DATABASE_URL"):
     DATABASES = {"default": dj_database_url.parse(_database_url, conn_health_checks=True)}
     DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {
         "min_size": 1,
-        "max_size": PAGE_THREADS + ACT_THREADS + 2,
+        "max_size": PAGE_THREADS + ACT_THREADS + JOB_THREADS + 2,
         "timeout": 10,
     }
 else:

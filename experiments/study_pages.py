@@ -10,9 +10,12 @@ from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path
 
+from core.jobs.pages import progress_page
+from core.models import Job
 from experiments.models import Study
 
-StudyView = Callable[[HttpRequest, Study], HttpResponseBase]
+StudyView = Callable[..., HttpResponseBase]
+"""Takes the request, the study and its route's own parameters."""
 PanelContext = Callable[[HttpRequest, Study], dict[str, Any]]
 
 
@@ -36,17 +39,17 @@ def study_panel(template: str, *, needs: str) -> Callable[[PanelContext], PanelC
     return register
 
 
-def study_view(name: str, *, needs: str) -> Callable[[StudyView], StudyView]:
-    """Serve the function under every study, as the route `admin:study_<name>`."""
+def study_view(name: str, *, needs: str, route: str = "") -> Callable[[StudyView], StudyView]:
+    """Serve the function under every study as `admin:study_<name>`, at `route` or its name."""
 
     def register(view: StudyView) -> StudyView:
-        def guarded(request: HttpRequest, pk: int) -> Any:
+        def guarded(request: HttpRequest, pk: int, **parameters: Any) -> Any:
             if not request.user.has_perm(needs):
                 raise PermissionDenied
-            return view(request, get_object_or_404(Study, pk=pk))
+            return view(request, get_object_or_404(Study, pk=pk), **parameters)
 
         ROUTES.append(
-            path(f"<int:pk>/{name}/", admin.site.admin_view(guarded), name=f"study_{name}")
+            path(f"<int:pk>/{route or name}/", admin.site.admin_view(guarded), name=f"study_{name}")
         )
         return view
 
@@ -56,9 +59,20 @@ def study_view(name: str, *, needs: str) -> Callable[[StudyView], StudyView]:
 def render(
     request: HttpRequest, template: str, study: Study | None, **context: Any
 ) -> HttpResponse:
-    shared = {"opts": Study._meta, "study": study, "original": study}
-    return TemplateResponse(request, template, admin.site.each_context(request) | shared | context)
+    shared = admin.site.each_context(request) | _about(study)
+    return TemplateResponse(request, template, shared | context)
+
+
+def render_job(
+    request: HttpRequest, job: Job, template: str, study: Study, **context: Any
+) -> HttpResponse:
+    """The progress page of one of the study's jobs."""
+    return progress_page(request, job, template, **_about(study), **context)
 
 
 def back_to(study: Study) -> HttpResponse:
     return redirect("admin:experiments_study_change", study.pk)
+
+
+def _about(study: Study | None) -> dict[str, Any]:
+    return {"opts": Study._meta, "study": study, "original": study}

@@ -2,10 +2,10 @@ from typing import Any
 from urllib.parse import urlencode
 
 from django.conf import settings
-from django.contrib import admin, messages
+from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 from unfold.admin import ModelAdmin
@@ -15,10 +15,10 @@ from core.fields import to_json
 from experiments.engine import Progress
 from experiments.models import Study
 from experiments.studies import study_file
-from experiments.study_pages import back_to, study_panel, study_view
+from experiments.study_pages import render_job, study_panel, study_view
 from experiments.versions import design_of
+from participants import jobs
 from participants.arrivals import entry_path, rehearsal_query
-from participants.bots import run_bots
 from participants.models import Run, Source, Status
 from participants.playing import completion_code
 from relylab.errors import UserError
@@ -105,6 +105,7 @@ def recruiting(request: HttpRequest, study: Study) -> dict[str, Any]:
             (each.name, f"{preview}?{urlencode({'condition': each.name})}") for each in conditions
         ],
         "bots": BOTS_AT_A_CLICK,
+        "bots_job": jobs.add_bots.jobs(study).unfinished().first(),
     }
 
 
@@ -117,12 +118,14 @@ def preview(request: HttpRequest, study: Study) -> HttpResponse:
 @study_view("bots", needs="experiments.change_study")
 @require_POST
 def add_bots(request: HttpRequest, study: Study) -> HttpResponse:
-    try:
-        played = list(run_bots(study, BOTS_AT_A_CLICK))
-        messages.success(request, f"Added {len(played)} simulated runs.")
-    except UserError as error:
-        messages.error(request, error.message)
-    return back_to(study)
+    job = jobs.add_bots.enqueue(study, slug=study.slug, count=BOTS_AT_A_CLICK)
+    return redirect("admin:study_bots_progress", study.pk, job.pk)
+
+
+@study_view("bots_progress", needs="experiments.change_study", route="bots/<int:number>")
+def bots_progress(request: HttpRequest, study: Study, number: int) -> HttpResponse:
+    job = get_object_or_404(jobs.add_bots.jobs(study), pk=number)
+    return render_job(request, job, "admin/participants/bots_progress.html", study, title="Bots")
 
 
 def _absolute(request: HttpRequest, path: str) -> str:

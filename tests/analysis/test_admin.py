@@ -11,6 +11,7 @@ from django.contrib.auth.models import Permission
 from experiments.models import Study
 from participants.models import Run
 from tests.support.database import Person, draft, opened
+from tests.support.jobs import perform_all
 from tests.support.studies import advice, study_text, survey
 
 pytestmark = pytest.mark.django_db
@@ -33,7 +34,12 @@ def test_from_a_preset_to_results_and_back_to_closed(admin_client):
     assert "http://testserver/s/mine/" in opened_page.text
     assert "No trial has been finished yet" in admin_client.get(f"{page}results/").text
 
-    assert "Added 20 simulated runs" in admin_client.post(f"{page}bots/", follow=True).text
+    progress = admin_client.post(f"{page}bots/").url
+    assert admin_client.post(f"{page}bots/").url == progress
+    assert progress in admin_client.get(f"{page}change/").text
+    perform_all()
+    assert "Added 20 simulated runs" in admin_client.get(progress).text
+    assert Run.objects.filter(source="simulated", ending="completed").count() == 20
     results = admin_client.get(f"{page}results/?source=simulated").text
     assert "simulated runs, not data from real participants" in results
     assert "shown − hidden" in results
@@ -92,6 +98,10 @@ def test_a_study_that_cannot_open_says_why(admin_client):
     assert "there is no bank 'lost'" in html.unescape(page.text)
     assert Study.objects.get().status == "draft"
 
+    progress = admin_client.post(f"{STUDIES}{study.pk}/bots/").url
+    perform_all()
+    assert "there is no bank 'lost'" in html.unescape(admin_client.get(progress).text)
+
 
 @pytest.mark.parametrize(
     ("file_format", "read"),
@@ -133,7 +143,7 @@ def test_each_page_needs_its_permission(client, django_user_model):
     page = f"{STUDIES}{study.pk}/"
     guarded = [
         (client.post, f"{STUDIES}add/"),
-        *((client.post, f"{page}{name}/") for name in ("edit", "status", "bots")),
+        *((client.post, f"{page}{name}/") for name in ("edit", "status", "bots", "bots/1")),
         *((client.get, f"{page}{name}/") for name in ("export", "results")),
         (client.get, f"/admin/participants/run/{run.pk}/change/"),
     ]

@@ -1,54 +1,107 @@
+"""Production mode: jobs on Celery, and what happens while Redis is down."""
+
 import os
+import signal
 import socket
 import subprocess
 import sys
-import time
+import threading
+from contextlib import contextmanager
+from datetime import timedelta
 
 import pytest
 import redis
+from django.contrib.sessions.models import Session
+from django.utils import timezone
 
+from config.celery import app
+from core.models import Job
+from tests.support.database import Person, opened
+from tests.support.jobs import echo, share_database, until
 from tests.support.site import Server
 from tests.support.studies import advice
 
-ADD_SESSIONS = """
-from django.contrib.sessions.models import Session
-for key, year in (("expired", 2000), ("current", 2999)):
-    Session.objects.create(pk=key, expire_date=f"{year}-01-01T00:00Z")
-"""
-LIST_SESSIONS = "print(*Session.objects.filter(pk__in=['expired', 'current']))"
+STUDIES = "/admin/experiments/study/"
 
 
-def test_a_worker_on_redis_does_the_scheduled_work(site):
-    if not (url := os.environ.get("TEST_REDIS_URL")):
-        pytest.skip("Redis is not set up: set TEST_REDIS_URL")
-    redis.from_url(url).ping()
-    how = {"env": site.environment | {"REDIS_URL": url}, "cwd": site.folder, "text": True}
+@contextmanager
+def broken_redis(*, listening=False):
+    """An address that refuses connections, or takes them and never answers."""
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        if listening:
+            silent.listen()
+        yield f"redis://127.0.0.1:{silent.getsockname()[1]}"
 
-    def python(code):
-        shell = [sys.executable, "-m", "django", "shell", "--settings=config.settings", "-v0", "-c"]
-        return subprocess.check_output([*shell, code], **how).strip()
 
-    python(ADD_SESSIONS)
-    python("from config.celery import app; app.send_task(app.conf.beat_schedule['tidy']['task'])")
-    celery = [sys.executable, "-m", "celery", "-A", "config.celery", "worker", "--pool=solo"]
+@contextmanager
+def celery_worker(url):
+    command = [sys.executable, "-m", "celery", "-A", "config.celery", "worker", "--beat"]
     with subprocess.Popen(
-        [*celery, "--without-mingle"], stdout=subprocess.DEVNULL, **how
+        [*command, "--concurrency=1", "--without-mingle"],
+        env=os.environ | {"REDIS_URL": url},
+        stdout=subprocess.DEVNULL,
+        process_group=0,
     ) as worker:
         try:
-            deadline = time.monotonic() + 120
-            while (left := python(LIST_SESSIONS)) != "current" and time.monotonic() < deadline:
-                assert worker.poll() is None
+            yield
         finally:
-            worker.kill()
-    assert left == "current"
+            os.killpg(worker.pid, signal.SIGKILL)
+
+
+def hints_under_way():
+    return [thread for thread in threading.enumerate() if thread.name == "hint"]
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_worker_makes_a_report_tidies_and_sweeps(admin_client, settings, monkeypatch):
+    if not (url := os.environ.get("TEST_REDIS_URL")):
+        pytest.skip("Redis is not set up: set TEST_REDIS_URL")
+    share_database(monkeypatch)
+    broker = redis.from_url(url)
+    broker.delete("celery")
+    settings.REDIS_URL = url
+    for key, year in (("expired", 2000), ("current", 2999)):
+        Session.objects.create(pk=key, expire_date=f"{year}-01-01T00:00Z")
+    study = opened()
+    Person(study).answer_all()
+
+    admin_client.post(f"{STUDIES}{study.pk}/reports/", {"source": "live"})
+    until(lambda: broker.llen("celery") == 1)
+    with app.connection_for_write(url) as connection:
+        app.send_task(app.conf.beat_schedule["tidy"]["task"], connection=connection)
+
+    with celery_worker(url):
+        until(lambda: not Session.objects.filter(pk="expired").exists())
+        assert Session.objects.filter(pk="current").exists()
+        report = admin_client.get(f"{STUDIES}{study.pk}/reports/{Job.objects.get().pk}/")
+        assert "Made with relylab" in report.text
+
+        with broken_redis() as settings.REDIS_URL:
+            echo.enqueue(hint="lost")
+            until(lambda: not hints_under_way())
+        until(echo.jobs().filter(status="done").exists)
+
+
+@pytest.mark.django_db(transaction=True)
+@pytest.mark.parametrize("listening", [False, True], ids=["refusing", "silent"])
+def test_a_job_can_be_asked_for_while_redis_is_down(admin_client, settings, caplog, listening):
+    study = opened()
+    with broken_redis(listening=listening) as settings.REDIS_URL:
+        page = admin_client.post(f"{STUDIES}{study.pk}/bots/").url
+        if listening:
+            assert hints_under_way()  # so the request didn't wait for it
+        until(lambda: not hints_under_way())
+    assert "until Redis and a worker can be reached" in caplog.text
+    assert "Waiting for a worker" in admin_client.get(page).text
+    Job.objects.update(created_at=timezone.now() - timedelta(minutes=1))
+    assert "check that Redis and the Celery worker are running" in admin_client.get(page).text
 
 
 def test_a_study_runs_while_redis_is_down(site):
     slug = site.open_study(advice())
-    with socket.socket() as silent:
-        silent.bind(("127.0.0.1", 0))
-        down = {"REDIS_URL": f"redis://127.0.0.1:{silent.getsockname()[1]}"}
-        server = Server(site.folder, site.environment | down)
+    with broken_redis() as url:
+        server = Server(site.folder, site.environment | {"REDIS_URL": url})
         server.start()
         try:
             assert "2 completed" in site.cli("bots", slug, "-n", 2, "--url", server.url)

@@ -90,6 +90,10 @@ class Site(Server):
         assert code == 0, errors
         return output
 
+    def call(self, function, *args):
+        """Call a module's function on this site's database."""
+        return self.shell.submit(function, *args).result()
+
     def open_study(self, *timeline, **settings):
         slug = f"study-{secrets.token_hex(4)}"
         file = self.folder / f"{slug}.yaml"

@@ -1,0 +1,99 @@
+"""Run the queue. The server's thread and Celery's task both call `work`."""
+
+import logging
+import subprocess
+import sys
+import threading
+import time
+from datetime import timedelta
+
+from django.db import Error, close_old_connections
+from django.utils import timezone
+
+from core.jobs.attempts import LEASE, Attempt, claim
+from core.models import Job
+from core.schedule import SWEEP_EVERY, TIDY_EVERY, hinted
+
+RENEW_EVERY = LEASE / 5
+KEPT_FOR = timedelta(days=30)
+
+logger = logging.getLogger(__name__)
+
+
+def work() -> None:
+    """Run jobs, one after another, until none is left."""
+    while attempt := claim():
+        supervise(attempt)
+
+
+def supervise(attempt: Attempt) -> None:
+    """Run the attempt in a child process, and hold its lease for as long as that lives.
+
+    The lease is renewed from here, so work that is silent or never lets go of its interpreter
+    keeps it all the same.
+    """
+    with _start_child(attempt) as child:
+        try:
+            while not _ends_soon(child) and _still_wanted(attempt):
+                pass
+        finally:
+            child.kill()
+    if attempt.release():
+        logger.warning("The process of %s ended early, with code %s", attempt.job, child.returncode)
+
+
+def tidy() -> None:
+    """Delete old jobs with their files, singly, so that SQLite's write lock is never held long."""
+    for job in Job.objects.filter(finished_at__lt=timezone.now() - KEPT_FOR):
+        job.delete()
+
+
+def start_thread() -> None:
+    """Be the worker in embedded mode, for as long as this process lives."""
+    threading.Thread(target=_work_forever, name="jobs", daemon=True).start()
+
+
+def _work_forever() -> None:
+    tidy_at = time.monotonic()
+    while True:
+        hinted.clear()
+        try:
+            work()
+            if time.monotonic() >= tidy_at:
+                tidy()
+                tidy_at = time.monotonic() + TIDY_EVERY.total_seconds()
+        except Exception:
+            logger.exception("Jobs could not be run, and will be tried again")
+        close_old_connections()
+        hinted.wait(SWEEP_EVERY.total_seconds())
+
+
+def _start_child(attempt: Attempt) -> subprocess.Popen[bytes]:
+    # -P keeps a researcher's own config.py or analysis.py from hiding ours.
+    command = [sys.executable, "-P", "-m", "core.child", str(attempt.job.pk), str(attempt.number)]
+    # In a group of its own, the child is spared the terminal's Ctrl+C and a traceback.
+    if sys.platform == "win32":
+        flags = subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.BELOW_NORMAL_PRIORITY_CLASS
+        return subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, creationflags=flags
+        )
+    return subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, process_group=0
+    )
+
+
+def _ends_soon(child: subprocess.Popen[bytes]) -> bool:
+    close_old_connections()  # PostgreSQL's pool has the connection back meanwhile
+    try:
+        child.wait(RENEW_EVERY.total_seconds())
+    except subprocess.TimeoutExpired:
+        return False
+    return True
+
+
+def _still_wanted(attempt: Attempt) -> bool:
+    try:
+        return attempt.renew()
+    except Error as error:  # the database may be back before the work is done
+        logger.warning("The lease of %s could not be renewed: %s", attempt.job, error)
+        return True

@@ -1,0 +1,36 @@
+"""When workers look at the queue of jobs: regularly, and after a hint, which may be lost."""
+
+import logging
+import threading
+from datetime import timedelta
+
+from django.conf import settings
+
+SWEEP_EVERY = timedelta(seconds=10)
+TIDY_EVERY = timedelta(hours=6)
+WORK_TASK = "relylab.work"
+REDIS_OPTIONS = {"socket_connect_timeout": 2, "socket_timeout": 2, "max_retries": 0}
+
+hinted = threading.Event()
+logger = logging.getLogger(__name__)
+
+
+def send_hint() -> None:
+    """Returns at once, whatever state Redis is in."""
+    if settings.REDIS_URL:
+        threading.Thread(target=_tell_celery, args=[settings.REDIS_URL], name="hint").start()
+    else:
+        hinted.set()
+
+
+def _tell_celery(url: str) -> None:
+    from celery import Celery
+
+    try:
+        with (
+            Celery(broker=url, set_as_current=False) as app,
+            app.connection_for_write(transport_options=REDIS_OPTIONS) as connection,
+        ):
+            app.send_task(WORK_TASK, connection=connection, retry=False)
+    except Exception as error:
+        logger.warning("A job will wait until Redis and a worker can be reached: %s", error)

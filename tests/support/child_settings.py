@@ -1,0 +1,9 @@
+"""Settings for a worker or a job's process that shares the test process's database."""
+
+import os
+
+from config.settings import *  # noqa: F403
+from config.settings import DATABASES, INSTALLED_APPS
+
+DATABASES["default"]["NAME"] = os.environ["TEST_DATABASE_NAME"]
+INSTALLED_APPS = [*INSTALLED_APPS, "tests.support"]
