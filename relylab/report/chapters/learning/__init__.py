@@ -1,0 +1,20 @@
+"""What changes over trials, and how verdicts on the adviser follow its confidence."""
+
+from collections.abc import Iterator
+
+from relylab.report.chapters.learning import curves, verdicts
+from relylab.report.exhibit import Exhibit, Missing
+from relylab.report.findings import Findings
+
+
+def parts(findings: Findings) -> Iterator[Exhibit | Missing]:
+    if "objects_right" in findings.trials.frame:  # puzzles have phases, and their own chapter
+        return
+    # With too many conditions to draw, there is one group of everyone.
+    names = list(findings.groups)
+    scores = findings.scores
+    if findings.groups[names[0]] is findings.results.overall:
+        scores = scores.assign(group=names[0])
+    scores = scores.rename(columns={"group": "condition"}).dropna(subset="condition")
+    yield from curves.parts(findings, scores)
+    yield from verdicts.parts(findings, scores)
