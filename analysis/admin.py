@@ -1,5 +1,6 @@
 """A study's progress, results, reports and exports, on its page in the admin."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from django import forms
@@ -8,6 +9,7 @@ from django.utils.http import content_disposition_header
 from unfold import widgets
 
 from analysis.exports import export_stem, export_zip
+from analysis.psychds import dataset_stem, dataset_zip
 from analysis.report_pages import ReportForm, report_card
 from analysis.results import attrition, splits, study_results
 from analysis.tables import TABLES, study_table
@@ -54,13 +56,16 @@ def export(request: HttpRequest, study: Study) -> HttpResponseBase:
     if not form.is_valid():
         return back_to(study)
     chosen = form.cleaned_data
+    if "dataset" in request.GET:
+        source = chosen["source"]
+        return _zip_response(dataset_stem(study, source), dataset_zip(study, source))
     table = study_table(study, chosen["table"], chosen["source"], with_ids=chosen["with_ids"])
-    disposition = content_disposition_header(True, f"{export_stem(table)}.zip")
-    return StreamingHttpResponse(
-        export_zip(table, chosen["format"]),
-        content_type="application/zip",
-        headers={"Content-Disposition": disposition},
-    )
+    return _zip_response(export_stem(table), export_zip(table, chosen["format"]))
+
+
+def _zip_response(stem: str, content: Iterator[bytes]) -> StreamingHttpResponse:
+    headers = {"Content-Disposition": content_disposition_header(True, f"{stem}.zip")}
+    return StreamingHttpResponse(content, content_type="application/zip", headers=headers)
 
 
 @study_view("results", needs="participants.view_run")

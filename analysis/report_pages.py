@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from unfold.widgets import UnfoldAdminSelectWidget
 
-from analysis.jobs import data_extents, make_report
+from analysis.jobs import data_extents, edition, make_report
 from analysis.results import splits
 from core.jobs.pages import file_response
 from core.jobs.worker import KEPT_FOR
@@ -21,7 +21,7 @@ LISTED_ON_A_CARD = 3
 
 
 class ReportForm(forms.Form):
-    source = forms.ChoiceField(label="Runs", widget=UnfoldAdminSelectWidget)
+    source = forms.ChoiceField(widget=UnfoldAdminSelectWidget)
     by = forms.ChoiceField(label="Split by", required=False, widget=UnfoldAdminSelectWidget)
     crossed = forms.ChoiceField(
         label="Crossed with", required=False, widget=UnfoldAdminSelectWidget
@@ -69,7 +69,7 @@ def report_card(
     extents = data_extents(study) if jobs else {}
     return {
         "form": form,
-        "listed": [(job, _outdated(job, extents)) for job in jobs[:most]],
+        "listed": [(job, _changes(job, study, extents)) for job in jobs[:most]],
         "count": len(jobs),
         "days_kept": KEPT_FOR.days,
     }
@@ -89,9 +89,9 @@ def reports(request: HttpRequest, study: Study) -> HttpResponse:
 @study_view("report_progress", needs=NEEDS, route="reports/<int:number>/progress")
 def report_progress(request: HttpRequest, study: Study, number: int) -> HttpResponse:
     job = get_object_or_404(make_report.jobs(study), pk=number)
-    outdated = job.finished and _outdated(job, data_extents(study))
+    changes = _changes(job, study, data_extents(study)) if job.finished else []
     template = "admin/analysis/report_progress.html"
-    return render_job(request, job, template, study, title="Report", outdated=outdated)
+    return render_job(request, job, template, study, title="Report", changes=changes)
 
 
 @study_view("report", needs=NEEDS, route="reports/<int:number>")
@@ -102,6 +102,12 @@ def report(request: HttpRequest, study: Study, number: int) -> HttpResponse:
     return file_response(job, download="download" in request.GET)
 
 
-def _outdated(job: Job, extents: dict[str, list[int]]) -> bool:
-    done = job.status == Job.Status.DONE
-    return done and job.result["extent"] != extents.get(job.arguments["source"])
+def _changes(job: Job, study: Study, extents: dict[str, list[int]]) -> list[str]:
+    """What has happened that the report doesn't show."""
+    if job.status != Job.Status.DONE:
+        return []
+    changed = {
+        "New data since": job.result["extent"] != extents.get(job.arguments["source"]),
+        "Study edited since": job.result["study"] != edition(study),
+    }
+    return [change for change, happened in changed.items() if happened]

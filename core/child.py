@@ -3,6 +3,11 @@
 import os
 import sys
 import threading
+import time
+from collections.abc import Callable
+from typing import Any
+
+SECONDS_BETWEEN_TRANSACTIONS = 0.005
 
 
 def main(job_id: int, attempt: int) -> None:
@@ -13,10 +18,20 @@ def main(job_id: int, attempt: int) -> None:
     import django
 
     django.setup()
+    from django.db import connection
+
     from core.jobs import Attempt
     from core.models import Job
 
-    Attempt(Job.objects.get(pk=job_id), attempt).perform()
+    with connection.execute_wrapper(give_way):
+        Attempt(Job.objects.get(pk=job_id), attempt).perform()
+
+
+def give_way(execute: Callable[..., Any], sql: str, *rest: Any) -> Any:
+    """SQLite's write lock has no queue, so transactions back to back would starve participants."""
+    if sql == "BEGIN IMMEDIATE":
+        time.sleep(SECONDS_BETWEEN_TRANSACTIONS)
+    return execute(sql, *rest)
 
 
 def _end_with_parent() -> None:

@@ -118,6 +118,19 @@ def test_the_download_is_a_zip_of_the_table_and_its_codebook(admin_client, file_
     assert read(io.BytesIO(archive.read(name)))["final"].tolist() == ["C"] * 3
 
 
+def test_the_shareable_data_set_is_streamed_and_never_holds_ids(admin_client):
+    study = opened()
+    Person(study, "private-id").answer_all("C")
+    page = f"{STUDIES}{study.pk}/"
+    assert "Shareable data set (Psych-DS)" in admin_client.get(f"{page}change/").text
+    query = {"table": "events", "source": "live", "format": "csv", "with_ids": "on"}
+    response = admin_client.get(f"{page}export/", query | {"dataset": "psych-ds"})
+    assert response["Content-Disposition"] == 'attachment; filename="study-psych-ds.zip"'
+    archive = zipfile.ZipFile(io.BytesIO(b"".join(response.streaming_content)))
+    assert "study-psych-ds/dataset_description.json" in archive.namelist()
+    assert not any(b"private-id" in archive.read(name) for name in archive.namelist())
+
+
 def test_markup_in_a_title_an_id_or_an_answer_shows_as_text(admin_client):
     markup = "<img src=x>"
     study = opened(

@@ -16,10 +16,13 @@ from tests.support.studies import advice
 
 pytestmark = pytest.mark.django_db
 
+UNAIDED = advice(flow="never")  # its report has few figures to draw
+TONES = {"tone": ["calm", "loud"]}
+
 
 @pytest.fixture
 def study():
-    study = opened(advice(trials=4), factors={"tone": ["calm", "loud"]})
+    study = opened(UNAIDED, factors=TONES)
     for name in ("ann", "bo"):
         Person(study, name).answer_all()
     return study
@@ -89,7 +92,7 @@ def test_a_split_that_only_another_source_has(admin_client, study):
 
 
 @pytest.mark.usefixtures("_no_chapters")
-def test_the_list_marks_a_report_once_its_own_source_has_new_data(
+def test_the_list_marks_a_report_once_its_data_or_its_study_changes(
     admin_client, study, django_assert_max_num_queries
 ):
     unfinished = Person(study, "cy")
@@ -103,7 +106,12 @@ def test_the_list_marks_a_report_once_its_own_source_has_new_data(
     assert "New data since" not in listed
 
     unfinished.act(answer="A", confidence=0.5)
-    assert "New data since" in admin_client.get(page(study, "change")).text
+    listed = admin_client.get(page(study, "change")).text
+    assert "New data since" in listed
+    assert "Study edited since" not in listed
+
+    opened(UNAIDED, factors=TONES, exclude={"incomplete": True})
+    assert "Study edited since" in admin_client.get(page(study, "change")).text
 
 
 def test_a_failure_and_a_cancellation_are_shown(admin_client, study, monkeypatch):

@@ -63,7 +63,7 @@ def test_a_worker_makes_a_report_tidies_and_sweeps(admin_client, settings, monke
     settings.REDIS_URL = url
     for key, year in (("expired", 2000), ("current", 2999)):
         Session.objects.create(pk=key, expire_date=f"{year}-01-01T00:00Z")
-    study = opened()
+    study = opened(advice(flow="never"))
     Person(study).answer_all()
 
     admin_client.post(f"{STUDIES}{study.pk}/reports/", {"source": "live"})

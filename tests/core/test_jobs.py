@@ -7,9 +7,10 @@ from types import SimpleNamespace
 
 import pytest
 from django.contrib.auth.models import Group
-from django.db import connection
+from django.db import connection, transaction
 from django.utils import timezone
 
+from core import child
 from core.jobs import attempts, cancel, job
 from core.jobs.attempts import Superseded, claim
 from core.jobs.pages import state_of
@@ -204,3 +205,12 @@ def test_old_jobs_go_with_their_files(django_assert_max_num_queries):
     assert not any('"content"' in query["sql"] for query in queries)
     assert list(echo.jobs()) == [waiting, recent]
     assert JobFile.objects.get().job == recent
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_jobs_transactions_give_way_on_sqlite_alone(monkeypatch):
+    pauses = []
+    monkeypatch.setattr(child, "time", SimpleNamespace(sleep=pauses.append))
+    with connection.execute_wrapper(child.give_way), transaction.atomic():
+        Group.objects.create(name="written")
+    assert len(pauses) == (connection.vendor == "sqlite")

@@ -95,7 +95,7 @@ def job_and_runs(pk, slug):
 
 
 def test_bots_go_on_after_the_server_is_killed_and_none_is_added_twice(site):
-    slug = site.open_study(advice(trials=10))
+    slug = site.open_study(advice())
     site.cli("bots", slug, "-n", 1, "--seed", 1)
     job = site.call(ask_for_bots, slug, 40)
     until(lambda: site.call(job_and_runs, job, slug)[2] > 3)

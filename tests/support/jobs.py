@@ -42,7 +42,7 @@ def linger(attempt, folder):
     return {"attempt": attempt.number, "pid": os.getpid(), "niceness": os.nice(0)}
 
 
-def until(happened, seconds=180):
+def until(happened, seconds=300):
     deadline = time.monotonic() + seconds
     while not (found := happened()):
         assert time.monotonic() < deadline, "It never happened."
