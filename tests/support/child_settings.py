@@ -5,5 +5,5 @@ import os
 from config.settings import *  # noqa: F403
 from config.settings import DATABASES, INSTALLED_APPS
 
-DATABASES["default"]["NAME"] = os.environ["TEST_DATABASE_NAME"]
+DATABASES = {"default": DATABASES["default"] | {"NAME": os.environ.get("TEST_DATABASE_NAME")}}
 INSTALLED_APPS = [*INSTALLED_APPS, "tests.support"]
