@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import IO
 
 from analysis.codebook import codebook
+from analysis.exclusions import about_changes, rules_of
 from analysis.exports import File
 from analysis.psychds.checksums import with_checksums
 from analysis.psychds.description import description, readme
@@ -73,6 +74,7 @@ class DataSet:
         return [f"factor_{name}" if f"factor_{name}" in names else name for name in factors]
 
     def _cautions(self, images: list[str]) -> Iterator[str]:
+        yield from about_changes(rules_of(self.study), self.tables.trials.table.versions)
         if active := self.tables.active:
             yield f"Runs that were still under way, and may have gone on since: {active:,}."
         if removed := self.tables.ids_removed:

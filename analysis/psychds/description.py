@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from analysis import columns
 from analysis.codebook import NOT_REAL, ROW_IS, TYPE_NAMES, meaning, one_line
+from analysis.exclusions import rules_of
 from analysis.psychds.checksums import CHECKSUMS
 from analysis.psychds.tables import NO_ID, Tables, file_name, free_text
 from relylab.files import guarded
@@ -54,6 +55,7 @@ def readme(tables: Tables, *, notes: Sequence[str], has_results: bool, has_image
         "conditions": [
             (one_line(name), [str(count[name]) for count in counts]) for name in sorted(tables.runs)
         ],
+        "rules": rules_of(study).sentences(),
         "totals": [str(count.total()) for count in counts],
         "free_text": [one_line(name) for data in tables for name in free_text(data.table)],
         "no_id": NO_ID,

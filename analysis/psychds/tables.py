@@ -48,7 +48,7 @@ class Tables:
     def _count_run(self, row: Row) -> Row:
         self.runs[row["condition"]] += 1
         self.completed[row["condition"]] += row["status"] == "completed"
-        self.excluded[row["condition"]] += bool(row.get("excluded_for"))
+        self.excluded[row["condition"]] += bool(row["excluded_for"])
         self.active += row["status"] == "active"
         return row
 

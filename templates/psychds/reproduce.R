@@ -5,11 +5,13 @@
 # OUTCOME is what to model: any column of `score` below, such as switch. The script exits with an
 # error unless its numbers are those in results/headline.csv.
 
+if (!nzchar(system.file(package = "lme4"))) stop('This needs lme4: install.packages("lme4")')
+
 # The columns of the study's within-participant factors.
 WITHIN <- c()
 # Unless an outcome is named, the first of these that has values is modelled.
-OUTCOMES <- c("weight_of_advice", "final_mae", "accuracy_final", "judgement_accuracy",
-              "judged_brier", "objects_right")
+OUTCOMES <- c("objects_right", "weight_of_advice", "final_mae", "accuracy_final",
+              "judgement_accuracy", "judged_brier")
 
 # This file's place, under source() or Rscript. To run it line by line, set ROOT to the data set.
 script <- c(unlist(lapply(sys.frames(), function(frame) frame$ofile)),
@@ -24,36 +26,39 @@ read <- function(path) {
 }
 
 # A column that the study doesn't have is empty.
-text <- function(trials, name) if (name %in% names(trials)) trials[[name]] else rep("", nrow(trials))
+column <- function(trials, name) {
+  if (name %in% names(trials)) trials[[name]] else rep("", nrow(trials))
+}
 
 # True is 1, false is 0, and an empty cell is NA. See the codebook on apostrophes.
 number <- function(trials, name) {
-  as.numeric(sub("^true$", "1", sub("^false$", "0", sub("^'", "", text(trials, name)))))
+  as.numeric(sub("^true$", "1", sub("^false$", "0", sub("^'", "", column(trials, name)))))
 }
 
-is_true <- function(trials, name) text(trials, name) == "true"
+is_true <- function(trials, name) column(trials, name) == "true"
 
 only <- function(values, rows) ifelse(rows %in% TRUE, values, NA)
 
 # An answer in the form in which it is compared: a typed 7.0 is 7.
 label <- function(trials, name) {
-  cells <- sub("^(-?\\d+)(\\.0+|(\\.\\d*[1-9])0+)$", "\\1\\3", text(trials, name), perl = TRUE)
+  cells <- sub("^(-?\\d+)(\\.0+|(\\.\\d*[1-9])0+)$", "\\1\\3", column(trials, name), perl = TRUE)
   only(cells, cells != "")
 }
 
 # The trials that count.
 counted <- function(trials) {
   marked <- is_true(trials, "practice") | is_true(trials, "attention")
-  trials <- trials[!marked & text(trials, "fault") == "" & text(trials, "excluded_for") == "", ]
+  marked <- marked | column(trials, "fault") != "" | column(trials, "excluded_for") != ""
+  trials <- trials[!marked, ]
   # Of a study with both estimates and choices, the kind with more trials is analysed.
-  numbers <- text(trials, "answer_type") == "number"
-  labels <- text(trials, "answer_type") %in% c("choice", "text")
+  numbers <- column(trials, "answer_type") == "number"
+  labels <- column(trials, "answer_type") %in% c("choice", "text")
   trials[!(if (sum(numbers) > sum(labels)) labels else numbers), ]
 }
 
 # A column for each measure that is a mean over trials, with NA where one doesn't count.
 score <- function(trials) {
-  estimates <- any(text(trials, "answer_type") == "number")
+  estimates <- any(column(trials, "answer_type") == "number")
   answer <- if (estimates) number else label
   truth <- answer(trials, "truth")
   initial <- answer(trials, "initial")
@@ -63,7 +68,8 @@ score <- function(trials) {
   delegated <- number(trials, "delegated")
   seen <- is_true(trials, "advice_shown")
   optional <- !is.na(requested) | !is.na(delegated) | is_true(trials, "advice_optional")
-  withheld <- text(trials, "advice_shown") == "false" & !optional & !is_true(trials, "timed_out")
+  hidden <- column(trials, "advice_shown") == "false"
+  withheld <- hidden & !optional & !is_true(trials, "timed_out")
   scores <- data.frame(request_rate = requested, delegation_rate = delegated,
                        objects_right = number(trials, "objects_right"))
 
@@ -82,8 +88,8 @@ score <- function(trials) {
   advice_right <- advice == truth
   final_right <- final == truth
   agrees <- final == advice
-  agrees_unaided <- ifelse(seen, initial, only(ifelse(is.na(final), initial, final), withheld)) ==
-    advice
+  unaided <- ifelse(seen, initial, only(ifelse(is.na(final), initial, final), withheld))
+  agrees_unaided <- unaided == advice
   verdict <- number(trials, "judged_right") == 1
   data.frame(scores,
     accuracy_initial = initial_right,
@@ -145,7 +151,7 @@ headline <- function(trials, scores) {
                calibration("judged", number(trials, "judged_probability"), right))
   }
   for (phase in c("before", "during", "after")) {
-    found <- c(found, puzzles(phase, trials[text(trials, "phase") == phase, ]))
+    found <- c(found, puzzles(phase, trials[column(trials, "phase") == phase, ]))
   }
   found
 }
@@ -171,28 +177,31 @@ compare <- function(trials, scores) {
 # Logistic for an outcome that is true or false, and otherwise linear.
 mixed_model <- function(trials, outcome, name) {
   trials <- trials[!is.na(outcome), ]
-  design <- sapply(c("condition", WITHIN, "phase"), text, trials = trials, simplify = FALSE)
+  factors <- unique(c("condition", WITHIN, "phase"))
+  design <- sapply(factors, column, trials = trials, simplify = FALSE)
   design <- Filter(function(levels) length(unique(levels)) > 1, design)
   # A mean for each cell fits what condition * factor would, also if some cells don't exist.
-  cell <- do.call(paste, c(lapply(unname(design), sub, pattern = "^$", replacement = "-"), sep = "/"))
-  data <- data.frame(y = as.numeric(na.omit(outcome)), cell = if (length(design)) cell else "all",
-                     participant = trials$participant,
-                     item = paste(text(trials, "bank"), text(trials, "item")))
+  levels <- lapply(unname(design), function(level) ifelse(level == "", "-", level))
+  cell <- if (length(design)) do.call(paste, c(levels, sep = "/")) else "all"
+  data <- data.frame(y = as.numeric(na.omit(outcome)), cell, participant = trials$participant,
+                     item = paste(column(trials, "bank"), column(trials, "item")))
 
   # People and items differ in level, and in how they differ between cells.
   random <- c()
   for (unit in c("participant", "item")) {
     units <- length(unique(data[[unit]]))
     pairs <- nrow(unique(data[c(unit, "cell")]))
-    if (1 < units && units < nrow(data)) random <- c(random, unit)
-    if (1 < units && units < pairs && pairs < nrow(data)) random <- c(random, paste0(unit, ":cell"))
+    if (units == 1) next
+    if (units < nrow(data)) random <- c(random, unit)
+    if (units < pairs && pairs < nrow(data)) random <- c(random, paste0(unit, ":cell"))
   }
   if (!length(random) || nrow(unique(data[c("cell", "y")])) == length(unique(data$cell))) {
     return(cat("\nNo mixed model of ", name, ": the data vary or repeat too little.\n", sep = ""))
   }
 
   binary <- all(data$y %in% 0:1)
-  formula <- reformulate(c(if (length(design)) "0 + cell" else "1", sprintf("(1 | %s)", random)), "y")
+  fixed <- if (length(design)) "0 + cell" else "1"
+  formula <- reformulate(c(fixed, sprintf("(1 | %s)", random)), "y")
   cat("\nMixed model of ", name, "\n", sep = "")
   fit <- if (binary) {
     lme4::glmer(formula, data, binomial, lme4::glmerControl(optimizer = "bobyqa"))
@@ -203,11 +212,12 @@ mixed_model <- function(trials, outcome, name) {
   if (length(design)) {
     cat("\nDifferences between levels", if (binary) ", in probability", ", with 95% intervals\n",
         sep = "")
-    show(differences(fit, design, binary))
+    display(differences(fit, design, binary))
   }
 }
 
-# Each factor's levels against its first, on the outcome's own scale, by the delta method.
+# Each factor's levels against its first, on the outcome's own scale. The intervals are by the
+# delta method, and take the random effects' variances as known.
 differences <- function(fit, design, binary) {
   means <- lme4::fixef(fit)
   slopes <- rep(1, length(means))
@@ -234,10 +244,13 @@ differences <- function(fit, design, binary) {
   found
 }
 
-show <- function(table) print(table, digits = 4, row.names = FALSE, width = 200, max = 1e6)
+display <- function(table) {
+  print(rapply(table, round, "numeric", how = "replace", digits = 4), row.names = FALSE)
+}
 
-options(warn = 1, scipen = 10)
-trials <- counted(read(list.files(file.path(ROOT, "data"), "[tT]rials_data.csv$", full.names = TRUE)))
+options(warn = 1, width = 200)
+file <- list.files(file.path(ROOT, "data"), "[tT]rials_data.csv$", full.names = TRUE)
+trials <- counted(read(file))
 if (!nrow(trials) || !file.exists(file.path(ROOT, "results", "headline.csv"))) {
   stop("This data set has no results to reproduce. Its README.md says why.")
 }
@@ -247,15 +260,17 @@ if (any(trials$source != "live")) {
 
 scores <- score(trials)
 table <- compare(trials, scores)
-show(table)
+display(table)
 
 usable <- names(Filter(function(values) !all(is.na(values)), scores))
 outcome <- c(commandArgs(trailingOnly = TRUE), intersect(OUTCOMES, usable), usable)[1]
 if (!outcome %in% usable) {
   stop("There is no outcome '", outcome, "'. Choose from: ", toString(usable), ".")
 }
-tryCatch(mixed_model(trials, scores[[outcome]], outcome),
-         error = function(error) cat("The model could not be fitted:", conditionMessage(error), "\n"))
+failed <- function(error) cat("The model could not be fitted:", conditionMessage(error), "\n")
+invisible(tryCatch(mixed_model(trials, scores[[outcome]], outcome), error = failed))
 
-if (!all(table$agrees)) stop(sum(!table$agrees), " of ", nrow(table), " numbers DIFFER from relylab's.")
+if (!all(table$agrees)) {
+  stop(sum(!table$agrees), " of ", nrow(table), " numbers DIFFER from relylab's.")
+}
 cat("\nAll", nrow(table), "headline numbers agree with relylab's.\n")

@@ -17,8 +17,14 @@ ROOT = Path(__file__).resolve().parent.parent
 # The columns of the study's within-participant factors.
 WITHIN = []
 # Unless an outcome is named, the first of these that has values is modelled.
-OUTCOMES = ["weight_of_advice", "final_mae", "accuracy_final", "judgement_accuracy"]
-OUTCOMES += ["judged_brier", "objects_right"]
+OUTCOMES = [
+    "objects_right",
+    "weight_of_advice",
+    "final_mae",
+    "accuracy_final",
+    "judgement_accuracy",
+    "judged_brier",
+]
 
 
 def read(path):
@@ -26,20 +32,20 @@ def read(path):
     return pd.read_csv(path, dtype=str, na_filter=False)
 
 
-def text(trials, name):
+def column(trials, name):
     """A column that the study doesn't have is empty."""
     return trials.get(name, pd.Series("", trials.index))
 
 
 def number(trials, name):
     """True is 1, false is 0, and an empty cell is NaN."""
-    cells = text(trials, name).str.lstrip("'")  # see the codebook on apostrophes
+    cells = column(trials, name).str.lstrip("'")  # see the codebook on apostrophes
     return cells.replace({"true": "1", "false": "0", "": "nan"}).astype(float)
 
 
 def label(trials, name):
     """An answer in the form in which it is compared: a typed 7.0 is 7."""
-    cells = text(trials, name).str.replace(r"^(-?\d+)(\.0+|(\.\d*[1-9])0+)$", r"\1\3", regex=True)
+    cells = column(trials, name).str.replace(r"^(-?\d+)(\.0+|(\.\d*[1-9])0+)$", r"\1\3", regex=True)
     return cells.where(cells != "")
 
 
@@ -50,16 +56,18 @@ def same(first, second):
 def counted(trials):
     """The trials that count."""
     marked = (number(trials, "practice") == 1) | (number(trials, "attention") == 1)
-    trials = trials[~marked & (text(trials, "fault") == "") & (text(trials, "excluded_for") == "")]
+    trials = trials[
+        ~marked & (column(trials, "fault") == "") & (column(trials, "excluded_for") == "")
+    ]
     # Of a study with both estimates and choices, the kind with more trials is analysed.
-    kind = text(trials, "answer_type")
+    kind = column(trials, "answer_type")
     numbers, labels = kind == "number", kind.isin(["choice", "text"])
     return trials[~(labels if numbers.sum() > labels.sum() else numbers)]
 
 
 def score(trials):
     """A column for each measure that is a mean over trials, with NaN where one doesn't count."""
-    estimates = (text(trials, "answer_type") == "number").any()
+    estimates = (column(trials, "answer_type") == "number").any()
     truth, initial, advice, final = (
         (number if estimates else label)(trials, name)
         for name in ("truth", "initial", "advice", "final")
@@ -138,10 +146,11 @@ def headline(trials, scores):
     for name, values in scores.items():
         yield name, values.mean(), values.count()
     if "accuracy_advice" in scores:
-        for whose, column in [("advice", "advice_confidence"), ("judged", "judged_probability")]:
-            yield from calibration(whose, number(trials, column), scores["accuracy_advice"])
+        right = scores["accuracy_advice"]
+        yield from calibration("advice", number(trials, "advice_confidence"), right)
+        yield from calibration("judged", number(trials, "judged_probability"), right)
     for phase in ("before", "during", "after"):
-        yield from puzzles(phase, trials[text(trials, "phase") == phase])
+        yield from puzzles(phase, trials[column(trials, "phase") == phase])
 
 
 def compare(trials, scores):
@@ -163,12 +172,12 @@ def compare(trials, scores):
 def mixed_model(trials, outcome):
     """A linear mixed model. For a rate, such as accuracy, its effects are in probability."""
     trials = trials[outcome.notna()]
-    design = pd.DataFrame({name: text(trials, name) for name in ["condition", *WITHIN, "phase"]})
+    design = pd.DataFrame({name: column(trials, name) for name in ["condition", *WITHIN, "phase"]})
     design = design.loc[:, design.nunique() > 1]
     # A mean for each cell fits what condition * factor would, also if some cells don't exist.
     cell = design.replace("", "-").agg("/".join, axis=1) if design.size else "all"
     data = pd.DataFrame({"y": outcome.dropna(), "cell": cell, "participant": trials["participant"]})
-    data["item"] = text(trials, "bank") + "/" + text(trials, "item")
+    data["item"] = column(trials, "bank") + "/" + column(trials, "item")
 
     # People and items differ in level, and in how they differ between cells.
     random = []
@@ -182,11 +191,16 @@ def mixed_model(trials, outcome):
         return
 
     print(f"\nLinear mixed model of {outcome.name}, with random effects of {', '.join(random)}")
+    print("This can take minutes for many thousands of trials.", flush=True)
     variances = {name: f"0 + C({name})" for name in random}
     model = smf.mixedlm(
-        "y ~ 0 + cell", data, groups=np.ones(len(data)), vc_formula=variances, use_sparse=True
+        "y ~ 0 + cell",
+        data,
+        groups=np.ones(len(data)),  # so that participants and items are crossed
+        vc_formula=variances,
+        use_sparse=len(data) > 1000,
     )
-    fit = model.fit()
+    fit = model.fit(method="powell")  # the default stalls where a variance is 0
     print(fit.summary())
 
     effects = []

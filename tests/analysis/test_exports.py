@@ -12,6 +12,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl.utils.escape import unescape
+from pyarrow import parquet
 
 from analysis.exports import codebook_path, export_file, export_zip
 from analysis.formats import guarded
@@ -84,6 +85,22 @@ def test_parquet_and_xlsx_hold_text_exactly(typed_study, tmp_path):  # F19
     assert [unescape(cell.value) for cell in columns["survey.t"]] == TYPED
     assert {cell.data_type for cell in columns["survey.t"]} == {"s"}
     assert {cell.value for cell in columns["survey.n"]} == {-1.5}
+
+
+def test_parquet_and_xlsx_keep_each_type_even_in_empty_columns(tmp_path):
+    kinds = {"trial": int, "practice": bool, "final_confidence": float, "truth": str}
+    empty = {"final_rt_ms": "double", "explanation_words": "int64", "fault": "string"}
+    study = opened(advice(trials=1, show_explanation=False, flow="never", wording="plain"))
+    Person(study).answer_all()
+    stored = parquet.read_table(export(study, tmp_path / "t.parquet"))
+    assert {name: type(stored[name][0].as_py()) for name in kinds} == kinds
+    assert {name: str(stored[name].type) for name in empty if stored[name].null_count} == empty
+
+    sheet = openpyxl.load_workbook(export(study, tmp_path / "t.xlsx")).active
+    cells = {header.value: cell for header, cell in sheet.columns}
+    codes = {int: "n", float: "n", bool: "b", str: "s"}
+    assert [cells[name].data_type for name in kinds] == [codes[kind] for kind in kinds.values()]
+    assert {cells[name].value for name in empty} == {None}
 
 
 def test_text_too_long_for_excel_is_refused_and_not_cut(tmp_path):  # F23
