@@ -5,6 +5,7 @@ position. Labels are compared exactly. A trial that lacks a value the metric nee
 is left out, and a metric with no trial left is NaN, never 0.
 """
 
+from relylab.metrics.calibration import brier_decomposition, ece_floor, roc_points
 from relylab.metrics.confidence import (
     auroc,
     brier,
@@ -44,10 +45,12 @@ __all__ = [
     "agreement",
     "auroc",
     "brier",
+    "brier_decomposition",
     "calibration_gap",
     "d_prime",
     "discrimination_gap",
     "ece",
+    "ece_floor",
     "false_alarm_rate",
     "gain",
     "gain_over_unaided",
@@ -63,6 +66,7 @@ __all__ = [
     "reward_rate",
     "reward_rate_gain",
     "rmse",
+    "roc_points",
     "rsr",
     "solo_share",
     "switch",
