@@ -74,10 +74,10 @@ def _predicted(pairs: pd.DataFrame, table: Table) -> pd.DataFrame:
 
 def _scores(pairs: pd.DataFrame) -> dict[str, Any]:
     better = pairs[["person_accuracy", "ai_accuracy"]].max(axis="columns")
-    found = {
+    found: dict[str, Any] = {
         "pairs": len(pairs),
         "participants": pairs["participant"].nunique() if "participant" in pairs else None,
-        **pairs.select_dtypes("number").mean().to_dict(),
+        **{str(key): column.mean() for key, column in pairs.select_dtypes("number").items()},
         "complementary_predicted": (pairs["predicted"] > better + TIE).mean(),
     }
     if "observed" not in pairs:

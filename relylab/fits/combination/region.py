@@ -15,6 +15,7 @@ from matplotlib.ticker import MaxNLocator
 from scipy import optimize
 
 from relylab.fits.combination.tables import short
+from relylab.metrics.tally import Floats
 from relylab.models.combination.formula import Pair, auroc_to_match, with_another_ai
 from relylab.report import figures
 from relylab.report.exhibit import Exhibit, Missing, number
@@ -89,7 +90,7 @@ def _lowest_accuracy(pair: Pair) -> float:
 
 
 def _rivals(pair: Pair, rival_accuracy: float | None) -> dict[str, float]:
-    rivals = {f"−{drop:.2f}": pair.ai_accuracy - drop for drop in DROPS}
+    rivals = {f"{drop:.2f} less": pair.ai_accuracy - drop for drop in DROPS}
     return rivals | ({} if rival_accuracy is None else {f"at {rival_accuracy:.3f}": rival_accuracy})
 
 
@@ -104,9 +105,10 @@ def _listed(name: str, pair: Pair, rival_accuracy: float | None) -> pd.DataFrame
     )
 
 
-def _points(name: str, pair: Pair, region: Mapping[str, Any], accuracies: Any) -> pd.DataFrame:
+def _points(name: str, pair: Pair, region: Mapping[str, Any], accuracies: Floats) -> pd.DataFrame:
     axes = ["ai_accuracy", "ai_auroc"]
-    surface = pd.MultiIndex.from_product([accuracies, np.linspace(0.5, 1, STEPS)], names=axes)
+    aurocs = (1 + np.sin(np.linspace(0, np.pi / 2, STEPS))) / 2  # closer where the surface bends
+    surface = pd.MultiIndex.from_product([accuracies, aurocs], names=axes)
     parts = {
         "this AI": [(pair.ai_accuracy, max(pair.ai_auroc, 1 - pair.ai_auroc))],
         "boundary": [(point["ai_accuracy"], point["ai_auroc"]) for point in region["boundary"]],
@@ -135,6 +137,7 @@ def _draw(figure: Figure, points: Mapping[str, pd.DataFrame]) -> None:
         surface = each[each["part"] == "surface"].pivot_table("team", "ai_auroc", "ai_accuracy")
         team = surface.clip(levels[0] + 1e-9, 1 - 1e-9)
         shading = axes.contourf(surface.columns, surface.index, team, levels, cmap=_SHADES)
+        axes.xaxis.set_major_locator(MaxNLocator(8 if alone else 5, steps=[1, 2, 10]))
         _mark(axes, each[each["part"] == "boundary"], each[each["part"] == "this AI"])
     figure.colorbar(shading, ax=grid, label="Team accuracy", aspect=30 if len(points) > 3 else 20)
     figure.supxlabel("The AI’s accuracy")
@@ -155,5 +158,12 @@ def _mark(axes: Axes, boundary: pd.DataFrame, own: pd.DataFrame) -> None:
             hatch_linewidth=0.5,
             label="Less accurate, but a better partner",
         )
-    style = figures.AI | {"markeredgecolor": figures.BLACK, "markersize": 6, "linestyle": "none"}
-    axes.plot(own["ai_accuracy"], own["ai_auroc"], label="This AI", clip_on=False, **style)
+    axes.scatter(
+        own["ai_accuracy"],
+        own["ai_auroc"],
+        edgecolor=figures.BLACK,
+        clip_on=False,
+        zorder=3,
+        label="This AI",
+        **figures.AI,
+    )

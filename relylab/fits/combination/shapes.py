@@ -41,7 +41,7 @@ def exhibit(found: Check, values: str) -> Exhibit | Missing:
         [shape, *(number(v, "+z.3f" if "error" in key else ".3f") for key, v in row.items())]
         for shape, row in found.items()
     ]
-    columns = ["simulated confidence", "published", "− formula", "optimal", "− formula "]
+    columns = ["simulated confidence", "published", "vs formula", "optimal", "vs its formula"]
     return Exhibit(
         "confidence-shapes",
         TITLE,

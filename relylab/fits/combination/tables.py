@@ -34,14 +34,14 @@ MIRRORED = (
     "An AUROC below 0.5 counts as its mirror image above 0.5, as if that agent's confidence were "
     "read in reverse."
 )
-LONGEST_NAME = 22
+LONGEST_NAME = 20
 
 
 def short(name: str) -> str:
     """A name that leaves room in a terminal. Its ends are kept, since names often differ there.
 
     >>> short("confidence shown/explanation hidden")
-    'confidence…tion hidden'
+    'confidenc…ion hidden'
     """
     if len(name) <= LONGEST_NAME:
         return name

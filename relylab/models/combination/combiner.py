@@ -104,8 +104,8 @@ def levels(confidence: Floats, bins: int = BINS) -> Floats:
     """
     values = pd.Series(confidence)
     if values.nunique() <= bins + 1:  # 0 to 10 is eleven ratings
-        return values.rank(method="dense").to_numpy() - 1
-    return np.floor((values.rank().to_numpy() - 0.5) / values.count() * bins)
+        return np.asarray(values.rank(method="dense") - 1, float)
+    return np.asarray((values.rank() - 0.5) * bins // values.count(), float)
 
 
 class _Calibrator:
@@ -117,7 +117,7 @@ class _Calibrator:
         pooled = level, OVERALL_WEIGHT
         self.right = agent.right
         # Each step corrects, within its cells, an estimate that counts as `weight` trials.
-        self.steps: list[tuple[Integers, float]] = {
+        self.steps: list[tuple[Integers, int]] = {
             "pooled": [pooled],
             "shrunk": [pooled, (who, CONDITION_WEIGHT), (own_level, CONDITION_WEIGHT)],
             "own": [(who, 0), (own_level, OVERALL_WEIGHT)],

@@ -60,16 +60,17 @@ def simulate(
     and its AUROC is higher where more evidence doesn't always mean a better chance.
     """
     joint = joint_probabilities(pair.person_accuracy, pair.ai_accuracy, pair.covariance)
-    outcome = generator.choice(4, trials, p=joint / joint.sum())
+    outcome = generator.choice(4, trials, p=joint / joint.sum())  # both, AI, person, neither
     agents = {
-        "person": (np.isin(outcome, (0, 2)), pair.person_accuracy, pair.person_auroc),
-        "ai": (np.isin(outcome, (0, 1)), pair.ai_accuracy, pair.ai_auroc),
+        "person": (outcome % 2 == 0, pair.person_accuracy, pair.person_auroc),
+        "ai": (outcome < 2, pair.ai_accuracy, pair.ai_auroc),
     }
     drawn = pd.DataFrame()
     for name, (right, accuracy, auroc) in agents.items():
         if_wrong, if_right = SHAPES[shape].matched(auroc)
-        luck = generator.random(trials)
-        level = np.where(right, *(c.cumsum()[:-1].searchsorted(luck) for c in (if_right, if_wrong)))
+        luck, level = generator.random(trials), np.empty(trials, np.intp)
+        for rows, chances in [(right, if_right), (~right, if_wrong)]:
+            level[rows] = chances.cumsum()[:-1].searchsorted(luck[rows])
         posterior = accuracy * if_right / (accuracy * if_right + (1 - accuracy) * if_wrong)
         drawn[name], drawn[f"{name}_rating"] = right, level
         drawn[f"{name}_confidence"] = posterior[level]

@@ -1,6 +1,6 @@
 """Person, AI, team and their benchmarks, in a panel for each condition."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from matplotlib.figure import Figure
@@ -36,7 +36,7 @@ def shown(teams: Sequence[Team], *, estimates: bool) -> dict[str, str]:
 
 
 def drawing(teams: Sequence[Team], *, estimates: bool = False) -> figures.Drawing:
-    labels: Mapping[str, str] = shown(teams, estimates=estimates)
+    labels = shown(teams, estimates=estimates)
 
     def draw(figure: Figure) -> None:
         grid = figures.panels(
@@ -59,6 +59,8 @@ def drawing(teams: Sequence[Team], *, estimates: bool = False) -> figures.Drawin
             axes.set_ylim(len(labels) - 0.5, -0.5)
             axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
             axes.grid(axis="y")
+        if estimates:
+            grid[0].set_xlim(left=0)
         figure.supxlabel(
             "Mean absolute error (the answers’ unit; lower is better)"
             if estimates

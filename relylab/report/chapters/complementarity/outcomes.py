@@ -33,19 +33,7 @@ def outcomes_of(
     scores: pd.DataFrame, *, estimates: bool, has_people: bool, calibration: str = "shrunk"
 ) -> pd.DataFrame:
     """The table above, from `relylab.analysis.scored.score`. Each condition has a combiner."""
-    answers = {
-        "person": "initial",
-        "ai": "advice",
-        "team": "aided" if "aided" in scores else "final",
-        "alone": "withheld",
-    }
-    given = scores.reindex(columns=["truth", *answers.values(), *CONFIDENCES])
-    table = scores.filter(["group", "item", *(["participant"] if has_people else [])])
-    table = table.join(given[["truth", "initial", "advice"] * estimates + CONFIDENCES])
-    for name, answer in answers.items():
-        missed = (given[answer] - given["truth"]).abs()
-        table[name] = missed if estimates else same(given[answer], given["truth"])
-
+    table = _scored(scores, estimates, has_people)
     # Rows are ordered by what they hold, so that their order in the file can't touch the folds.
     table = table.take(np.argsort(pd.util.hash_pandas_object(table, index=False).to_numpy()))
     table = table.reset_index(drop=True)
@@ -66,7 +54,7 @@ def comparable(rows: pd.DataFrame) -> pd.DataFrame:
     """The trials with the most to compare, so that every value rests on the same ones."""
     for columns in _COMPARISONS:
         if (complete := rows[columns].notna().all(axis="columns")).any():
-            return rows[complete]
+            return rows if complete.all() else rows[complete]
     return rows.iloc[:0]
 
 
@@ -75,6 +63,22 @@ def confidences(rows: pd.DataFrame | Columns) -> dict[str, Floats]:
     own = np.asarray(rows["initial_rank"])
     mixed = 0 < np.isfinite(rows["initial_probability"]).sum() < np.isfinite(own).sum()
     return {"person": own * np.nan if mixed else own, "ai": np.asarray(rows["advice_rank"])}
+
+
+def _scored(scores: pd.DataFrame, estimates: bool, has_people: bool) -> pd.DataFrame:
+    answers = {
+        "person": "initial",
+        "ai": "advice",
+        "team": "aided" if "aided" in scores else "final",
+        "alone": "withheld",
+    }
+    given = scores.reindex(columns=["truth", *answers.values(), *CONFIDENCES])
+    table = scores.filter(["group", "item", *(["participant"] if has_people else [])])
+    table = table.join(given[["truth", "initial", "advice"] * estimates + CONFIDENCES])
+    for name, answer in answers.items():
+        missed = (given[answer] - given["truth"]).abs()
+        table[name] = missed if estimates else same(given[answer], given["truth"])
+    return table
 
 
 def _combined(rows: pd.DataFrame, estimates: bool, calibration: str) -> dict[str, Floats]:

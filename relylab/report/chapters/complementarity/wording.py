@@ -30,7 +30,7 @@ def verdict(team: Team) -> str:
     gains = {"the person": team["gain_over_person"], "the AI": team["gain_over_ai"]}
     known = {name: gain for name, gain in gains.items() if math.isfinite(gain.value)}
     if any(math.isnan(gain.low) for gain in known.values()):
-        return "Cannot say without intervals"
+        return "Unknown without intervals"
     beaten = [name for name, gain in known.items() if gain.low > 0]
     if len(beaten) == 2:
         return "Yes: better than both"
@@ -39,7 +39,8 @@ def verdict(team: Team) -> str:
         return f"No: {', '.join([*findings, 'worse than ' + ' and '.join(worse)])}"
     if unclear := [name for name in known if name not in beaten]:
         findings.append(f"not clearly different from {' or '.join(unclear)}")
-    return f"{'Not shown' if len(known) == 2 else 'Cannot say'}: {', '.join(findings)}"
+    answer = "Unclear" if len(known) == 2 else "Unknown without the person alone"
+    return f"{answer}: {', '.join(findings)}"
 
 
 def cautions(teams: Sequence[Team], *, estimates: bool = False) -> Iterator[str]:
@@ -81,8 +82,14 @@ def cautions(teams: Sequence[Team], *, estimates: bool = False) -> Iterator[str]
         )
     yield from where(
         lambda team: team["ideal"].high < team["predicted_optimal"].value,
-        "The prediction is above the ideal combiner's interval{place}. It assumes that the two "
-        "confidences are separate evidence, and overshoots where both track an item's difficulty.",
+        "The prediction is above the ideal combiner's interval{place}. Either the combiner had "
+        "few items to learn from, or the two confidences aren't the separate evidence that the "
+        "prediction assumes, as when both track an item's difficulty.",
+    )
+    yield from where(
+        lambda team: team["ideal"].value < max(team["person"].value, team["ai"].value) - 1e-9,
+        "The ideal combiner fell below the better agent{place}: confidence told it too little to "
+        "make up for learning from a sample. Always following that agent would have done better.",
     )
 
 
@@ -114,7 +121,8 @@ def _decisive(team: Team) -> int:
 
 
 def _shares_unknown_items(team: Team) -> bool:
-    return "participant" in team.rows and team.participants > 1 and (team.rows["item"] < 0).all()
+    several = "participant" in team.rows and team.participants > 1
+    return several and bool((team.rows["item"] < 0).all())
 
 
 def _lacks_confidence(agent: str) -> Callable[[Team], bool]:
