@@ -1,46 +1,60 @@
-"""How often a 95% interval holds the true value, in simulated studies where that is known."""
+"""How often a 95% interval holds the true value, in simulated studies of 60 participants."""
+
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 import relylab
+from benchmarks._simulated import SPREAD_OF_ITEMS, plain_metrics, simulate
 
-STUDIES, PEOPLE, TRIALS = 1000, 30, 20
+STUDIES, PEOPLE, TRIALS = 1000, 60, 20
+POPULATION = 4_000_000
 
-# A person is right unaided with a chance even on 0.4..0.8, and takes the advice with a chance even
-# on 0.2..0.6, or 0.2 more in the second condition. The adviser is calibrated, with a confidence c
-# even on 0.5..1: so its accuracy is 3/4, its Brier score E[c(1 - c)] = 1/6, and its AUROC 13/18.
-TRUE_VALUES = {
-    "accuracy_initial": 0.6,
-    "gain_over_person": 0.4 * (0.75 - 0.6),
-    "switch": 0.4,
-    "advice_brier": 1 / 6,
-    "advice_auroc": 13 / 18,
-    "advice_ece": 0,
+DESIGNS: dict[str, dict[str, Any]] = {
+    "between, no shared items": {},
+    "within, no shared items": {"within": True},
+    "between, 20 shared items that are alike": {"items": 20},
+    "between, 20 shared items whose effects vary": {"items": 20, "item_spread": SPREAD_OF_ITEMS},
 }
-TRUE_SWITCH_CONTRAST = 0.2
 
 
-def study(generator: np.random.Generator) -> pd.DataFrame:
-    person = np.repeat(np.arange(2 * PEOPLE), TRIALS)
-    second = person >= PEOPLE
-    skill = generator.uniform(0.4, 0.8, 2 * PEOPLE)[person]
-    trust = generator.uniform(0.2, 0.6, 2 * PEOPLE)[person] + TRUE_SWITCH_CONTRAST * second
-    confidence = generator.uniform(0.5, 1, len(person))
-    initial, advice, takes = (generator.random(len(person)) < p for p in (skill, confidence, trust))
-    columns = {"participant": person, "condition": np.where(second, "second", "first"), "truth": 1}
-    answers = {"initial": initial, "advice": advice, "final": np.where(takes, advice, initial)}
-    return pd.DataFrame(columns | answers | {"advice_confidence": confidence})
+def true_values(design: dict[str, Any], population: int = POPULATION) -> pd.DataFrame:
+    """Each condition's metrics, over so many people and items that chance hardly counts."""
+    trials = simulate(np.random.default_rng(1), population, 1, **design | {"items": None})
+    values = pd.DataFrame({name: plain_metrics(rows) for name, rows in trials.groupby("condition")})
+    # The adviser is calibrated, which no finite sample shows exactly.
+    values.loc["calibration_gap"] = values.loc["judged_ece"]
+    values.loc["advice_ece"] = 0
+    return values
 
 
-def measure() -> dict[str, float]:
-    generator, covered = np.random.default_rng(0), []
-    for _ in range(STUDIES):
-        results = relylab.analyze(study(generator))
-        found = results.conditions["first"].metrics
-        contrast = next(each for each in results.differences if each.metric == "switch")
-        covered.append(
-            {key: found[key].low <= true <= found[key].high for key, true in TRUE_VALUES.items()}
-            | {"switch contrast": contrast.low <= TRUE_SWITCH_CONTRAST <= contrast.high}
-        )
-    return {str(key): float(share) for key, share in pd.DataFrame(covered).mean().items()}
+def covered(design: dict[str, Any], truth: pd.DataFrame, seed: int, **options: Any) -> pd.Series:
+    """For one study, whether each interval of condition `a`, and of `b` − `a`, holds the truth."""
+    trials = simulate(np.random.default_rng([0, seed]), PEOPLE, TRIALS, **design)
+    results = relylab.analyze(trials, **options)
+    first, wanted = results.conditions["a"], truth["a"]
+    intervals = {
+        "value": (first.with_items or first.metrics, wanted),
+        "contrast": ({each.metric: each for each in results.differences}, truth["b"] - wanted),
+    }
+    return pd.Series(
+        {
+            (kind, key): found[key].low <= true[key] <= found[key].high  # type: ignore[index]
+            for kind, (found, true) in intervals.items()
+            for key in truth.index
+        }
+    )
+
+
+def measure(studies: int = STUDIES) -> dict[str, Any]:
+    shares = {}
+    with ProcessPoolExecutor() as pool:
+        for name, design in DESIGNS.items():
+            each = pool.map(
+                partial(covered, design, true_values(design)), range(studies), chunksize=20
+            )
+            shares[name] = pd.DataFrame(each).mean().unstack(level=0, sort=False).to_dict("index")
+    return shares

@@ -4,23 +4,17 @@ import os
 import sys
 import tempfile
 from pathlib import Path
-from subprocess import check_output
 
+from benchmarks._memory import peak_megabytes
 from config.startup import start_django
 
 RUNS, FEWER_TRIALS, MORE_TRIALS = 50, 50_000, 500_000
-# A child's peak starts at its parent's, so a small process in between does the measuring.
-MEASURE = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
-"""
 
 
-def peak_memory(folder: str, file_format: str) -> int:
+def peak_memory(folder: str, file_format: str) -> float:
     command = str(Path(sys.executable).with_name("relylab"))
     export = [command, "export", "big", "--source=simulated", f"--out={folder}/t.{file_format}"]
-    return int(check_output([sys.executable, "-c", MEASURE, *export]))
+    return peak_megabytes(*export)
 
 
 def pad_runs_to(total: int) -> None:

@@ -17,6 +17,7 @@ from relylab.metrics.tally import Difference, Floats, Integers, Tally
 RESAMPLES = 2_000
 SEED = 0
 MOST_CELLS_AT_ONCE = 1_000_000
+CELLS_IN_CACHE = 30_000
 # What rests on one person is undefined in a quarter of resamples or more; on two, in under 14%.
 MOST_UNDEFINED = 0.2
 # Past both of these, resamples come from each participant's first-order influence. The AUROC of
@@ -31,23 +32,21 @@ class ParticipantSums:
     def __init__(self, tally: Tally, person: Integers, people: int) -> None:
         counted = tally.counted
         bins, person = tally.bins[counted], person[counted]
-        shape = (bins.max(initial=0) + 1, people)
+        shape = (int(bins.max(initial=0)) + 1, people)
         self.contributors = int(np.count_nonzero(np.bincount(person)))
         self.formula, self.value, self.influence = tally.formula, tally.value, None
         if shape[0] > MOST_EXACT_BINS and self.contributors > MOST_EXACT_PEOPLE:
             self.influence = np.bincount(person, tally.influence[counted], people)
             return
-        place = (bins.astype(np.int32), person.astype(np.int32))
-        self.sums = sparse.csr_array((tally.amounts[counted], place), shape)
-        self.counts = sparse.csr_array((np.ones(len(bins)), place), shape)
-        self.sums.eliminate_zeros()
+        self.sums = _totals(bins, person, tally.amounts[counted], shape)
+        self.counts = _totals(bins, person, np.ones(len(bins)), shape)
 
     def weighted(self, weights: Floats) -> Floats:
         """The metric for each column of `weights`, which has a row per participant."""
         if self.influence is not None:
             return self.value + self.influence @ weights
         bins, samples = self.sums.shape[0], weights.shape[1]
-        batches = np.hsplit(weights, samples) if bins * samples > MOST_CELLS_AT_ONCE else [weights]
+        batches = np.array_split(weights, min(1 + bins * samples // CELLS_IN_CACHE, samples), 1)
         return np.concatenate([self.formula(self.sums @ w, self.counts @ w) for w in batches])
 
 
@@ -98,6 +97,15 @@ def resample(
         Resampled(statistic.value, statistic.n, statistic.contributors, row)
         for statistic, row in zip(statistics, draws, strict=True)
     ]
+
+
+def _totals(
+    bins: Integers, person: Integers, amounts: Floats, shape: tuple[int, int]
+) -> Floats | sparse.csr_array:
+    """A row for each bin and a column for each participant. Dense is quicker, where it is small."""
+    if (cells := math.prod(shape)) > max(len(amounts), CELLS_IN_CACHE):
+        return sparse.csr_array((amounts, (bins.astype(np.int32), person.astype(np.int32))), shape)
+    return np.bincount(bins * shape[1] + person, amounts, cells).reshape(shape).astype(float)
 
 
 def _weights(people: int, resamples: int, size: int, seed: int) -> Iterator[tuple[range, Floats]]:

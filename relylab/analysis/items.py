@@ -20,9 +20,10 @@ Influence = tuple[Integers, Floats]
 
 @dataclass(frozen=True)
 class ItemVariance:
-    """What items add to the covariance of one metric between groups of trials."""
+    """The covariance of one metric between groups of trials, clustered in two ways."""
 
-    covariance: Floats
+    by_item: Floats
+    by_pair: Floats
     items: Floats
     """For each group, the number of equally used items that its own would be worth."""
 
@@ -31,8 +32,12 @@ class ItemVariance:
         several = (weights != 0) & (self.items > 1)
         if not several.any():  # a split by item compares those very items
             return found
-        variance = float(weights @ self.covariance @ weights)
-        return found.plus(variance, max(self.items[several].min() - 1, 1))
+        whole, counted_twice = (float(weights @ v @ weights) for v in (self.by_item, self.by_pair))
+        if not whole > counted_twice:
+            return found
+        # The difference is as noisy as the whole, so it has fewer degrees of freedom.
+        added, items = whole - counted_twice, self.items[several].min()
+        return found.plus(added, max(items - 1, 1) * (added / whole) ** 2)
 
 
 @dataclass(frozen=True)
@@ -73,7 +78,7 @@ class SharedItems:
         # Few items understate their own variance, as any small sample does.
         correction = np.sqrt(np.nan_to_num(ratio(items, (items - 1).clip(0)), nan=1).clip(1, 2))
         between_items = _products(by_item) * np.outer(correction, correction)
-        return ItemVariance(between_items - _products(by_pair), items)
+        return ItemVariance(between_items, _products(by_pair), items)
 
 
 def _sums(cluster: Integers, rows: Integers, influence: Floats) -> sparse.csr_array:

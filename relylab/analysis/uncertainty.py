@@ -47,7 +47,7 @@ class Uncertain:
         spread = own**2 / self.degrees_of_freedom + variance**2 / degrees_of_freedom
         below, above = (math.sqrt(error**2 + variance) for error in (self.below, self.above))
         combined = min((own + variance) ** 2 / spread, self.degrees_of_freedom)
-        return Uncertain(self.value, below, above, combined)
+        return Uncertain(self.value, below, above, max(combined, 1))
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

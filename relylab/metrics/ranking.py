@@ -40,7 +40,8 @@ class Ranking(Tally):
 
 def _area(right: Floats, counts: Floats) -> Floats:
     wrong = counts - right
-    return ratio((right * _below(wrong)).sum(axis=0), right.sum(axis=0) * wrong.sum(axis=0))
+    wins = np.einsum("bs,bs->s", right, _below(wrong))
+    return ratio(wins, right.sum(axis=0) * wrong.sum(axis=0))
 
 
 def _below(counts: Floats) -> Floats:

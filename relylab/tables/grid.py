@@ -17,34 +17,36 @@ Row = tuple[int, list[str]]
 """A row's number in the file, and its cells."""
 
 ROWS_SEARCHED_FOR_HEADER = 50
-ROWS_PER_BATCH = 500
+CELLS_PER_BATCH = 200_000
+FIRST_BATCH_ROWS = 100
 INVISIBLE = " \t\r\n\xa0\u2009\u200b\u202f\u3000\ufeff"
 
 
 def gather(name: str, rows: Iterable[Row]) -> tuple[pd.DataFrame, "pd.Series[int]"]:
     """The rows that aren't empty, trimmed and padded to one width; and how many cells each had."""
-    numbers: list[int] = []
-    batches = []
-    widest = 0
+    batches, widths = [], []
+    count = widest = 0
     rows = iter(rows)
-    # Packing a batch at a time keeps millions of cells from being Python objects at once.
-    while batch := list(islice(rows, ROWS_PER_BATCH)):
-        batch_numbers, cells = zip(*batch, strict=True)
-        numbers += batch_numbers
-        widest = max(widest, *map(len, cells))
-        limits.check_shape(name, len(numbers), widest)
-        batches.append(pa.array(cells, pa.list_(pa.large_string())))
-    empty = NoTrials(f"{name} is empty. It needs a row of column names, and rows under it.")
-    if not widest:
-        raise empty
+    # Packing a batch at a time keeps millions of cells from being held twice, or as objects.
+    while batch := list(
+        islice(rows, CELLS_PER_BATCH // widest + 1 if widest else FIRST_BATCH_ROWS)
+    ):
+        numbers, cells = zip(*batch, strict=True)
+        widths.append(pd.Series(list(map(len, cells)), np.array(numbers)))
+        count, widest = count + len(batch), max(widest, int(widths[-1].max()))
+        limits.check_shape(name, count, widest)
+        if widest:
+            packed = pa.array(cells, pa.list_(pa.large_string()))
+            padded = pc.list_slice(packed, 0, widest, return_fixed_size_list=True)
+            columns = {at: trimmed(pc.list_element(padded, at)) for at in range(widest)}
+            batches.append(without_empty_rows(pd.DataFrame(columns, widths[-1].index, copy=False)))
+    if all(each.empty for each in batches):
+        raise NoTrials(f"{name} is empty. It needs a row of column names, and rows under it.")
 
-    packed = pa.chunked_array(batches)
-    padded = pc.list_slice(packed, 0, widest, return_fixed_size_list=True)
-    columns = {at: trimmed(pc.list_element(padded, at)) for at in range(widest)}
-    grid = without_empty_rows(pd.DataFrame(columns, index=np.array(numbers), copy=False))
-    if grid.empty:
-        raise empty
-    return grid, pd.Series(pc.list_value_length(packed).to_numpy(), index=numbers)[grid.index]
+    grid = pd.concat(
+        each.reindex(columns=range(widest), fill_value="").astype("str") for each in batches
+    )
+    return grid, pd.concat(widths)[grid.index]
 
 
 def trimmed(cells: pa.Array) -> pd.api.extensions.ExtensionArray:

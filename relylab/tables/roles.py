@@ -29,7 +29,7 @@ def match_roles(
     """
     columns = list(table_columns)
     matched = {
-        _chosen(role, list(roles), "role"): column and _chosen(column, columns, "column")
+        chosen(role, list(roles), "role"): column and chosen(column, columns, "column")
         for role, column in (mapping or {}).items()
     }
     for names_of in ({role: [role] for role in roles}, roles):
@@ -48,7 +48,8 @@ def match_roles(
     return {role: matched[role] for role in roles if matched.get(role)}
 
 
-def _chosen(name: str, known: list[str], kind: str) -> str:
+def chosen(name: str, known: list[str], kind: str) -> str:
+    """The role or column that `--map` means by a name."""
     if name in known:
         return name
     alike = [other for other in known if plain_name(other) == plain_name(name)]

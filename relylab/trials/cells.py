@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from relylab.errors import NoTrials, UserError
 from relylab.tables import Table
@@ -45,7 +46,15 @@ def as_text(column: pd.Series) -> "pd.Series[str]":
     >>> as_text(pd.Series([2.0, None, " '=1+1 "])).tolist()
     ['2', '', '=1+1']
     """
-    return each_distinct(column, _text)
+    if column.dtype == "str":
+        texts = column.fillna("").str.strip().str.replace(r"^'([=+\-@])", r"\1", regex=True)
+        return column if texts.equals(column) else texts  # one copy of a large file is enough
+    if column.dtype != np.float64:
+        return each_distinct(column, _text)
+    # Arrow writes a million fractions far faster than Python, and in this range just alike.
+    ordinary = (column % 1 != 0) & column.abs().between(1e-4, 1e9)
+    written = pd.Series(pa.array(column).cast(pa.large_string()), column.index, "str", column.name)
+    return written.where(ordinary, each_distinct(column.mask(ordinary), _text))
 
 
 def _text(value: object) -> str:

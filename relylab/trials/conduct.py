@@ -10,6 +10,7 @@ from relylab.errors import UserError
 from relylab.exclusions import REASONS, Exclusions
 from relylab.tables import Table, parse_numbers
 from relylab.tables.numbers import MISSING
+from relylab.trials import likely
 from relylab.trials.cells import NO, YES, as_text, each_distinct, table_of
 from relylab.trials.labels import label
 from relylab.trials.roles import CONDUCT, MARKS, TIMES
@@ -47,7 +48,8 @@ def check_columns(cells: Cells, rules: Exclusions, table: Table) -> None:
         for roles in (("participant",), NEEDS[reason]):
             if not cells.keys() & set(roles):
                 raise UserError(
-                    f"--exclude: {table.name} doesn't say who {whom}. Add --map {roles[0]}=COLUMN."
+                    f"--exclude: {table.name} doesn't say who {whom}. "
+                    + likely.remedy(table.frame, roles[0])
                 )
 
 

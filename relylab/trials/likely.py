@@ -41,6 +41,7 @@ _WORDS = {
     "objects_right": ("objects accuracy score correct", "objects", _TIME),
     "phase": ("phase stage block part", "phase", ""),
     "seconds": (_TIME, "seconds", ""),
+    "rt_ms": (_TIME, "rt ms", "elapsed started"),
 }
 
 

@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 from typing import Any, TypeAlias, TypedDict, Unpack
 
 import pandas as pd
+import pyarrow as pa
 
 from relylab.errors import NoTrials, UserError
 from relylab.exclusions import Exclusions
 from relylab.tables import Table, parse_numbers, plain_name, read_table
-from relylab.trials import conduct, likely, runs, scales
+from relylab.trials import conduct, layouts, likely, runs, scales
 from relylab.trials.cells import YES, as_text, parse_flags, table_of
 from relylab.trials.labels import parse_labels
 from relylab.trials.puzzles import parse_puzzles
@@ -117,6 +118,7 @@ def read_trials(
     declared_scales, rules = scales.scales_by_role(confidence_scale), Exclusions.of(exclude)
     table = table_of(data) if isinstance(data, pd.DataFrame) else read_table(data, **file_options)
     table.name = name or table.name
+    layouts.reshape(table, map or {})
     roles = find_roles(table, map or {})
 
     unused = set() if rules else {*CONDUCT} - {"excluded_for"}
@@ -161,7 +163,9 @@ def read_trials(
 def as_trials(data: Data | Trials, options: ReadOptions) -> Trials:
     """For functions that take trials whether or not they have been read."""
     if not isinstance(data, Trials):
-        return read_trials(data, **options)
+        trials = read_trials(data, **options)
+        pa.default_memory_pool().release_unused()  # Arrow would keep what the file's text took
+        return trials
     if options:
         raise TypeError(f"These trials are read already. Give {min(options)} to read_trials.")
     return data

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from functools import partial
 
+import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
 from relylab.analysis.intervals import pooled
 from relylab.metrics import METRICS, Metric
-from relylab.metrics.confidence import bin_of
 from relylab.metrics.tally import Floats
 from relylab.report import figures
 from relylab.report.exhibit import Exhibit, Missing
@@ -17,6 +17,7 @@ from relylab.report.findings import Findings
 
 TITLE = "Reliance against confidence"
 CONFIDENCES = {"advice": "The AI's confidence", "initial": "Own confidence before advice"}
+BINS = 5
 FEWEST_TRIALS = 10
 
 
@@ -37,30 +38,26 @@ def parts(findings: Findings) -> Iterator[Exhibit | Missing]:
     yield Exhibit(
         "reliance-by-confidence",
         TITLE,
-        f"{metric.label}: {metric.definition} Confidence, whether or not people saw it, is put in "
-        "ten equal bins, each drawn at its mean; ordinal ratings keep their levels. Bins with "
-        f"under {FEWEST_TRIALS} trials are not drawn.",
+        f"{metric.label}: {metric.definition} Confidence, whether or not people saw it, is cut "
+        f"into up to {BINS} bins of about equal counts in each condition, without splitting ties. "
+        f"Each is drawn at its mean, unless it has under {FEWEST_TRIALS} trials.",
         data=points,
         draw=partial(_draw, findings, metric, points),
     )
 
 
 def _points(findings: Findings, metric: Metric, whose: str) -> Iterator[dict[str, object]]:
-    is_probability = findings.has(f"{whose}_probability")
-    column = f"{whose}_probability" if is_probability else f"{whose}_rank"
+    column = f"{whose}_probability" if findings.has(f"{whose}_probability") else f"{whose}_rank"
     for group in findings.groups:
         scores = findings.scores_of(group)[["participant", column, *metric.needs]].dropna()
         scores = scores[metric.tally(_arrays(scores)).counted]
-        bins = bin_of(scores[column].to_numpy()) if is_probability else _levels(scores[column])
+        count = min(BINS, len(scores) // (2 * FEWEST_TRIALS))
+        bins = np.floor((scores[column].rank() - 0.5) / max(len(scores), 1) * max(count, 2))
         full = [rows for _, rows in scores.groupby(bins) if len(rows) >= FEWEST_TRIALS]
         for rows in full if len(full) > 1 else []:
             found = pooled(metric.tally(_arrays(rows)), rows["participant"])
             place = {"condition": group, "whose": whose, "confidence": rows[column].mean()}
             yield place | {"metric": metric.key} | asdict(found)
-
-
-def _levels(ratings: pd.Series, most: int = 11) -> pd.Series:
-    return ratings if ratings.nunique() <= most else pd.cut(ratings, most - 1, labels=False)
 
 
 def _arrays(scores: pd.DataFrame) -> dict[str, Floats]:

@@ -1,0 +1,123 @@
+"""The numbers behind the chapters on participants, reliance and contrasts."""
+
+import json
+
+import pandas as pd
+import pytest
+from scipy import stats
+from statsmodels.stats.proportion import proportion_confint
+
+from relylab.report.chapters import contrasts, flow, paths, reliance, sensitivity
+from tests.relylab.report.support import drawn, parts_of
+from tests.relylab.test_effects import crossed
+
+
+@pytest.fixture(scope="module")
+def cards(shared_data):
+    trials = pd.read_csv(shared_data / "human-alignment" / "trials.csv")
+    return trials.rename(columns={"outcome": "truth", "level_name": "condition"})
+
+
+def test_reliance_has_the_pooled_value_the_baseline_and_everyones_point(cards, shared_data):
+    expected = json.loads((shared_data / "human-alignment" / "expected.json").read_text())
+    exhibit = parts_of(reliance, cards)["reliance"]
+    data = exhibit.data.set_index(["metric", "condition", "estimate"]).sort_index()["value"]
+
+    for name, wanted in expected["by_level_name"].items():
+        assert data["rair", name, "pooled"].item() == pytest.approx(wanted["rair"]["value"])
+        points = data["agreement", name, "participant"]
+        assert len(points) == wanted["n_participants"]
+        assert points.mean() == pytest.approx(wanted["agreement"]["value"])
+    assert data["over_reliance_unaided", "overall", "pooled"].item() == pytest.approx(
+        0.63, abs=0.005
+    )
+    labels = [text.get_text() for text in drawn(exhibit).legends[0].get_texts()]
+    assert labels == ["A participant", "Unaided baseline", "Pooled", "Mean of participants"]
+
+
+def test_the_paths_add_up_to_the_published_rates(cards):
+    data = parts_of(paths, cards)["answer-paths"].data
+    trials = data.groupby(["initial", "advice", "final"])["trials"].sum()
+    assert trials.sum() == 8160
+    assert trials["wrong", "right", "right"] / trials["wrong", "right"].sum() == pytest.approx(
+        0.46, abs=5e-5
+    )
+    assert trials["right", "wrong", "right"] / trials["right", "wrong"].sum() == pytest.approx(
+        0.6069, abs=5e-5
+    )
+
+
+def test_switching_by_confidence_recovers_a_planted_step():
+    sure = pd.Series([0.6, 0.9] * 100)
+    columns = {
+        "participant": sure.index // 10,
+        "initial": "A",
+        "advice": "B",
+        "advice_confidence": sure,
+    }
+    trials = pd.DataFrame(columns | {"final": sure.map({0.6: "A", 0.9: "B"})})
+    data = parts_of(sensitivity, trials)["reliance-by-confidence"].data
+    assert data[["confidence", "value", "n"]].round(9).to_numpy().tolist() == [
+        [0.6, 0, 100],
+        [0.9, 1, 100],
+    ]
+    (reason,) = parts_of(sensitivity, trials.assign(advice_confidence=0.7)).values()
+    assert "doesn't vary" in reason
+
+
+def test_few_disagreements_and_few_people_are_called_fragile():
+    trials = pd.DataFrame({"participant": [*"aaabbb"], "truth": "A", "advice": "A", "final": "A"})
+    cautions = " ".join(parts_of(reliance, trials.assign(initial=[*"AABAAA"]))["reliance"].cautions)
+    assert "on just 0.5 of their trials" in cautions
+    assert "just 2 participants" in cautions
+    assert "“Switched to the advice” (1)" in cautions
+    assert (
+        "“Over-reliance on wrong advice” cannot be estimated: no trial that counts had" in cautions
+    )
+
+
+def test_unequal_attrition_is_measured_and_pointed_out():
+    statuses = ["completed"] * 19 + ["expired", "active"] + ["completed"] * 10 + ["expired"] * 10
+    columns = {"participant": range(41), "condition": ["a"] * 21 + ["b"] * 20, "status": statuses}
+    trials = pd.DataFrame(columns | {"truth": 1, "final": 1})
+    found = parts_of(flow, trials, exclude={"incomplete": True})
+
+    first = found["attrition"].data.iloc[0]
+    assert first["attrition"] == 1 / 20
+    assert (first["low"], first["high"]) == pytest.approx(
+        proportion_confint(1, 20, method="wilson")
+    )
+    p = stats.fisher_exact([[1, 19], [10, 10]]).pvalue
+    assert f"p = {p:.3f}".replace("0.", ".") in found["attrition"].definition
+    assert found["attrition"].cautions
+    assert found["participant-flow"].data.to_numpy().tolist() == [
+        ["a", 21, 2, 19],
+        ["b", 20, 10, 10],
+        ["Total", 41, 12, 29],
+    ]
+    assert "Analysed (n = 29)" in [
+        t.get_text() for t in drawn(found["participant-flow"]).axes[0].texts
+    ]
+
+
+def test_contrasts_subtract_the_reference_and_state_their_method():
+    trials = crossed(each=5)
+    trials["item"] = trials.groupby("participant").cumcount()
+    means = trials.groupby("condition")["final"].mean()
+    found = parts_of(contrasts, trials, against="shown/calm")
+
+    rows = found["contrasts"].data.head(3)
+    assert set(rows["against"]) == {"shown/calm"}
+    assert rows["value"].tolist() == pytest.approx(
+        (means[rows["condition"]] - means["shown/calm"]).tolist()
+    )
+    assert (rows["low"] < rows["value"]).all()
+    assert "People shared 20 items" in found["contrasts"].definition
+    assert (
+        "Holm's method for the number of tests in each family: accuracy (6)"
+        in found["contrasts"].definition
+    )
+    assert "accuracy (3)" in found["effects"].definition
+    assert (
+        drawn(found["effects"]).axes[0].get_yticklabels()[0].get_text() == "display: shown − hidden"
+    )
