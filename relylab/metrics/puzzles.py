@@ -4,6 +4,9 @@ Phases are timed, so quick people do more puzzles. Pooling would weight them mor
 here is worked out per participant and then averaged, and its denominator is participants.
 """
 
+from dataclasses import dataclass
+from functools import cached_property
+
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
@@ -30,7 +33,7 @@ def participant_mean(values: ArrayLike, participant: ArrayLike) -> Tally:
     3.5
     """
     amounts, person = complete(values, _numbered(participant))
-    return _once_each(_own_mean(amounts, person), person)
+    return _once_each(*_own_mean(amounts, person), person)
 
 
 @Measure
@@ -41,7 +44,8 @@ def participant_total(values: ArrayLike, participant: ArrayLike) -> Tally:
     2.5
     """
     amounts, person = complete(values, _numbered(participant))
-    return _once_each(_own_total(amounts, person), person)
+    typical, _ = _own_mean(amounts, person)
+    return _once_each(_own_total(amounts, person), amounts - typical, person)
 
 
 @Measure
@@ -52,7 +56,7 @@ def reward_rate(objects_right: ArrayLike, seconds: ArrayLike, participant: Array
     4.0
     """
     right, time, person = complete(objects_right, seconds, _numbered(participant))
-    return _once_each(_own_reward_rate(right, time, person), person)
+    return _once_each(*_own_reward_rate(right, time, person), person)
 
 
 @Measure
@@ -68,9 +72,9 @@ def reward_rate_gain(
     """
     right, time, late, person = complete(objects_right, seconds, is_after, _numbered(participant))
     check_binary(is_after=late)
-    after = _own_reward_rate(right * late, time * late, person)
-    before = _own_reward_rate(right * (1 - late), time * (1 - late), person)
-    return _once_each(after - before, person)
+    after, pull_after = _own_reward_rate(right * late, time * late, person)
+    before, pull_before = _own_reward_rate(right * (1 - late), time * (1 - late), person)
+    return _once_each(after - before, pull_after - pull_before, person)
 
 
 @Measure
@@ -81,7 +85,7 @@ def usage_fraction(requests: ArrayLike, participant: ArrayLike) -> Tally:
     0.5
     """
     counts, person = complete(requests, _numbered(participant))
-    return _once_each(_own_mean(np.sign(counts), person), person)
+    return _once_each(*_own_mean(np.sign(counts), person), person)
 
 
 @Measure
@@ -92,7 +96,7 @@ def solo_share(solo_seconds: ArrayLike, seconds: ArrayLike, participant: ArrayLi
     0.75
     """
     shares, person = complete(ratio(*numbers(solo_seconds, seconds)), _numbered(participant))
-    return _once_each(_own_mean(shares, person), person)
+    return _once_each(*_own_mean(shares, person), person)
 
 
 def _numbered(participant: ArrayLike) -> Floats:
@@ -105,14 +109,36 @@ def _own_total(amounts: Floats, person: Floats) -> Floats:
     return pd.Series(amounts).groupby(person).transform("sum").to_numpy(float)
 
 
-def _own_mean(amounts: Floats, person: Floats) -> Floats:
-    return pd.Series(amounts).groupby(person).transform("mean").to_numpy(float)
+def _own_ratio(top: Floats, bottom: Floats, person: Floats) -> tuple[Floats, Floats]:
+    """For each puzzle, its participant's ratio of totals, and how far it pulls that ratio."""
+    whole = _own_total(bottom, person)
+    own = ratio(_own_total(top, person), whole)
+    return own, ratio(top - own * bottom, whole)
 
 
-def _own_reward_rate(objects_right: Floats, seconds: Floats, person: Floats) -> Floats:
-    return ratio(_own_total(objects_right, person), _own_total(seconds, person) / 60)
+def _own_mean(amounts: Floats, person: Floats) -> tuple[Floats, Floats]:
+    return _own_ratio(amounts, np.ones_like(amounts), person)
 
 
-def _once_each(own_values: Floats, person: Floats) -> Tally:
+def _own_reward_rate(right: Floats, seconds: Floats, person: Floats) -> tuple[Floats, Floats]:
+    return _own_ratio(right, seconds / 60, person)
+
+
+def _once_each(own_values: Floats, pulls: Floats, person: Floats) -> Tally:
     """Counts each participant's value on just one of their puzzles."""
-    return mean(own_values, given=~pd.Index(person).duplicated())
+    once = mean(own_values, given=~pd.Index(person).duplicated())
+    return _OwnValues(once.amounts, once.bins, once.formula, own_values, pulls, person)
+
+
+@dataclass(frozen=True)
+class _OwnValues(Tally):
+    own_values: Floats
+    pulls: Floats
+    person: Floats
+
+    @cached_property
+    def influence(self) -> Floats:
+        """Spread over all of a participant's puzzles, so that each item gets its due."""
+        puzzles = _own_total(np.ones_like(self.person), self.person)
+        shares = ratio(self.own_values - self.value, puzzles)
+        return (self.pulls + shares) / max(int(self.counted.sum()), 1)

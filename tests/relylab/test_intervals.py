@@ -8,6 +8,7 @@ import pytest
 from scipy import stats
 
 import relylab
+from benchmarks import coverage
 from relylab.analysis import bootstrap
 
 
@@ -117,3 +118,14 @@ def test_intervals_cover_the_truth_about_95_times_in_100(generator):
         covered.append([f.low <= truth <= f.high for f, truth in zip(found, truths, strict=True)])
     assert min(np.mean(covered, axis=0)) >= 0.9
     assert 0.925 <= np.mean(covered) <= 0.975
+
+
+def test_intervals_cover_the_truth_where_effects_vary_by_item():
+    design = coverage.DESIGNS["between, 20 shared items whose effects vary"]
+    truth = coverage.true_values(design, population=400_000)
+    covered = pd.DataFrame(
+        coverage.covered(design, truth, seed, resamples=400) for seed in range(40)
+    )
+    shares = covered.mean().filter(regex="^(?!.*(_ece|calibration_gap))")
+    assert shares.min() >= 0.85
+    assert 0.93 <= shares.mean() <= 0.975

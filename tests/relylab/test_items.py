@@ -132,3 +132,12 @@ def test_each_participants_own_values_and_their_mean():
     assert means["switch"]["value"] == pytest.approx(expected["switch"].mean())
     assert means["switch"]["value"] != pytest.approx(results.overall.metrics["switch"].value)
     assert means["final_auroc"]["n"] == 12
+
+
+def test_puzzles_are_clustered_like_any_mean_when_everyone_has_as_many():
+    trials = study(0)[ANSWERS]
+    chosen = trials[ANSWERS[:3]]
+    as_puzzles = contrast(chosen.assign(objects_right=trials["final"] * 1), "puzzle_accuracy")
+    as_choices = contrast(trials, "accuracy_final")
+    assert as_puzzles.high == pytest.approx(as_choices.high)
+    assert as_choices.high > contrast(trials.drop(columns="item"), "accuracy_final").high
