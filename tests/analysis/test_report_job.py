@@ -42,7 +42,10 @@ def ask(client, study, **choices):
     return client.post(page(study, "reports"), {"source": "live", "by": "condition"} | choices)
 
 
-def test_the_report_is_the_page_that_the_command_writes(admin_client, cli, study, tmp_path):
+def test_the_report_is_the_page_that_the_command_writes(
+    admin_client, cli, study, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("relylab.report.figures.FORMATS", ("svg",))  # a third of the drawing
     for name in ("change", "results"):
         assert "Make the report" in admin_client.get(page(study, name)).text
     progress = ask(admin_client, study, by="tone").url
