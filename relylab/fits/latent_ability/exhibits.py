@@ -78,7 +78,10 @@ def diagnostics(found: Estimates, sampling: Sampling, warnings: Sequence[str]) -
     data, divergences = found.parameters.drop(columns="p_positive"), found.posterior.divergences
     styles = {"mean": "z.3f", "sd": ".3f", "r_hat": ".3f", "ess_bulk": ",.0f", "ess_tail": ",.0f"}
     rows = [
-        [_shortened(str(name)), *(number(row[key], style) for key, style in styles.items())]
+        [
+            _shortened(str(name).replace("_condition[", "[", 1)),
+            *(number(row[key], style) for key, style in styles.items()),
+        ]
         for name, row in data.iterrows()
     ]
     return Exhibit(
@@ -139,7 +142,7 @@ def _draw_coefficients(data: pd.DataFrame, labels: Sequence[str], figure: Figure
 def _draw_change(
     people: pd.DataFrame, line: pd.DataFrame, predictor: str, names: Sequence[str], figure: Figure
 ) -> None:
-    (axes,) = figures.panels(figure, [""], height=3.2)
+    (axes,) = figures.panels(figure, [""], height=3.2 if len(names) < 4 else 4)
     is_split = 1 < len(names) <= MOST_GROUPS_DRAWN and people["condition"].notna().all()
     groups = {name: people[people["condition"] == name] for name in names} if is_split else {}
     look: dict[str, Any] = {"linestyle": "", "markersize": 3.5, "markeredgewidth": 0, "alpha": 0.7}
