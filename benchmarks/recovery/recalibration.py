@@ -120,7 +120,7 @@ def measure() -> dict[str, Any]:
         "each participant, SD 1, 50 trials": personal(generator, 1000, 50, spread=1),
         "each participant, SD 1, 200 trials": personal(generator, 1000, 200, spread=1),
         "models picked, by true model": {
-            name: model(generator, variant, 20, spread=0.5) for name, variant in VARIANTS.items()
+            name: model(generator, variant, 10, spread=0.5) for name, variant in VARIANTS.items()
         },
     }
 

@@ -43,9 +43,10 @@ def parameters(overall: GroupFit, conditions: dict[str, GroupFit], compared: Com
     return Exhibit(
         "recalibration-parameters",
         "Pooled parameters",
-        "The one learner that best predicts a whole group. A baseline of 0 and a weight of 1 take "
-        "the adviser's confidence at its word; rates run from 0 to 1. Intervals come from "
-        "leaving out one participant at a time.",
+        "The one learner that best predicts a whole group; where people differ, its weight is "
+        "nearer 0 than a typical person's. A baseline of 0 and a weight of 1 take the adviser's "
+        "confidence at its word, and rates run from 0 to 1. Intervals come from leaving out one "
+        "participant at a time.",
         data.reset_index(drop=True),
         table=table if conditions else table.drop(columns="Condition"),
         cautions=list(_cautions([group for _, group in groups], data, compared)),
