@@ -1,7 +1,10 @@
 """A study's metrics, its report and its attrition."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from django.db.models import Count, Q
@@ -10,7 +13,7 @@ import relylab
 from analysis.exclusions import about_changes, rules_of
 from analysis.tables import Table, study_table
 from experiments.models import Study
-from experiments.versions import design_of
+from experiments.versions import banks_of, design_of
 from participants.models import Run, Status
 from relylab.errors import NoTrials
 
@@ -18,6 +21,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Options = dict[str, Any]
+
+MOST_KINDS = 20  # more have no contrasts
 
 
 def study_results(
@@ -80,9 +85,10 @@ def study_trials(study: Study, source: str) -> "pd.DataFrame":
 def splits(study: Study, source: str) -> list[str]:
     """The columns that it makes sense to split the study's trials by."""
     table = study_table(study, "trials", source)
-    between, within = (_factor_columns(table, within=kind) for kind in (False, True))
-    of_items = [c.name for c in table.columns if c.name == "topic" or c.name.startswith("item_")]
-    return ["condition", "block", *(between | within).values(), *of_items]
+    between, within = (factor_columns(table, within=kind) for kind in (False, True))
+    of_items = {name for version in table.versions for name in _item_splits(version.pk)}
+    exported = (column.name for column in table.columns if column.name in of_items)
+    return ["condition", "block", *(between | within).values(), *exported]
 
 
 def nothing_yet(study: Study, source: str, table: str) -> str:
@@ -146,11 +152,22 @@ def _given(options: Options) -> Options:
     return {name: value for name, value in options.items() if value is not None}
 
 
+@lru_cache(maxsize=128)
+def _item_splits(digest: str) -> list[str]:
+    """The banks' columns that sort their items into a few kinds."""
+    values = defaultdict(set)
+    for item in chain.from_iterable(banks_of(digest).values()):
+        values["topic"].add(item.topic)
+        for name, value in item.extra.items():
+            values[f"item_{name}"].add(value)
+    return [name for name, kinds in values.items() if 1 < len(kinds - {""}) <= MOST_KINDS]
+
+
 def _within(study: Study, source: str) -> dict[str, str]:
-    return _factor_columns(study_table(study, "trials", source), within=True)
+    return factor_columns(study_table(study, "trials", source), within=True)
 
 
-def _factor_columns(table: Table, *, within: bool) -> dict[str, str]:
+def factor_columns(table: Table, *, within: bool) -> dict[str, str]:
     """Each factor's column, which has a prefix where the factor's own name was taken."""
     names = {column.name for column in table.columns}
     return {

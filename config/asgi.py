@@ -16,5 +16,4 @@ from participants.asgi import ActFirst  # noqa: E402
 
 application = ActFirst(pages, threads=settings.ACT_THREADS)
 
-if not settings.REDIS_URL:
-    start_thread()
+start_thread()

@@ -17,6 +17,21 @@ def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="fail any test that would be skipped")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Only these tests can differ between databases, so only they run on both."""
+    for item in items:
+        on_a_server = "site" in item.fixturenames or hasattr(
+            getattr(item, "module", None), "running_site"
+        )
+        if (
+            on_a_server
+            or item.get_closest_marker("django_db")
+            or {"db", "transactional_db"} & {*item.fixturenames}
+        ):
+            item.add_marker("database")
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item):
     report = yield

@@ -12,9 +12,8 @@ from analysis.psychds.description import description, readme
 from analysis.psychds.headline import result_files, script_files
 from analysis.psychds.materials import as_json, image_names, material_files
 from analysis.psychds.tables import NO_ID, Tables, file_name
-from analysis.results import nothing_yet
+from analysis.results import factor_columns, nothing_yet
 from experiments.models import Study
-from experiments.versions import design_of
 from relylab.errors import UserError
 from relylab.trials.selection import counted
 from stimuli.media import find_media
@@ -45,7 +44,7 @@ class DataSet:
                 yield f"documentation/codebook-{data.table.name}.md", [page.encode()]
             results = self._results(trials)
         yield from results
-        yield from script_files(self._within_columns())
+        yield from script_files([*factor_columns(self.tables.trials.table, within=True).values()])
         yield from material_files(self.study, versions)
 
         images = image_names(versions)
@@ -64,14 +63,6 @@ class DataSet:
         except UserError as error:
             self.notes.append(f"The data set has no results. {error.message}")
             return []
-
-    def _within_columns(self) -> list[str]:
-        table = self.tables.trials.table
-        names = {column.name for column in table.columns}
-        factors = dict.fromkeys(
-            factor for version in table.versions for factor in design_of(version.pk).within
-        )
-        return [f"factor_{name}" if f"factor_{name}" in names else name for name in factors]
 
     def _cautions(self, images: list[str]) -> Iterator[str]:
         yield from about_changes(rules_of(self.study), self.tables.trials.table.versions)

@@ -62,5 +62,9 @@ def _in_words(job: Job) -> tuple[str, str]:
     status = "Interrupted, and waiting for a worker." if job.attempts else "Waiting for a worker."
     if timezone.now() - job.created_at < USUAL_WAIT:
         return status, ""
-    needed = "Redis and the Celery worker are" if settings.REDIS_URL else "“relylab serve” is"
-    return status, f"If this lasts, check that {needed} running. The job will then start by itself."
+    if settings.REDIS_URL:
+        return (
+            status,
+            "Redis or the Celery worker may be down. After a minute, the server steps in.",
+        )
+    return status, "If this lasts, check that “relylab serve” is running."

@@ -7,6 +7,7 @@ import threading
 import time
 from datetime import timedelta
 
+from django.conf import settings
 from django.db import Error, close_old_connections
 from django.utils import timezone
 
@@ -15,6 +16,7 @@ from core.models import Job
 from core.schedule import SWEEP_EVERY, TIDY_EVERY, hinted
 
 RENEW_EVERY = LEASE / 5
+PATIENCE = timedelta(minutes=1)
 KEPT_FOR = timedelta(days=30)
 
 logger = logging.getLogger(__name__)
@@ -49,8 +51,14 @@ def tidy() -> None:
 
 
 def start_thread() -> None:
-    """Be the worker in embedded mode, for as long as this process lives."""
+    """Be the worker in embedded mode, and its stand-in otherwise, while this process lives."""
     threading.Thread(target=_work_forever, name="jobs", daemon=True).start()
+
+
+def falls_to_the_server() -> bool:
+    """With Redis, only if a job has waited long while no worker is running any."""
+    overdue = Job.objects.claimable().filter(created_at__lt=timezone.now() - PATIENCE)
+    return not settings.REDIS_URL or (overdue.exists() and not Job.objects.leased().exists())
 
 
 def _work_forever() -> None:
@@ -58,7 +66,8 @@ def _work_forever() -> None:
     while True:
         hinted.clear()
         try:
-            work()
+            if falls_to_the_server():
+                work()
             if time.monotonic() >= tidy_at:
                 tidy()
                 tidy_at = time.monotonic() + TIDY_EVERY.total_seconds()

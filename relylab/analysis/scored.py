@@ -9,15 +9,16 @@ from relylab.analysis import groups
 from relylab.analysis.columns import derive_columns
 from relylab.analysis.exposure import exposure_of
 from relylab.trials import Trials
+from relylab.trials.reader import several
 
 EVERYONE = "all"
 
 
 def score(
     trials: Trials,
-    by: Sequence[str] = (),
-    unaided_conditions: Sequence[str] = (),
-    unaided_blocks: Sequence[str] = (),
+    by: str | Sequence[str] = (),
+    unaided_conditions: str | Sequence[str] = (),
+    unaided_blocks: str | Sequence[str] = (),
 ) -> pd.DataFrame:
     """The columns of `relylab.analysis.columns`, and these, with the index of `trials.frame`:
 
@@ -31,11 +32,13 @@ def score(
     Rows are in order of participant and position.
     """
     frame = trials.frame
-    scores = derive_columns(frame, exposure_of(trials, unaided_conditions, unaided_blocks))
+    scores = derive_columns(
+        frame, exposure_of(trials, several(unaided_conditions), several(unaided_blocks))
+    )
     people = frame.get("participant", pd.Series(np.arange(len(frame)), frame.index))
     table = pd.DataFrame(scores, frame.index, copy=False).assign(
         participant=people,
-        group=_categories(groups.group_names(trials, by)),
+        group=_categories(groups.group_names(trials, several(by))),
         position=_positions(frame, people),
         **frame.filter(["item"]),
     )

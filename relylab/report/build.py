@@ -11,6 +11,7 @@ from relylab.analysis import Results, analyze
 from relylab.analysis.display import reference
 from relylab.analysis.scored import score
 from relylab.errors import NoTrials
+from relylab.report import brief
 from relylab.report.chapters import (
     complementarity,
     confidence,
@@ -31,6 +32,7 @@ from relylab.trials import ReadOptions, Trials
 from relylab.trials.reader import Data, as_trials, several
 from relylab.trials.selection import counted
 
+TITLE = "Report: {}"
 CHAPTERS = {
     "Participants": [flow],
     "Reliance": [reliance, paths, sensitivity],
@@ -84,7 +86,10 @@ def make_report(
         chapters.insert(-1, Chapter(f"Split by {' and '.join(split)}", parts))
 
     results, chapters = findings.results, [chapter for chapter in chapters if chapter.parts]
-    return Report(trials.name, _summary(findings), trials.source, chapters, results.notes, results)
+    title, in_brief = TITLE.format(trials.name), list(brief.sentences(findings))
+    return Report(
+        title, _summary(findings), trials.source, chapters, results.notes, results, in_brief
+    )
 
 
 def report_without_trials(
@@ -94,7 +99,7 @@ def report_without_trials(
     chapters = [Chapter("Participants", participants)] if participants else []
     chapters.append(Chapter("Results", [Missing(lost, "There are no trials that count.")]))
     results = Results.without_trials(name, source, str(why))
-    return Report(name, "No trials.", source, chapters, results.notes, results)
+    return Report(TITLE.format(name), "No trials.", source, chapters, results.notes, results)
 
 
 def _renamed(part: Exhibit | Missing, split: int) -> Exhibit | Missing:

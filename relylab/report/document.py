@@ -44,6 +44,7 @@ class Report:
     notes: Sequence[str] = field(repr=False)
     results: Results | None = field(default=None, repr=False)
     """The analysis that it shows. A fit's report has none."""
+    in_brief: Sequence[str] = field(default=(), repr=False)
     _files: dict[str, dict[str, bytes]] = field(default_factory=dict, init=False, repr=False)
 
     @property

@@ -12,12 +12,20 @@ from relylab.analysis.display import decimals
 from relylab.analysis.results import Group, Results
 from relylab.metrics import METRICS, Metric
 from relylab.report.exhibit import with_interval
+from relylab.report.findings import Findings
 from relylab.trials.selection import counted
 
 FEW_TRIALS = 30
 FEW_PARTICIPANTS = 20
 MOST_NAMED = 4
 
+NO_VALUES = "no trial has the values needed"
+_LACKING = {
+    "initial": "people gave no answer before the advice",
+    **dict.fromkeys(["advice", "final_seen", "final_assigned", "aided"], "people had no advice"),
+    **dict.fromkeys(["requested", "delegated", "requests_during"], "people had no such choice"),
+    "withheld": "no advice was withheld",
+}
 _BOTH = "it needs both right and wrong answers, on one scale"
 _UNDEFINED_BECAUSE: dict[object, str] = {
     metrics.switch: "nobody's first answer differed from advice that they saw",
@@ -61,10 +69,7 @@ def tidy(results: Results, chosen: Sequence[Metric]) -> pd.DataFrame:
 def table(results: Results, chosen: Sequence[Metric]) -> pd.DataFrame:
     """A row for each metric, and a column for each group."""
     groups = groups_of(results)
-    rows = [
-        [f"{metric.label}\n{metric.definition}", *(_cell(results, metric, g) for g in groups)]
-        for metric in chosen
-    ]
+    rows = [[_heading(metric), *(_cell(results, metric, g) for g in groups)] for metric in chosen]
     return pd.DataFrame(rows, columns=["Measure", *(group.name for group in groups)])
 
 
@@ -77,14 +82,17 @@ def how_to_read(results: Results, chosen: Sequence[Metric]) -> str:
     return words
 
 
-def cautions(results: Results, chosen: Sequence[Metric]) -> Iterator[str]:
+def cautions(findings: Findings, chosen: Sequence[Metric]) -> Iterator[str]:
+    results = findings.results
     groups = list(results.conditions.values()) or [results.overall]
+    filled = findings.scores.groupby("group", observed=True).count()
     undefined, thin = defaultdict(list), []
     for metric in chosen:
         found = {group.name: group.metrics[metric.key] for group in groups}
         if empty := [name for name, each in found.items() if math.isnan(each.value)]:
             where = "" if len(empty) == len(groups) else f" in {listed(empty)}"
-            undefined[where, why_undefined(metric)].append(metric.label)
+            counted_there = filled.loc[empty] if results.conditions else filled
+            undefined[where, _why_undefined(metric, counted_there)].append(metric.label)
         counts = [each.n for each in found.values() if each.n]
         if counts and min(counts) < FEW_TRIALS and not metric.per_participant:
             thin.append(f"“{metric.label}” ({min(counts)})")
@@ -103,8 +111,11 @@ def few_participants(results: Results) -> Iterator[str]:
         yield f"{where} just {counted(fewest, 'participant')}, so {effect}."
 
 
-def why_undefined(metric: Metric) -> str:
-    return _UNDEFINED_BECAUSE.get(metric.measure, "no trial has the values needed")
+def _why_undefined(metric: Metric, filled: pd.DataFrame) -> str:
+    """`filled` counts each column's values, in the groups where the metric has none."""
+    if lacking := [name for name in metric.needs if name in filled and not filled[name].all()]:
+        return _LACKING.get(lacking[0], NO_VALUES)
+    return _UNDEFINED_BECAUSE.get(metric.measure, NO_VALUES)
 
 
 def listed(names: Sequence[str]) -> str:
@@ -116,6 +127,10 @@ def listed(names: Sequence[str]) -> str:
     if len(names) > MOST_NAMED:
         names = [*names[: MOST_NAMED - 1], f"{len(names) - MOST_NAMED + 1} more"]
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def _heading(metric: Metric) -> str:
+    return f"{metric.label}\n{metric.definition.replace('`', '')}"
 
 
 def _cell(results: Results, metric: Metric, group: Group) -> str:

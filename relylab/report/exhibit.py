@@ -69,3 +69,12 @@ def p_value(p: float) -> str:
     ('< .001', '.250')
     """
     return "< .001" if p < 0.001 else number(p).removeprefix("0")
+
+
+def stated_p(p: float) -> str:
+    """For a sentence.
+
+    >>> stated_p(0.0004), stated_p(0.25)
+    ('p < .001', 'p = .250')
+    """
+    return f"p {p_value(p)}" if p < 0.001 else f"p = {p_value(p)}"

@@ -102,10 +102,14 @@ def wrapped(text: str, width: int = 18) -> str:
     r"""A name of any length, on at most three lines.
 
     >>> wrapped("confidence/shown", 12)
-    'confidence /\nshown'
+    'confidence/\nshown'
     """
-    spaced = text.replace("/", " / ") if len(text) > width else text
-    return textwrap.fill(spaced, width, max_lines=3, placeholder="…")
+    # A tab lets the line break after a slash, and is then taken out again.
+    breakable = " ".join(text.split()).replace("/", "/\t")
+    lines = textwrap.fill(
+        breakable, width, max_lines=3, placeholder="…", expand_tabs=False, replace_whitespace=False
+    )
+    return lines.replace("\t", "")
 
 
 def figure_of(draw: Drawing, stamp: str = "") -> Figure:

@@ -18,6 +18,10 @@ EITHER_WAY = r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}"
 LONGEST_RATING_SCALE = 11
 
 
+class LooksLikeRatings(UserError):
+    pass
+
+
 def parse_numbers(cells: "pd.Series[str]", table: Table | None = None) -> "pd.Series[float]":
     """A column's numbers. Give the `table` it came from, so that a message can name the place.
 
@@ -94,7 +98,7 @@ def _on_evident_scale(
     large = numbers > LONGEST_RATING_SCALE
     if not large.any():
         if small.sum() > fractions.sum():
-            raise UserError(
+            raise LooksLikeRatings(
                 f"{_column(cells, table)} runs from {numbers.min():g} to {numbers.max():g}, "
                 f"which looks like a rating scale, not probabilities or percentages. {remedy}"
             )

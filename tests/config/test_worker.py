@@ -15,6 +15,7 @@ from django.contrib.sessions.models import Session
 from django.utils import timezone
 
 from config.celery import app
+from core.jobs.worker import falls_to_the_server
 from core.models import Job
 from tests.support.database import Person, opened
 from tests.support.jobs import echo, share_database, until
@@ -94,8 +95,10 @@ def test_a_job_can_be_asked_for_while_redis_is_down(admin_client, settings, capl
         until(lambda: not hints_under_way())
     assert "until Redis and a worker can be reached" in caplog.text
     assert "Waiting for a worker" in admin_client.get(page).text
+    assert not falls_to_the_server()
     Job.objects.update(created_at=timezone.now() - timedelta(minutes=1))
-    assert "check that Redis and the Celery worker are running" in admin_client.get(page).text
+    assert "Redis or the Celery worker may be down" in admin_client.get(page).text
+    assert falls_to_the_server()
 
 
 def test_a_study_runs_while_redis_is_down(site):

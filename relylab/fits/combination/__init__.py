@@ -10,8 +10,8 @@ from relylab.fits.combination.trials import fit_trials
 from relylab.fits.result import Fit
 from relylab.models.combination.combiner import CALIBRATIONS
 from relylab.trials import ReadOptions, Trials
-from relylab.trials.needs import require
-from relylab.trials.reader import Data, as_trials, several
+from relylab.trials.needs import as_ranked_trials, require
+from relylab.trials.reader import Data, several
 
 ROLES = ("truth", "initial", "initial_confidence", "advice", "advice_confidence")
 
@@ -71,7 +71,7 @@ def fit(
 
 
 def _trials(data: Data | Trials, read_options: ReadOptions) -> Trials:
-    trials = as_trials(data, read_options)
+    trials = as_ranked_trials(data, read_options)
     if trials.estimates:
         raise UserError(
             f"{trials.name} holds numeric estimates, and this model is of answers that are right "

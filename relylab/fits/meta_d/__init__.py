@@ -11,10 +11,9 @@ from relylab.fits.meta_d.observers import LOWEST_D_PRIME, Observers, observe
 from relylab.fits.meta_d.ratings import MOST_LEVELS, Ratings, Unsuitable, ratings_of
 from relylab.fits.result import Fit
 from relylab.trials import ReadOptions, Trials
-from relylab.trials.needs import require
-from relylab.trials.reader import Data, as_trials, several
-from relylab.trials.roles import CONFIDENCES
-from relylab.trials.scales import rating_column, scales_by_role
+from relylab.trials.needs import as_ranked_trials, require
+from relylab.trials.reader import Data, several
+from relylab.trials.scales import rating_column
 from relylab.trials.selection import counted
 
 
@@ -42,7 +41,7 @@ def fit(
         raise UserError(f"--answers: '{answers}' won't do. {suggest(answers, exhibits.ANSWERS)}")
     if levels is not None and not 2 <= levels <= MOST_LEVELS:
         raise UserError(f"--levels must be from 2 to {MOST_LEVELS}, not {levels}.")
-    trials = _read(data, read_options)
+    trials = as_ranked_trials(data, read_options)
     chosen = answers or _default_answers(trials)
     ratings = _ratings(trials, several(by), chosen, levels)
 
@@ -71,18 +70,6 @@ def fit(
         notes.append(f"No initial answers have a confidence, so this is --answers {chosen}.")
     notes += _notes(trials, ratings, samples)
     return Fit("meta-d", trials.name, trials.source, summary, values, parts, notes)
-
-
-def _read(data: Data | Trials, options: ReadOptions) -> Trials:
-    """Only the order of confidence matters here, so ratings need no word on what they mean."""
-    try:
-        return as_trials(data, options)
-    except UserError as error:
-        if "looks like a rating scale" not in error.message:
-            raise
-    declared = scales_by_role(options.get("confidence_scale"))
-    scales = dict.fromkeys(CONFIDENCES, "ordinal") | declared
-    return as_trials(data, options | {"confidence_scale": scales})
 
 
 def _default_answers(trials: Trials) -> str:

@@ -11,7 +11,7 @@ from relylab.analysis.display import decimals
 from relylab.analysis.results import Results
 from relylab.metrics import METRICS
 from relylab.report import estimates, figures
-from relylab.report.exhibit import Exhibit, Missing, p_value, with_interval
+from relylab.report.exhibit import Exhibit, Missing, stated_p, with_interval
 from relylab.report.findings import Findings
 
 MOST_PAIRS_LISTED = 6
@@ -35,7 +35,7 @@ def parts(findings: Findings) -> Iterator[Exhibit | Missing]:
                 "Differences between conditions", "No measure has a value in two of them."
             )
         return
-    pairs = _from_reference(results.contrasts, findings.against)
+    pairs = from_reference(results.contrasts, findings.against)
     pairs["label"] = pairs["condition"] + " − " + pairs["against"]
     shown, what = pairs, "Each is one condition's pooled value minus another's."
     if pairs["label"].nunique() > MOST_PAIRS_LISTED:
@@ -53,7 +53,7 @@ def parts(findings: Findings) -> Iterator[Exhibit | Missing]:
         yield _exhibit(results, "effects", "Main effects and interactions", what, effects, effects)
 
 
-def _from_reference(pairs: pd.DataFrame, against: str | None) -> pd.DataFrame:
+def from_reference(pairs: pd.DataFrame, against: str | None) -> pd.DataFrame:
     """The same pairs, turned so that the reference condition is always the one subtracted."""
     turned = pairs.assign(
         condition=pairs["against"],
@@ -113,7 +113,7 @@ def _table(results: Results, rows: pd.DataFrame) -> pd.DataFrame:
         style = f"+z.{decimals(METRICS[key], results.overall.metrics[key].value)}f"
         text = with_interval(row["value"], row["low"], row["high"], style)
         if not pd.isna(p):
-            text += f"\np {'' if p < 0.001 else '= '}{p_value(p)}"
+            text += f"\n{stated_p(p)}"
         cells.setdefault(row["label"], {})[key] = text
     table = pd.DataFrame(cells, [key for key in METRICS if key in set(rows["metric"])]).fillna("–")
     table.insert(0, "Measure", [_name(key) for key in table.index])
@@ -126,11 +126,16 @@ def _name(key: str) -> str:
     return metric.label if is_unique else f"{metric.label}\n{metric.section}"
 
 
+def headlines(present: list[str]) -> list[str]:
+    # Where people chose when to look, only reliance as assigned is a randomised comparison.
+    wanted = (f"{key}_as_assigned" if f"{key}_as_assigned" in present else key for key in HEADLINES)
+    return ([key for key in wanted if key in present] or present)[:MOST_DRAWN]
+
+
 def _draw(rows: pd.DataFrame, figure: Figure) -> None:
-    present = list(rows["metric"].unique())
-    keys = ([key for key in HEADLINES if key in present] or present)[:MOST_DRAWN]
+    keys = headlines(list(rows["metric"].unique()))
     labels = {label: place for place, label in enumerate(rows["label"].unique())}
-    names = [figures.wrapped(label.replace("\n", ": "), 30) for label in labels]
+    names = _short_names(list(labels))
     lines = 1 + max(name.count("\n") for name in names)
     grid = figures.panels(
         figure,
@@ -147,7 +152,7 @@ def _draw(rows: pd.DataFrame, figure: Figure) -> None:
         for which, fill, label in [(clear, figures.BLUE, "< .05"), (~clear, "white", "≥ .05")]:
             look = {"color": figures.BLUE, "mfc": fill, "label": f"Adjusted p {label}"}
             axes.plot(own["value"][which], places[which], "o", **look)  # type: ignore[arg-type]
-        axes.set_title(figures.wrapped(_title(key), 22))
+        axes.set_title(figures.wrapped(title_of(key), 24))
         axes.set_yticks(range(len(labels)), names)
         axes.set_ylim(len(labels) - 0.5, -0.5)
         axes.tick_params(axis="y", length=0)
@@ -156,6 +161,17 @@ def _draw(rows: pd.DataFrame, figure: Figure) -> None:
     figures.legend(figure)
 
 
-def _title(key: str) -> str:
+def title_of(key: str) -> str:
     phase = METRICS[key].section.partition("phase: ")[2]
-    return f"{METRICS[key].label} ({phase})" if phase else METRICS[key].label
+    detail = "as assigned" if key.endswith("_as_assigned") else phase
+    return f"{METRICS[key].label} ({detail})" if detail else METRICS[key].label
+
+
+def _short_names(labels: list[str]) -> list[str]:
+    """An interaction needs no levels where it is its factors' only one."""
+    factors = [label.partition("\n")[0] for label in labels]
+    short = [
+        name if " × " in name and factors.count(name) == 1 else label
+        for name, label in zip(factors, labels, strict=True)
+    ]
+    return ["\n".join(figures.wrapped(line, 28) for line in name.splitlines()) for name in short]

@@ -11,7 +11,7 @@ from scipy import stats
 from relylab.analysis.groups import natural_order
 from relylab.exclusions import REASONS, Exclusions
 from relylab.report import figures
-from relylab.report.exhibit import Exhibit, Missing, p_value, with_interval
+from relylab.report.exhibit import Exhibit, Missing, stated_p, with_interval
 from relylab.report.findings import Findings
 from relylab.trials.runs import STATUSES
 
@@ -82,16 +82,15 @@ def _attrition(people: pd.DataFrame) -> Exhibit:
 
     definition = (
         "The share of runs that ended without being completed, with Wilson's interval. Runs that "
-        "are still active are left out of it."
+        "are still active are left out of it. Those who left before their first trial are in a "
+        "study's own report, but not in that of a trial table."
     )
     cautions = []
     by_condition = pd.DataFrame({"left": left, "completed": counts["completed"]}).iloc[:-1]
     by_condition = by_condition[by_condition.sum(axis="columns") > 0]
     if len(by_condition) > 1 and by_condition.sum().all():
         p = _p_of_equal_rates(by_condition)
-        definition += (
-            f" Fisher's test of equal attrition gives p {'' if p < 0.001 else '= '}{p_value(p)}."
-        )
+        definition += f" Fisher's test of equal attrition gives {stated_p(p)}."
         if p < 0.05:
             cautions.append("Attrition differs between conditions, which can bias their contrasts.")
     table = counts.rename(columns=lambda status: status.replace("_", " ").capitalize()).map(str)

@@ -17,7 +17,7 @@ def parts(findings: Findings) -> Iterator[Exhibit | Missing]:
     for section in Section:
         if section in LISTED_EARLIER or not (chosen := estimates.of_section(results, section)):
             continue
-        cautions = list(estimates.cautions(results, chosen))
+        cautions = list(estimates.cautions(findings, chosen))
         if any(metric.key.endswith("_ece") for metric in chosen):
             cautions.append(ECE_CAUTION)
         yield Exhibit(

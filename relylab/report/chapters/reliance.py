@@ -35,7 +35,7 @@ def parts(findings: Findings) -> Iterator[Exhibit | Missing]:
         listed = estimates.of_section(results, section)
         baselines = {metric.baseline for metric in listed}
         wanted = [metric for metric in listed if metric.key not in baselines]
-        if drawn := [metric for metric in wanted if results.overall.metrics[metric.key].n]:
+        if drawn := [metric for metric in wanted if _is_drawn(findings, metric)]:
             yield Exhibit(
                 name,
                 title,
@@ -44,12 +44,17 @@ def parts(findings: Findings) -> Iterator[Exhibit | Missing]:
                 draw=partial(_draw, findings, drawn),
                 table=estimates.table(results, listed),
                 cautions=[
-                    *estimates.cautions(results, wanted),
+                    *estimates.cautions(findings, wanted),
                     *_few_disagreements(findings, drawn),
                 ],
             )
         elif wanted:
             yield Missing(title, "No trial has both advice that was seen and a final answer.")
+
+
+def _is_drawn(findings: Findings, metric: Metric) -> bool:
+    only_listed = metric.key in ("rair_as_assigned", "rsr_as_assigned")
+    return findings.results.overall.metrics[metric.key].n > 0 and not only_listed
 
 
 def _about_marks(findings: Findings, drawn: Sequence[Metric]) -> str:
@@ -102,7 +107,7 @@ def _draw(findings: Findings, drawn: Sequence[Metric], figure: Figure) -> None:
                 own = group.own_values[metric.key].dropna()
                 spread = row + jitter.uniform(-0.3, 0.3, len(own))
                 axes.scatter(
-                    own, spread, 6, figures.SKY, alpha=0.5, linewidths=0, label="A participant",
+                    own, spread, 7, figures.SKY, alpha=0.6, linewidths=0, label="A participant",
                     rasterized=len(own) > MOST_VECTOR_POINTS,
                 )  # fmt: skip
             if baseline := group.metrics.get(metric.baseline or ""):

@@ -1,13 +1,17 @@
 """The numbers behind the chapters on participants, reliance and contrasts."""
 
 import json
+import re
 
 import pandas as pd
 import pytest
 from scipy import stats
 from statsmodels.stats.proportion import proportion_confint
 
+import relylab
+from relylab.report import brief
 from relylab.report.chapters import contrasts, flow, paths, reliance, sensitivity
+from relylab.report.findings import Findings
 from tests.relylab.report.support import drawn, parts_of
 from tests.relylab.test_effects import crossed
 
@@ -76,6 +80,20 @@ def test_few_disagreements_and_few_people_are_called_fragile():
     )
 
 
+def test_a_condition_without_first_answers_is_not_said_to_have_agreed():
+    columns = {"condition": ["two", "one"], "initial": ["B", None], "advice": "A", "final": "A"}
+    (caution, *_) = parts_of(reliance, pd.DataFrame(columns))["reliance"].cautions
+    assert caution.endswith("cannot be estimated in one: people gave no answer before the advice.")
+
+
+def test_the_opening_sentences_give_the_published_numbers(cards):
+    findings = Findings(None, relylab.analyze(cards), None, "level_A")
+    text = " ".join(brief.sentences(findings))
+    assert re.search(r"switched to it at a rate of 0\.43[34] \[0\.\d+, 0\.\d+\]", text)
+    assert re.search(r"wrong advice at a rate of 0\.761 .*unaided at 0\.63", text)
+    assert "“level_B” minus “level_A”: +0.247 [" in text
+
+
 def test_unequal_attrition_is_measured_and_pointed_out():
     statuses = ["completed"] * 19 + ["expired", "active"] + ["completed"] * 10 + ["expired"] * 10
     columns = {"participant": range(41), "condition": ["a"] * 21 + ["b"] * 20, "status": statuses}
@@ -119,5 +137,5 @@ def test_contrasts_subtract_the_reference_and_state_their_method():
     )
     assert "accuracy (3)" in found["effects"].definition
     assert (
-        drawn(found["effects"]).axes[0].get_yticklabels()[0].get_text() == "display: shown − hidden"
+        drawn(found["effects"]).axes[0].get_yticklabels()[0].get_text() == "display\nshown − hidden"
     )
