@@ -64,7 +64,8 @@ def study_report(
     trials = replace(trials, roster=runs.assign(excluded_for=reasons))
     between = ["condition"] if runs["condition"].nunique() > 1 else []
     also_by = [] if by else [[*between, column] for column in _within(study, source).values()]
-    return relylab.make_report(trials, by=by, **{"also_by": also_by} | options)
+    options.setdefault("also_by", also_by)
+    return relylab.make_report(trials, by=by, **options)
 
 
 def study_data(study: Study, options: Options) -> tuple["pd.DataFrame", Options]:

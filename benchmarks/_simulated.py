@@ -33,7 +33,7 @@ def simulate(
         return generator.normal(mean, SPREAD_OF_PEOPLE, people)[person]
 
     def of_items(mean: float) -> np.ndarray:
-        return generator.normal(mean, item_spread, item.max() + 1)[item]
+        return generator.normal(mean, item_spread, items or size).take(item)
 
     def happens(chance: np.ndarray) -> np.ndarray:
         return generator.random(size) < chance

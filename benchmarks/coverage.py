@@ -23,7 +23,8 @@ DESIGNS: dict[str, dict[str, Any]] = {
 
 def true_values(design: dict[str, Any], population: int = POPULATION) -> pd.DataFrame:
     """Each condition's metrics, over so many people and items that chance hardly counts."""
-    trials = simulate(np.random.default_rng(1), population, 1, **design | {"items": None})
+    spread = design.get("item_spread", 0)
+    trials = simulate(np.random.default_rng(1), population, 1, item_spread=spread)
     values = pd.DataFrame({name: plain_metrics(rows) for name, rows in trials.groupby("condition")})
     # The adviser is calibrated, which no finite sample shows exactly.
     values.loc["calibration_gap"] = values.loc["judged_ece"]

@@ -12,7 +12,7 @@ import numpy as np
 from scipy import sparse, special
 
 from relylab.analysis.uncertainty import LEVEL, Uncertain
-from relylab.metrics.tally import Difference, Floats, Integers, Tally
+from relylab.metrics.tally import Difference, Floats, Integers, Tally, totals_by
 
 RESAMPLES = 2_000
 SEED = 0
@@ -105,7 +105,7 @@ def _totals(
     """A row for each bin and a column for each participant. Dense is quicker, where it is small."""
     if (cells := math.prod(shape)) > max(len(amounts), CELLS_IN_CACHE):
         return sparse.csr_array((amounts, (bins.astype(np.int32), person.astype(np.int32))), shape)
-    return np.bincount(bins * shape[1] + person, amounts, cells).reshape(shape).astype(float)
+    return totals_by(bins * shape[1] + person, amounts, cells).reshape(shape)
 
 
 def _weights(people: int, resamples: int, size: int, seed: int) -> Iterator[tuple[range, Floats]]:

@@ -14,6 +14,7 @@ from relylab.trials.scales import rating_column
 from relylab.trials.selection import counted
 
 FEW_PARTICIPANTS = 10
+WIDE_RANGE = 20
 
 
 def about_design(
@@ -70,6 +71,13 @@ def about_columns(trials: Trials) -> Iterator[str]:
         )
     if "truth" not in frame and any(role in frame for role in ANSWERS):
         yield f"No column holds the right answer, which most metrics need. {trials.remedy('truth')}"
+    if trials.estimates and "truth" in frame:
+        small, large = frame["truth"].abs().quantile([0.1, 0.9])
+        if large > WIDE_RANGE * small > 0:
+            yield (
+                f"The right answers differ in size by over {WIDE_RANGE} times, so the largest rule "
+                "the MAE and RMSE. The weight of advice has no unit, and isn't affected."
+            )
     if "judged_right" in frame and "advice" not in frame:
         yield f"judged_right can't be scored without the advice. {trials.remedy('advice')}"
     for role, answer in CONFIDENCES.items():

@@ -133,10 +133,10 @@ class Results:
     @property
     def participants(self) -> pd.DataFrame:
         """Each participant's own values, in each condition that they were in."""
-        groups = self.conditions or {None: self.overall}
+        groups = [*self.conditions.items()] if self.conditions else [(None, self.overall)]
         frames = [
             group.own_values.rename_axis("participant").reset_index().assign(condition=name)
-            for name, group in groups.items()
+            for name, group in groups
         ]
         return pd.concat(frames).set_index(["participant", "condition"]).reset_index()
 

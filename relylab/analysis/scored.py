@@ -45,6 +45,16 @@ def score(
     return table.sort_values(["participant", "position"])
 
 
+def about_order(trials: Trials) -> list[str]:
+    """A caution for whatever depends on `position`, if that had to be guessed."""
+    if _trial_numbers(trials.frame) is not None:
+        return []
+    return [
+        "No column numbers each participant's trials once, so they are taken to have "
+        f"come in the order of their rows. {trials.remedy('trial')}"
+    ]
+
+
 def _categories(names: "pd.Series[str]") -> "pd.Categorical[str]":
     present = sorted(set(names.unique()) - {""}, key=groups.natural_order)
     if not present:
@@ -53,11 +63,15 @@ def _categories(names: "pd.Series[str]") -> "pd.Categorical[str]":
 
 
 def _positions(frame: pd.DataFrame, people: pd.Series) -> pd.Series:
-    """By `trial` if that numbers each participant's trials once, and else as in the file."""
-    order = pd.Series(np.arange(len(frame)), frame.index)
-    if "trial" in frame:
-        numbers = pd.to_numeric(frame["trial"].astype(object), errors="coerce")
-        repeats = pd.DataFrame({"person": people, "number": numbers}).duplicated()
-        if numbers.notna().all() and not repeats.any():
-            order = numbers
+    order = _trial_numbers(frame)
+    if order is None:
+        order = pd.Series(np.arange(len(frame)), frame.index)
     return order.groupby(people, observed=True).rank().astype(int)
+
+
+def _trial_numbers(frame: pd.DataFrame) -> pd.Series | None:
+    if "trial" not in frame:
+        return None
+    numbers = pd.to_numeric(frame["trial"].astype(object), errors="coerce")
+    repeats = frame.filter(["participant"]).assign(number=numbers).duplicated()
+    return numbers if numbers.notna().all() and not repeats.any() else None

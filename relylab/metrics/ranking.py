@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from relylab.metrics.tally import Floats, Integers, Tally, ratio
+from relylab.metrics.tally import Floats, Integers, Tally, ratio, totals_by
 
 # Fine, since a language model's confidences crowd close to 1 and their order matters.
 TIE_DECIMALS = 14
@@ -23,11 +23,11 @@ class Ranking(Tally):
         bins = len(self.totals[0])
         cell = person[self.counted] * bins + self.bins[self.counted]
         cells, cell = np.unique(cell, return_inverse=True)
-        owner, right = cells // bins, np.bincount(cell, self.amounts[self.counted])
-        wrong = np.bincount(cell) - right
-        all_right, all_wrong = (np.bincount(owner, each, people) for each in (right, wrong))
+        owner, right = cells // bins, totals_by(cell, self.amounts[self.counted])
+        wrong = totals_by(cell, 1 - self.amounts[self.counted])
+        all_right, all_wrong = (totals_by(owner, each, people) for each in (right, wrong))
         beaten = _below(wrong) - (all_wrong.cumsum() - all_wrong)[owner]
-        return ratio(np.bincount(owner, right * beaten, people) * 1.0, all_right * all_wrong)
+        return ratio(totals_by(owner, right * beaten, people), all_right * all_wrong)
 
     def slopes(self) -> tuple[Floats, Floats]:
         right, counts = self.totals
@@ -46,7 +46,8 @@ def _area(right: Floats, counts: Floats) -> Floats:
 
 def _below(counts: Floats) -> Floats:
     """For each bin, how many are in lower ones, and half of those in its own."""
-    return counts.cumsum(axis=0) - counts / 2
+    below: Floats = counts.cumsum(axis=0) - counts / 2
+    return below
 
 
 def _roc_steps(confidence: Floats, correct: Floats) -> Integers:

@@ -41,7 +41,7 @@ class Tally:
     def totals(self) -> tuple[Floats, Floats]:
         """Each bin's sum and count."""
         bins, amounts = self.bins[self.counted], self.amounts[self.counted]
-        sums = np.bincount(bins, amounts, minlength=1).astype(float)
+        sums = totals_by(bins, amounts, 1)
         return sums, np.bincount(bins, minlength=1).astype(float)
 
     @property
@@ -53,7 +53,7 @@ class Tally:
         """Each participant's own value. `person` numbers each trial's, from 0."""
         bins = len(self.totals[0])
         cell = self.bins[self.counted] * people + person[self.counted]
-        sums = np.bincount(cell, self.amounts[self.counted], bins * people).astype(float)
+        sums = totals_by(cell, self.amounts[self.counted], bins * people)
         counts = np.bincount(cell, minlength=bins * people).astype(float)
         return self.formula(sums.reshape(bins, people), counts.reshape(bins, people))
 
@@ -115,6 +115,11 @@ class Measure(Generic[P]):
 def ratio(top: Floats, bottom: Floats) -> Floats:
     """`top / bottom`, and NaN where `bottom` is zero."""
     return top / np.where(bottom == 0, np.nan, bottom)
+
+
+def totals_by(place: Integers, amounts: Floats, places: int = 0) -> Floats:
+    """The amounts, added up by their places."""
+    return np.bincount(place, amounts, places).astype(float, copy=False)
 
 
 def average(sums: Floats, counts: Floats) -> Floats:

@@ -82,15 +82,18 @@ def panels(
 
 
 def legend(figure: Figure, columns: int = 4) -> None:
-    """One legend above the panels, with each label once."""
+    """One legend above the panels, with each label once, in as many columns as fit."""
     entries = {
         name: handle
         for axes in figure.axes
         for handle, name in zip(*axes.get_legend_handles_labels(), strict=True)
     }
-    if entries:
-        labels = [wrapped(name, 100 // min(columns, len(entries))) for name in entries]
-        figure.legend(entries.values(), labels, loc="outside upper center", ncols=columns)
+    labels = [wrapped(name, 40) for name in entries]
+    for count in range(min(columns, len(entries)), 0, -1):
+        drawn = figure.legend(entries.values(), labels, loc="outside upper center", ncols=count)
+        if count == 1 or drawn.get_window_extent().width < figure.bbox.width:
+            return
+        drawn.remove()
 
 
 def label(name: str) -> str:

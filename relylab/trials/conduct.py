@@ -65,7 +65,7 @@ def failed_checks(cells: Cells) -> "pd.Series[int]":
         failed |= (truth != "") & (truth != final)
     if "solved" in checks:
         failed |= checks["solved"].str.lower().isin(NO)
-    return failed.groupby(checks["participant"]).sum()
+    return failed.astype(int).groupby(checks["participant"]).sum()
 
 
 def describe(excluded: "pd.Series[str]", trials: int) -> str:

@@ -28,7 +28,7 @@ def parts(findings: Findings) -> Iterator[Exhibit | Missing]:
 def of_roster(
     roster: pd.DataFrame, analysed: Collection[str], rules: Sequence[Exclusions]
 ) -> Iterator[Exhibit]:
-    reasons = roster["excluded_for"].map(lambda why: f"Excluded: {REASONS.get(why, why).lower()}")
+    reasons = roster["excluded_for"].map(_excluded)
     fate = reasons.mask(roster["excluded_for"] == "", WITHOUT_TRIALS)
     people = roster.assign(
         fate=fate.mask(roster["participant"].isin(analysed), ANALYSED),
@@ -41,7 +41,7 @@ def of_roster(
 
 def _flow(people: pd.DataFrame, rules: Sequence[Exclusions]) -> Exhibit:
     in_force = [(why, whom) for each in rules for why, whom in each.sentences().items()]
-    fates = [f"Excluded: {REASONS[why].lower()}" for why, _ in in_force]
+    fates = [_excluded(why) for why, _ in in_force]
     fates = [*dict.fromkeys([*fates, *sorted(set(people["fate"]) - {ANALYSED})]), ANALYSED]
     counts = _by_condition(people, "fate").reindex(columns=fates, fill_value=0)
     counts.insert(0, "Started", counts.sum(axis="columns"))
@@ -60,6 +60,10 @@ def _flow(people: pd.DataFrame, rules: Sequence[Exclusions]) -> Exhibit:
         draw=partial(_draw_flow, counts) if len(fates) > 1 else None,
         table=counts.map(lambda cell: cell if isinstance(cell, str) else f"{cell:,}"),
     )
+
+
+def _excluded(reason: str) -> str:
+    return f"Excluded: {REASONS.get(reason, reason).lower()}"
 
 
 def _by_condition(people: pd.DataFrame, column: str) -> pd.DataFrame:
@@ -94,7 +98,9 @@ def _attrition(people: pd.DataFrame) -> Exhibit:
         if p < 0.05:
             cautions.append("Attrition differs between conditions, which can bias their contrasts.")
     table = counts.rename(columns=lambda status: status.replace("_", " ").capitalize()).map(str)
-    table["Attrition"] = [with_interval(*row, ".0%") for row in rates.itertuples(index=False)]
+    table["Attrition"] = [
+        with_interval(rate, low, high, ".0%") for rate, low, high in rates.to_numpy()
+    ]
     return Exhibit(
         "attrition",
         "Attrition by condition",
@@ -109,7 +115,8 @@ def _attrition(people: pd.DataFrame) -> Exhibit:
 def _wilson(count: int, total: int) -> tuple[float, float, float]:
     if not total:
         return (float("nan"),) * 3
-    return count / total, *stats.binomtest(count, total).proportion_ci(method="wilson")
+    low, high = stats.binomtest(count, total).proportion_ci(method="wilson")
+    return count / total, low, high
 
 
 def _p_of_equal_rates(counts: pd.DataFrame) -> float:

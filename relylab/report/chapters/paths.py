@@ -57,7 +57,7 @@ def _counts(findings: Findings, group: str) -> pd.DataFrame:
 
 def _draw(counts: pd.DataFrame, figure: Figure) -> None:
     by_group = dict(list(counts.groupby("condition", sort=False)))
-    titles = [f"{name} (n = {paths['trials'].sum():,})" for name, paths in by_group.items()]
+    titles = [f"{name!s} (n = {paths['trials'].sum():,})" for name, paths in by_group.items()]
     grid = figures.panels(figure, titles, columns=2 if len(titles) in (2, 4) else 3)
     for axes, paths in zip(grid, by_group.values(), strict=True):
         _draw_group(axes, paths)

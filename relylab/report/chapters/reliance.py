@@ -127,7 +127,9 @@ def _draw(findings: Findings, drawn: Sequence[Metric], figure: Figure) -> None:
         axes.tick_params(axis="y", length=0)
         axes.grid(axis="x")
     figure.supxlabel(
-        "Weight or share of trials" if findings.trials.estimates else "Share of trials"
+        "Share of trials, or of the distance moved"
+        if findings.trials.estimates
+        else "Share of trials"
     )
     figures.legend(figure)
 

@@ -8,10 +8,11 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from relylab.analysis.cautions import FEW_PARTICIPANTS
+from relylab.analysis.scored import about_order
 from relylab.metrics import METRICS, Metric
 from relylab.report import figures
 from relylab.report.chapters.learning import drawing
-from relylab.report.chapters.learning.bins import ORDER_OF_ROWS, position_bins
+from relylab.report.chapters.learning.bins import position_bins
 from relylab.report.chapters.learning.cells import by_cell, by_stage
 from relylab.report.exhibit import Exhibit, Missing, with_interval
 from relylab.report.findings import Findings
@@ -134,8 +135,7 @@ def _decimals(error: float) -> int:
 
 
 def _about_order(findings: Findings, scores: pd.DataFrame) -> Iterator[str]:
-    if "trial" not in findings.trials.frame:
-        yield ORDER_OF_ROWS
+    yield from about_order(findings.trials)
     if "item" in scores and scores["participant"].nunique() > 1:
         items = scores.groupby(["condition", "position"], observed=True)["item"].nunique()
         if items.max() == 1 and scores["item"].nunique() > 1:
