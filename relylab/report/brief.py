@@ -78,8 +78,8 @@ def _differences(findings: Findings) -> Iterator[str]:
         )
         return
     yield (
-        f"After adjustment, {len(clear):,} of the {len(tests):,} differences between conditions "
-        "have p < .05. They are all under Contrasts."
+        f"After adjustment, p is under .05 for {len(clear):,} of the {len(tests):,} differences "
+        "between conditions, which are all under Contrasts."
     )
     main = clear[clear["metric"].isin(contrasts.headlines(list(tests["metric"].unique())))]
     strongest = main.sort_values("p", kind="stable").drop_duplicates("metric")

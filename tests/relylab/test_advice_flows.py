@@ -104,3 +104,9 @@ def test_a_null_value_has_nothing_in_its_denominator():
     )
     ranks = counted(results.conditions["ranks"])
     assert ranks["final_auroc"] == ranks["final_ece"] == (None, 0)
+
+
+def test_errors_of_answers_that_differ_greatly_in_size_get_a_caution():
+    lines = "truth,final", "8,9", "9,9", "9000,8000"
+    assert "the largest rule the MAE" in notes(analyze(*lines, estimates=True))
+    assert "MAE" not in notes(analyze(*lines[:3], estimates=True))

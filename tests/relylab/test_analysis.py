@@ -225,9 +225,3 @@ def test_an_empty_denominator_does_not_change_which_condition_is_the_reference()
     results = relylab.analyze(trials)
     assert results.conditions["first"].metrics["over_reliance"].n == 0
     assert {section.against for section in results.sections()} == {"first"}
-
-
-def test_errors_of_answers_that_differ_greatly_in_size_get_a_caution():
-    lines = "truth,final", "8,9", "9,9", "9000,8000"
-    assert "the largest rule the MAE" in notes(analyze(*lines, estimates=True))
-    assert "MAE" not in notes(analyze(*lines[:3], estimates=True))
