@@ -60,6 +60,11 @@ def series(number: int) -> dict[str, Any]:
     return {"color": _COLOURS[number % len(_COLOURS)], "marker": _MARKERS[number % len(_MARKERS)]}
 
 
+def square_columns(panels: int) -> int:
+    """How many square panels to put in a row, so that few places stay empty."""
+    return 3 if panels in (5, 6, 9) else min(panels, 4)
+
+
 def panels(
     figure: Figure,
     titles: Sequence[str],

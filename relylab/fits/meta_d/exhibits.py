@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 import pandas as pd
 from matplotlib.figure import Figure
 
+from relylab.analysis.cautions import FEW_PARTICIPANTS
 from relylab.analysis.results import Estimate
 from relylab.fits.meta_d.observers import LOWEST_D_PRIME, Observers
 from relylab.report import figures
@@ -21,7 +22,6 @@ Fits: TypeAlias = Mapping[str, Sequence[Observers]]
 ANSWERS = {"initial": "Initial answers", "advice": "The AI's answers", "final": "Final answers"}
 STYLES = {"initial": figures.PERSON, "advice": figures.AI, "final": figures.TEAM}
 ENOUGH_TRIALS = 400
-FEW_PARTICIPANTS = 10
 
 
 def pooled(fits: Fits, *, pad: bool = True, cautions: Sequence[str] = ()) -> Exhibit:
@@ -157,7 +157,7 @@ def _draw(fits: Fits, figure: Figure) -> None:
         dict.fromkeys(each.condition for _, _, each in _named(fits) if each.condition)
     )
     titles = conditions if 0 < len(conditions) <= MOST_GROUPS_DRAWN else [""]
-    columns = min(len(titles), 3 if len(titles) in (5, 6, 9) else 4)
+    columns = figures.square_columns(len(titles))
     height = min(3.6, 6.4 / columns + 0.45)
     grid = figures.panels(figure, titles, columns=columns, height=height, sharex=True, sharey=True)
     for answers, _, each in _named(fits):

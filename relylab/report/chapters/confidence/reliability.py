@@ -14,7 +14,6 @@ from relylab.report import figures
 from relylab.report.chapters.confidence.samples import (
     FEW_ANSWERS,
     Sample,
-    grid_columns,
     listed,
     panels_in,
     sources_in,
@@ -95,7 +94,7 @@ def _about_resolution(samples: Sequence[Sample]) -> Iterator[str]:
 def _draw(bins: Mapping[Sample, pd.DataFrame], figure: Figure) -> None:
     samples = list(bins)
     parts, sources = panels_in(samples), sources_in(samples)
-    columns = grid_columns(len(parts))
+    columns = figures.square_columns(len(parts))
     rows = math.ceil(len(parts) / columns)
     width = figures.WIDTH if columns > 1 else figures.WIDTH * 0.6
     figure.set_size_inches(width, rows * (1.3 * (width - 0.7) / columns + 0.4) + 0.7)

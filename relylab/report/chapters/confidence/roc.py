@@ -12,7 +12,6 @@ from relylab.report import figures
 from relylab.report.chapters.confidence.samples import (
     Sample,
     about_few_answers,
-    grid_columns,
     listed,
     panels_in,
     sources_in,
@@ -83,7 +82,7 @@ def _about_accuracy(samples: Sequence[Sample]) -> Iterator[str]:
 
 def _draw(points: Mapping[Sample, pd.DataFrame], figure: Figure) -> None:
     parts, sources = panels_in(list(points)), sources_in(list(points))
-    columns = grid_columns(len(parts))
+    columns = figures.square_columns(len(parts))
     grid = figures.panels(
         figure,
         [part.condition or "" for part in parts],

@@ -103,10 +103,6 @@ def panels_in(samples: Sequence[Sample]) -> list[Part]:
     return [part for part in parts if part.condition] or parts
 
 
-def grid_columns(panels: int) -> int:
-    return 3 if panels in (5, 6, 9) else min(panels, 4)
-
-
 def wide_table(samples: Sequence[Sample], cell: Callable[[Sample], str], what: str) -> pd.DataFrame:
     """A row for each part, and a column for each source."""
     cells = {(sample.part, sample.source): cell(sample) for sample in samples}
