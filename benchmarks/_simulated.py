@@ -71,6 +71,8 @@ def plain_metrics(trials: pd.DataFrame) -> dict[str, float]:
         "rsr": right["final"][right["initial"] & ~right["advice"]].mean(),
         "over_reliance": follows[~right["advice"]].mean(),
         "over_reliance_unaided": agreed[~right["advice"]].mean(),
+        "agreement_added": follows.mean() - agreed.mean(),
+        "over_reliance_added": follows[~right["advice"]].mean() - agreed[~right["advice"]].mean(),
         "under_reliance": 1 - follows[right["advice"]].mean(),
     }
     for name, correct in (right | {"judged": right["advice"]}).items():

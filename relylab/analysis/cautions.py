@@ -7,7 +7,7 @@ from relylab.analysis.exposure import Exposure, marked
 from relylab.analysis.results import Results
 from relylab.errors import UserError
 from relylab.metrics.tally import Integers
-from relylab.trials import Trials
+from relylab.trials import Trials, likely
 from relylab.trials.puzzles import PHASES
 from relylab.trials.roles import ANSWERS, CONFIDENCES
 from relylab.trials.scales import rating_column
@@ -22,6 +22,7 @@ def about_design(
 ) -> Iterator[str]:
     yield from _about_puzzles(trials)
     yield from _about_timeouts(trials)
+    yield from _about_missing(trials, exposure)
     yield from _about_advice(trials, exposure, conditions)
     outside = len(trials.frame) - sum(len(rows) for rows in conditions.values())
     if (conditions or by) and outside:
@@ -64,6 +65,7 @@ def nothing_to_measure(trials: Trials) -> UserError:
 
 def about_columns(trials: Trials) -> Iterator[str]:
     frame = trials.frame
+    yield from _about_unused(trials)
     if "participant" not in frame:
         yield (
             "No column names the participant, so intervals treat each row as independent, which "
@@ -91,6 +93,43 @@ def about_columns(trials: Trials) -> Iterator[str]:
             )
         elif rated:
             yield f"{role} is ordinal, so it has an AUROC but no ECE or Brier score."
+
+
+def _about_unused(trials: Trials) -> Iterator[str]:
+    """Roles that other columns seem to have. An export's are all named already."""
+    frame, named = trials.frame, trials.columns
+    if "initial" in named and named["initial"] == named.get("final"):
+        yield f"'{named['final']}' is both initial and final. Map an only answer just once."
+    if {"source", "version"} <= named.keys():
+        return
+    wanted = ["condition", "final", "initial"]
+    wanted += [
+        role for role, answer in CONFIDENCES.items() if answer in frame and "confidence" in role
+    ]
+    absent = [role for role in wanted if role not in named]
+    if guesses := likely.guesses(frame, absent, named.values()):
+        options = " ".join(likely.option(role, column) for role, column in guesses.items())
+        yield f"Some columns aren't used, though their names suggest a role. Consider: {options}"
+
+
+def _about_missing(trials: Trials, exposure: Exposure) -> Iterator[str]:
+    """Answers that a trial lacks, though others of its condition and block have them."""
+    frame = trials.frame
+    expected = ~(marked(frame, "timed_out") | exposure.withheld)
+    for role in frame.columns.intersection(["initial", "final"]):
+        cells = [frame[name][expected] for name in ("group", "block") if name in frame]
+        given = frame[role][expected].notna()
+        lacking = ~given[given.groupby(cells, observed=True, dropna=False).transform("any")]
+        if lacking.any():
+            shares = lacking.groupby(frame["group"]).mean().drop("", errors="ignore")
+            spread = f", from {shares.min():.0%} to {shares.max():.0%} by condition" * (
+                len(shares) > 1
+            )
+            yield (
+                f"The {role} answer is missing on {counted(int(lacking.sum()), 'trial')} "
+                f"({lacking.mean():.0%}{spread}). Metrics that need it leave those out, so their "
+                "denominators differ."
+            )
 
 
 def _about_puzzles(trials: Trials) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import combinations, product
+from itertools import combinations, islice, product
 
 import numpy as np
 import pandas as pd
@@ -43,13 +43,8 @@ def terms(groups: Mapping[str, Levels]) -> Iterator[Term]:
 
     Groups that lack a level, as a control does, take no part. The rest must be fully crossed.
     """
-    cells = {name: levels for name, levels in groups.items() if all(levels.values())}
-    values = {
-        factor: sorted({levels[factor] for levels in cells.values()}, key=natural_order)
-        for factor in next(iter(cells.values()), {})
-    }
-    values = {factor: levels for factor, levels in values.items() if len(levels) > 1}
-    if len(values) < 2 or len(cells) != np.prod([len(levels) for levels in values.values()]):
+    cells, values = _design(groups)
+    if len(values) < 2 or empty_cells(groups):
         return
     for size in range(1, len(values) + 1):
         for factors in combinations(values, size):
@@ -59,6 +54,24 @@ def terms(groups: Mapping[str, Levels]) -> Iterator[Term]:
                 parts = [f"{later} − {earlier}" for earlier, later in pairs]
                 words = " × ".join(f"({part})" for part in parts) if size > 1 else parts[0]
                 yield Term(factors, words, signs * 2**size / np.count_nonzero(signs))
+
+
+def empty_cells(groups: Mapping[str, Levels]) -> list[str]:
+    """The first few combinations of levels that no group has."""
+    cells, values = _design(groups)
+    present = {tuple(levels[factor] for factor in values) for levels in cells.values()}
+    absent = (cell for cell in product(*values.values()) if values and cell not in present)
+    return ["/".join(cell) for cell in islice(absent, 3)]
+
+
+def _design(groups: Mapping[str, Levels]) -> tuple[dict[str, Levels], dict[str, list[str]]]:
+    """The groups that have every factor, and the levels of each factor that varies."""
+    cells = {name: levels for name, levels in groups.items() if all(levels.values())}
+    values = {
+        factor: sorted({levels[factor] for levels in cells.values()}, key=natural_order)
+        for factor in next(iter(cells.values()), {})
+    }
+    return cells, {factor: levels for factor, levels in values.items() if len(levels) > 1}
 
 
 def _pairs(levels: Sequence[str], *, every: bool) -> list[tuple[str, str]]:

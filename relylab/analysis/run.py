@@ -76,10 +76,15 @@ def analyze(
 
     compared = conditions if 1 < len(conditions) <= MOST_CONTRASTED else {}
     examples = {name: frame.index[rows[0]] for name, rows in compared.items()}
-    terms = list(factors.terms(factors.levels_of(trials, by, examples))) if compared else []
+    levels = factors.levels_of(trials, by, examples) if compared else {}
 
     notes = [*trials.notes, *cautions.about_columns(trials)]
     notes += cautions.about_design(arranged, exposure, conditions, by)
+    if empty := factors.empty_cells(levels):
+        notes.append(
+            "Main effects and interactions cannot be estimated, since the factors aren't fully "
+            f"crossed: no trial is in {' or '.join(empty)}."
+        )
     if len(conditions) > MOST_CONTRASTED:
         notes.append(
             f"There are no contrasts: {len(conditions)} conditions are more than the limit of "
@@ -94,7 +99,7 @@ def analyze(
         notes=notes,
         resamples=resamples,
         seed=seed,
-        terms=comparisons.effects(sample, measured, terms),
+        terms=comparisons.effects(sample, measured, list(factors.terms(levels))),
         shared_items=sample.items.count if sample.items else 0,
     )
     return replace(results, notes=[*notes, *cautions.about_results(results, by)])

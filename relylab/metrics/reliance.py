@@ -100,6 +100,20 @@ def over_reliance(final: ArrayLike, advice: ArrayLike, truth: ArrayLike) -> Tall
 
 
 @Measure
+def over_reliance_added(
+    initial: ArrayLike, final: ArrayLike, advice: ArrayLike, truth: ArrayLike
+) -> Tally:
+    """P(final = advice | advice wrong) − P(initial = advice | advice wrong), from −1 to 1.
+
+    The part of over-reliance that the advice brought about.
+
+    >>> over_reliance_added(["A", "B"], final=["B", "B"], advice=["B", "B"], truth=["A", "A"])
+    0.5
+    """
+    return mean(same(final, advice) - same(initial, advice), given=same(advice, truth) == 0)
+
+
+@Measure
 def under_reliance(final: ArrayLike, advice: ArrayLike, truth: ArrayLike) -> Tally:
     """P(final ≠ advice | advice right), from 0 to 1; NaN if no advice was right.
 

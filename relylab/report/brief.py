@@ -12,32 +12,35 @@ from relylab.report.exhibit import stated_p, with_interval
 from relylab.report.findings import Findings
 
 MOST_DIFFERENCES = 5
+SAME_TRIALS = "="  # begins a sentence that would mislead if its values had different denominators
 
 # Of each topic's sentences, the first is used whose metrics all have an overall value.
 TOPICS = [
     [
-        "Accuracy was {accuracy_initial} before advice and {accuracy_final} in the end, and the "
-        "AI's own was {accuracy_advice}.",
         "Accuracy was {accuracy_aided} with advice on offer and {accuracy_withheld} without it.",
-        "People's accuracy was {accuracy_final}, and the AI's was {accuracy_advice}.",
+        SAME_TRIALS + "People's accuracy was {accuracy_initial} before advice and "
+        "{accuracy_final} after it, and the AI's own was {accuracy_advice}.",
+        "Where there are answers before and after advice, accuracy changed by {gain_over_person}.",
+        SAME_TRIALS + "People's accuracy was {accuracy_final}, and the AI's was {accuracy_advice}.",
         "People's accuracy was {accuracy_final}.",
         "People's accuracy was {accuracy_initial}.",
         "The AI's accuracy was {accuracy_advice}.",
     ],
     [
-        "The mean absolute error was {initial_mae} before advice and {final_mae} after it, and "
-        "the AI's own was {advice_mae}."
+        SAME_TRIALS + "The mean absolute error was {initial_mae} before advice and {final_mae} "
+        "after it, and the AI's own was {advice_mae}.",
+        "The mean absolute error of people's final estimates was {final_mae}.",
     ],
     ["The weight of advice was {weight_of_advice}."],
     ["Where they could, people asked for advice on a share of {request_rate} of trials."],
     ["Where they could, people handed over a share of {delegation_rate} of decisions."],
-    ["When advice went against their first answer, they switched to it at a rate of {switch}."],
+    ["When advice went against a first answer, people switched to it at a rate of {switch}."],
     [
-        "They followed wrong advice at a rate of {over_reliance}, and gave that same wrong answer "
-        "unaided at {over_reliance_unaided}.",
-        "They followed wrong advice at a rate of {over_reliance}.",
+        "People followed wrong advice at a rate of {over_reliance}, and gave that same wrong "
+        "answer unaided at {over_reliance_unaided}.",
+        "People followed wrong advice at a rate of {over_reliance}.",
     ],
-    ["Their verdicts on the advice had an accuracy of {judgement_accuracy}."],
+    ["People's verdicts on the advice had an accuracy of {judgement_accuracy}."],
     [
         "The calibration gap was {calibration_gap}, and the discrimination gap "
         "{discrimination_gap}. Above 0, the AI knew better than people when it was right."
@@ -58,9 +61,12 @@ def sentences(findings: Findings) -> Iterator[str]:
     }
     for topic in TOPICS:
         for sentence in topic:
-            if all(key in texts for _, key, _, _ in Formatter().parse(sentence) if key):
-                yield sentence.format_map(texts)
-                break
+            keys = {key for _, key, _, _ in Formatter().parse(sentence) if key}
+            if keys <= texts.keys():
+                denominators = {results.overall.metrics[key].n for key in keys}
+                if len(denominators) == 1 or not sentence.startswith(SAME_TRIALS):
+                    yield sentence.removeprefix(SAME_TRIALS).format_map(texts)
+                    break
     yield from _differences(findings)
 
 
@@ -82,6 +88,18 @@ def _differences(findings: Findings) -> Iterator[str]:
         "between conditions, which are all under Contrasts."
     )
     main = clear[clear["metric"].isin(contrasts.headlines(list(tests["metric"].unique())))]
+    # A difference that people's unaided answers share says little about reliance.
+    shared = [
+        (METRICS[row["metric"]].baseline, row["condition"], row["against"])
+        for row in main.to_dict("records")
+    ]
+    unaided = set(clear[["metric", "condition", "against"]].itertuples(index=False, name=None))
+    if any(each in unaided for each in shared):
+        yield (
+            "Some conditions differ in their unaided baselines too, so differences in agreement "
+            "and over-reliance there aren't all due to how people used the advice."
+        )
+    main = main.loc[[each not in unaided for each in shared]]
     strongest = main.sort_values("p", kind="stable").drop_duplicates("metric")
     for row in strongest.head(MOST_DIFFERENCES).to_dict("records"):
         size = _text(findings.results, row["metric"], row["value"], row["low"], row["high"], "+")

@@ -11,7 +11,7 @@ from relylab.analysis import Results, analyze
 from relylab.analysis.display import reference
 from relylab.analysis.scored import score
 from relylab.errors import NoTrials
-from relylab.report import brief
+from relylab.report import brief, figures
 from relylab.report.chapters import (
     complementarity,
     confidence,
@@ -43,6 +43,10 @@ CHAPTERS = {
     "Contrasts": [contrasts],
     "Other measures": [measures],
 }
+NO_FONT = (
+    "No installed font has all the characters of the conditions' names, so figures show boxes for "
+    "some. For Chinese, Japanese or Korean, install Noto Sans CJK JP."
+)
 FOR_EACH_SPLIT = [reliance, contrasts]
 
 
@@ -86,6 +90,8 @@ def make_report(
         chapters.insert(-1, Chapter(f"Split by {' and '.join(split)}", parts))
 
     results, chapters = findings.results, [chapter for chapter in chapters if chapter.parts]
+    if not figures.can_draw("".join(results.conditions)):
+        results = replace(results, notes=[*results.notes, NO_FONT])
     title, in_brief = TITLE.format(trials.name), list(brief.sentences(findings))
     return Report(
         title, _summary(findings), trials.source, chapters, results.notes, results, in_brief

@@ -11,7 +11,7 @@ from relylab import metrics
 from relylab.analysis.display import decimals
 from relylab.analysis.results import Group, Results
 from relylab.metrics import METRICS, Metric
-from relylab.report.exhibit import with_interval
+from relylab.report.exhibit import number, with_interval
 from relylab.report.findings import Findings
 from relylab.trials.selection import counted
 
@@ -74,11 +74,16 @@ def table(results: Results, chosen: Sequence[Metric]) -> pd.DataFrame:
 
 
 def how_to_read(results: Results, chosen: Sequence[Metric]) -> str:
-    if all(metric.per_participant for metric in chosen):
-        return "Each value is a mean over participants, whom n counts."
-    words = "Each value pools trials, and n is its denominator."
-    if results.overall.participant_means:
-        words += " “Mean” is the mean of participants' own values, among those who have one."
+    words = "Each value is a mean over participants, whom n counts."
+    if not all(metric.per_participant for metric in chosen):
+        words = "Each value pools trials, and n is its denominator."
+        if results.overall.participant_means:
+            words += " “Mean” is the mean of participants' own values, among those who have one."
+    if results.shared_items:
+        words += (
+            " The first interval is about these very items. “Items”, where it is wider, also "
+            "allows for variation between them, as a claim about such items in general should."
+        )
     return words
 
 
@@ -137,6 +142,9 @@ def _cell(results: Results, metric: Metric, group: Group) -> str:
     style = f"z.{decimals(metric, results.overall.metrics[metric.key].value)}f"
     found = group.metrics[metric.key]
     lines = [with_interval(found.value, found.low, found.high, style)]
+    wider = group.with_items.get(metric.key, found)
+    if (with_items := with_interval(wider.value, wider.low, wider.high, style)) != lines[0]:
+        lines.append(f"items {with_items.splitlines()[-1]}")
     if found.n:
         lines.append(f"n = {found.n:,}")
         if (
@@ -144,5 +152,5 @@ def _cell(results: Results, metric: Metric, group: Group) -> str:
             and mean.n
             and not metric.per_participant
         ):
-            lines.append(f"mean {mean.value:{style}}")
+            lines.append(f"mean {number(mean.value, style)}")
     return "\n".join(lines)

@@ -48,7 +48,8 @@ def number(value: float, style: str = "z.3f") -> str:
     >>> number(0.5), number(math.nan)
     ('0.500', '–')
     """
-    return f"{value:{style}}" if math.isfinite(value) else UNDEFINED
+    # Two ways to the same 0.7625 can differ in the last bit, and must print alike.
+    return f"{round(value, 12):{style}}" if math.isfinite(value) else UNDEFINED
 
 
 def with_interval(value: float, low: float, high: float, style: str = "z.3f") -> str:
@@ -59,7 +60,7 @@ def with_interval(value: float, low: float, high: float, style: str = "z.3f") ->
     """
     if not all(map(math.isfinite, (value, low, high))):
         return number(value, style)
-    return f"{value:{style}}\n[{low:{style}}, {high:{style}}]"
+    return f"{number(value, style)}\n[{low:{style}}, {high:{style}}]"
 
 
 def p_value(p: float) -> str:

@@ -114,10 +114,18 @@ def wrapped(text: str, width: int = 18) -> str:
     """
     # A tab lets the line break after a slash, and is then taken out again.
     breakable = " ".join(text.split()).replace("/", "/\t")
-    lines = textwrap.fill(
-        breakable, width, max_lines=3, placeholder="…", expand_tabs=False, replace_whitespace=False
+    lines = textwrap.wrap(breakable, width, expand_tabs=False, replace_whitespace=False)
+    if len(lines) > 3:  # long names tend to differ at one end or the other
+        lines = [f"{lines[0]}…", *lines[-2:]]
+    return "\n".join(lines).replace("\t", "")
+
+
+def can_draw(text: str) -> bool:
+    """Whether the installed fonts have all its characters."""
+    fonts = [font_manager.get_font(font_manager.findfont(name)) for name in _fonts()]
+    return all(
+        any(font.get_char_index(ord(each)) for font in fonts) for each in text if not each.isspace()
     )
-    return lines.replace("\t", "")
 
 
 def figure_of(draw: Drawing, stamp: str = "") -> Figure:

@@ -10,12 +10,13 @@ from relylab.trials.roles import ROLES
 
 MOST_SUGGESTED = 3
 
-_ANSWER = "answer response resp choice decision guess estimate prediction pred judgment label"
+_ANSWER = "answer response resp choice decision guess estimate prediction pred judgment"
 _BEFORE, _AFTER = "initial first pre before own human 1", "final second post after revised hai 2"
-_ADVISER = "advice advise advisor adviser ai model llm algorithm machine recommendation"
+_ADVISER = "advice advise ai llm algorithm machine recommendation"
 _CONFIDENCE = "confidence conf certainty probability prob sure rating"
 _PEOPLE = "participant subject subj sub worker workerid prolific pid user person respondent"
 _TIME = "rt time ms seconds duration latency"
+_SUMMARY = "acc accuracy auc auroc"
 
 # For each role: words of which a name needs one, words that favour it, and words that rule it out.
 _WORDS = {
@@ -34,7 +35,7 @@ _WORDS = {
         f"{_CONFIDENCE} {_TIME} {_AFTER} {_ADVISER} correct",
     ),
     "final": (f"{_ANSWER} final", _AFTER, f"{_CONFIDENCE} {_TIME} {_ADVISER} initial correct"),
-    "advice": (_ADVISER, f"{_ANSWER} advice", f"{_CONFIDENCE} {_TIME} human correct"),
+    "advice": (_ADVISER, f"{_ANSWER} advice", f"{_CONFIDENCE} {_TIME} {_SUMMARY} human correct"),
     "initial_confidence": (_CONFIDENCE, _BEFORE, f"{_TIME} {_AFTER} {_ADVISER} true"),
     "final_confidence": (_CONFIDENCE, _AFTER, f"{_TIME} initial true"),
     "advice_confidence": (_CONFIDENCE, _ADVISER, f"{_TIME} initial final human true"),
@@ -55,10 +56,23 @@ def remedy(frame: pd.DataFrame, role: str, taken: Iterable[str] = ()) -> str:
     """
     if not (likely := likely_columns(frame, role, taken)):
         return f"Add --map {role}=COLUMN."
-    pair = f"{role}={likely[0]}"
     others = f" (or {', or '.join(likely[1:])})" if likely[1:] else ""
-    quoted = pair if re.fullmatch(r"[\w.=-]+", pair) else f'"{pair}"'
-    return f"Perhaps add --map {quoted}{others}."
+    return f"Perhaps add {option(role, likely[0])}{others}."
+
+
+def guesses(frame: pd.DataFrame, roles: Iterable[str], taken: Iterable[str] = ()) -> dict[str, str]:
+    """The likeliest column for each of these roles that has one. No column is used twice."""
+    found: dict[str, str] = {}
+    for role in roles:
+        columns = likely_columns(frame, role, [*taken, *found.values()])
+        if columns:
+            found[role] = columns[0]
+    return found
+
+
+def option(role: str, column: str) -> str:
+    pair = f"{role}={column}"
+    return f"--map {pair}" if re.fullmatch(r"[\w.=-]+", pair) else f'--map "{pair}"'
 
 
 def likely_columns(frame: pd.DataFrame, role: str, taken: Iterable[str] = ()) -> list[str]:

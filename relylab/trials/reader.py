@@ -263,11 +263,9 @@ def _about_copies(cells: Cells, table: Table) -> Iterator[str]:
 
 def _no_answers(table: Table) -> UserError:
     named = [column for column in table.columns if plain_name(column) in ANSWERS]
-    guesses = [
-        f"{role}: {' or '.join(columns)}"
-        for role in ("participant", *ANSWERS)
-        if (columns := likely.likely_columns(table.frame, role))
-    ]
+    guesses = likely.guesses(table.frame, ["participant", "truth", "advice", "final", "initial"])
+    if "initial" not in guesses:
+        guesses |= likely.guesses(table.frame, ["final_confidence"], guesses.values())
     return (NoTrials if named else UserError)(
         f"{table.name} has no answers to analyse: "
         + (f"nothing is filled in under {', '.join(named)}. " if named else "")
@@ -276,5 +274,5 @@ def _no_answers(table: Table) -> UserError:
         + f"Its columns are: {', '.join(table.columns[:40])}"
         + (", ..." if len(table.columns) > 40 else ".")
         + (" These look likely:" if guesses else ""),
-        guesses,
+        [likely.option(role, column) for role, column in guesses.items()],
     )

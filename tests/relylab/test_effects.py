@@ -73,6 +73,9 @@ def test_conditions_that_are_not_crossed_have_contrasts_alone(change):
     results = relylab.analyze(change(crossed(each=3)))
     assert results.differences
     assert results.effects.empty
+    assert ("no trial is in shown/loud" in " ".join(results.notes)) == (
+        len(results.conditions) == 3
+    )
 
 
 def test_p_is_like_welchs_and_is_adjusted_within_its_section():

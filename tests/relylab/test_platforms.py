@@ -39,7 +39,7 @@ WIDE = (
 
 def test_a_real_jspsych_export(shared_data):
     file = shared_data / "saved-files" / "jspsych-export.csv"
-    with pytest.raises(UserError, match=r"(?s)truth: stimulus.*final: response"):
+    with pytest.raises(UserError, match=r"(?s)--map truth=stimulus.*--map final=response"):
         relylab.read_trials(file)
     picked = "where trial_type=image-keyboard-response"
     trials = relylab.read_trials(file, map={"final": f"response {picked}", "item": "stimulus"})
@@ -111,6 +111,23 @@ def test_otrees_wide_export_gives_a_trial_for_each_round():
 def test_the_likeliest_column_of_public_data_is_the_right_one(shared_data, file, wanted):
     frame = pd.read_csv(shared_data / file, nrows=20)
     assert {role: likely_columns(frame, role)[0] for role in wanted} == wanted
+
+
+@pytest.mark.parametrize(
+    ("file", "roles", "options"),
+    [
+        ("house-prices/trials.csv", {}, "--map final=hai_response --map initial=human_response"),
+        ("human-alignment/trials.csv", {"truth": "outcome"}, "--map condition=level_name"),
+        (
+            "confidence/data_Adler_2018_Expt1.csv",
+            {"truth": "Stimulus", "initial": "Response"},
+            "--map initial_confidence=Confidence",
+        ),
+    ],
+)
+def test_unused_columns_that_look_useful_are_pointed_out(shared_data, file, roles, options):
+    results = relylab.analyze(pd.read_csv(shared_data / file, nrows=30), map=roles, resamples=100)
+    assert any(note.endswith(f"Consider: {options}") for note in results.notes)
 
 
 def test_a_missing_role_is_named_with_its_likely_column():

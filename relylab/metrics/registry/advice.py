@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from relylab.metrics import estimates, reliance
-from relylab.metrics.registry.metric import ANY_ANSWERS, Metric, Section
+from relylab.metrics.registry.metric import ANY_ANSWERS, GAP, Metric, Section
 
 _WHERE_SEEN = [
     Metric(
@@ -87,6 +87,24 @@ def where_seen() -> Iterator[Metric]:
                 needs=_with_answer(metric, "unaided"),
                 baseline=None,
             )
+    yield Metric(
+        "agreement_added",
+        Section.RELIANCE,
+        "Agreement added by the advice",
+        "P(final = advice) − P(initial = advice). Counts advice that was shown.",
+        reliance.gain,
+        ("final_seen", "initial", "advice"),
+        GAP,
+    )
+    yield Metric(
+        "over_reliance_added",
+        Section.RELIANCE,
+        "Over-reliance added by the advice",
+        "P(final = advice) − P(initial = advice), given advice wrong and shown.",
+        reliance.over_reliance_added,
+        ("initial", "final_seen", "advice", "truth"),
+        GAP,
+    )
 
 
 def as_assigned() -> Iterator[Metric]:

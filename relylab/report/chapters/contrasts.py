@@ -20,7 +20,8 @@ FEW_ITEMS = 10
 # The first of these that a table has are drawn. Its others are only listed.
 HEADLINES = (
     *("accuracy_final", "final_mae", "judgement_accuracy", "request_rate", "delegation_rate"),
-    *("weight_of_advice", "switch", "over_reliance", "under_reliance", "calibration_gap"),
+    *("weight_of_advice", "switch", "over_reliance", "over_reliance_added"),
+    *("under_reliance", "calibration_gap"),
     *("discrimination_gap", "reward_rate_during", "reward_rate_after", "reward_rate_gain"),
     *("puzzle_accuracy_after", "puzzle_seconds_after", "requests_per_participant_during"),
     *("gain_over_person", "agreement", "final_brier"),
@@ -72,6 +73,12 @@ def _exhibit(
 ) -> Exhibit:
     shown = shown.dropna(subset="value")
     cautions = list(estimates.few_participants(results))
+    baselines = {metric.baseline for metric in METRICS.values()}
+    if (every["p_adjusted"][every["metric"].isin(baselines)] < 0.05).any():
+        cautions.append(
+            "Unaided baselines differ, so a difference in agreement or over-reliance isn't all due "
+            "to how people used the advice. Compare what the advice added, or switching."
+        )
     if 0 < results.shared_items < FEW_ITEMS:
         cautions.append(
             f"Only {results.shared_items} items are shared, so their variance is rough."
@@ -102,7 +109,8 @@ def _method(results: Results, rows: pd.DataFrame) -> Iterator[str]:
     if families := [f"{section} ({size})" for section, size in sizes.items() if size]:
         yield (
             "The p-values are two-sided, and adjusted by Holm's method for the number of tests in "
-            f"each family: {'; '.join(families)}. The intervals are not adjusted."
+            f"each family: {'; '.join(families)}. The intervals are not adjusted, and the CSV "
+            "file has the unadjusted p-values too."
         )
 
 
@@ -113,7 +121,7 @@ def _table(results: Results, rows: pd.DataFrame) -> pd.DataFrame:
         style = f"+z.{decimals(METRICS[key], results.overall.metrics[key].value)}f"
         text = with_interval(row["value"], row["low"], row["high"], style)
         if not pd.isna(p):
-            text += f"\n{stated_p(p)}"
+            text += f"\nadj. {stated_p(p)}"
         cells.setdefault(row["label"], {})[key] = text
     table = pd.DataFrame(cells, [key for key in METRICS if key in set(rows["metric"])]).fillna("–")
     table.insert(0, "Measure", [_name(key) for key in table.index])

@@ -23,6 +23,8 @@ def parts(findings: Findings) -> Iterator[Exhibit | Missing]:
     trials = findings.trials
     if findings.has_people:
         yield from of_roster(trials.roster, trials.frame["participant"].unique(), trials.rules)
+        if findings.results.conditions.keys() - set(trials.roster["condition"]):
+            yield _sizes(findings)
 
 
 def of_roster(
@@ -60,6 +62,16 @@ def _flow(people: pd.DataFrame, rules: Sequence[Exclusions]) -> Exhibit:
         draw=partial(_draw_flow, counts) if len(fates) > 1 else None,
         table=counts.map(lambda cell: cell if isinstance(cell, str) else f"{cell:,}"),
     )
+
+
+def _sizes(findings: Findings) -> Exhibit:
+    groups = findings.results.conditions.values()
+    sizes = pd.DataFrame(
+        [(g.name, g.participants, g.trials) for g in groups],
+        columns=["Group", "Participants", "Trials"],
+    )
+    definition = "Who is analysed in each group of the split. A person can be in several."
+    return Exhibit("group-sizes", "Size of each group", definition, sizes, table=sizes.map(str))
 
 
 def _excluded(reason: str) -> str:

@@ -9,6 +9,9 @@ from relylab.report import estimates
 from relylab.report.exhibit import Exhibit, Missing
 from relylab.report.findings import Findings
 
+OWN_ECE = (
+    " It does so far more in one person's few trials, so the mean ECE is above the pooled one."
+)
 LISTED_EARLIER = (Section.RELIANCE, Section.ASSIGNED)
 
 
@@ -19,7 +22,7 @@ def parts(findings: Findings) -> Iterator[Exhibit | Missing]:
             continue
         cautions = list(estimates.cautions(findings, chosen))
         if any(metric.key.endswith("_ece") for metric in chosen):
-            cautions.append(ECE_CAUTION)
+            cautions.append(ECE_CAUTION + (OWN_ECE if findings.has_people else ""))
         yield Exhibit(
             name="measures-" + re.sub(r"\W+", "-", section.lower()),
             title=str(section),

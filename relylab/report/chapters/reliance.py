@@ -53,16 +53,14 @@ def parts(findings: Findings) -> Iterator[Exhibit | Missing]:
 
 
 def _is_drawn(findings: Findings, metric: Metric) -> bool:
-    only_listed = metric.key in ("rair_as_assigned", "rsr_as_assigned")
+    only_listed = metric.key.endswith(("_added", "rair_as_assigned", "rsr_as_assigned"))
     return findings.results.overall.metrics[metric.key].n > 0 and not only_listed
 
 
 def _about_marks(findings: Findings, drawn: Sequence[Metric]) -> str:
-    words = ""
+    words = " The figure draws it as a thin bar." if findings.results.shared_items else ""
     if any(metric.baseline in findings.results.overall.metrics for metric in drawn):
         words += " The unaided baseline is the same measure of answers given without advice."
-    if findings.results.shared_items:
-        words += " Thin bars also allow for variation between items."
     return words
 
 

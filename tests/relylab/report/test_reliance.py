@@ -91,7 +91,20 @@ def test_the_opening_sentences_give_the_published_numbers(cards):
     text = " ".join(brief.sentences(findings))
     assert re.search(r"switched to it at a rate of 0\.43[34] \[0\.\d+, 0\.\d+\]", text)
     assert re.search(r"wrong advice at a rate of 0\.761 .*unaided at 0\.63", text)
-    assert "“level_B” minus “level_A”: +0.247 [" in text
+    # Over-reliance is .247 higher in B, but its unaided baseline is .367 higher.
+    assert "differ in their unaided baselines too" in text
+    assert "+0.247" not in text
+    assert "Over-reliance added by the advice, “level_B” minus “level_A”: -0.120 [" in text
+
+
+def test_accuracies_from_different_trials_are_not_set_side_by_side():
+    columns = {"condition": [*"aabb"], "truth": 1, "initial": [0, 1, 1, 1], "advice": 1}
+    results = relylab.analyze(pd.DataFrame(columns | {"final": [1, 1, 1, None]}))
+    first, *_ = brief.sentences(Findings(None, results, None))
+    assert first.startswith(
+        "Where there are answers before and after advice, accuracy changed by 0.333"
+    )
+    assert "missing on 1 trial (25%, from 0% to 50% by condition)" in " ".join(results.notes)
 
 
 def test_unequal_attrition_is_measured_and_pointed_out():

@@ -71,8 +71,8 @@ def cautions(teams: Sequence[Team], *, estimates: bool = False) -> Iterator[str]
         return
     yield from where(
         lambda team: team.has("ideal") and _decisive(team) < FEW_DECISIVE,
-        f"On fewer than {FEW_DECISIVE} trials{{place}} was just one of the two right, so the "
-        "ideal combiner had little to learn from.",
+        f"Under {FEW_DECISIVE} trials{{place}} had the person right and the AI wrong, or the "
+        "reverse, so the ideal combiner had little to learn from.",
     )
     for agent, whose in [("person", "the person's"), ("ai", "the AI's")]:
         yield from where(
