@@ -13,6 +13,7 @@ from relylab.fits.recalibration.estimates import GroupFit
 from relylab.metrics.tally import Floats
 from relylab.models.recalibration.estimation import fit_each, fit_pooled
 from relylab.models.recalibration.likelihood import Histories, simulate
+from relylab.models.recalibration.population import fit_population
 from relylab.models.recalibration.variants import FULL, PARAMETERS, VARIANTS, Variant
 
 PEOPLE, TRIALS = 50, 50
@@ -78,13 +79,29 @@ def pooled(generator: Generator, studies: int, spread: float, crowd: int = CROWD
     return _by_parameter(figures | ({"coverage of the crowd's": of_target} if spread else {}))
 
 
+def population(generator: Generator, studies: int, spread: float) -> dict[str, Any]:
+    centre, rows = FULL.values(CENTRE), []
+    for adviser in list(ADVISERS) * (studies // len(ADVISERS)):
+        histories = play(generator, draw_people(generator, PEOPLE, spread), adviser)
+        found = fit_population(fit_pooled(FULL, histories))
+        value, (low, high) = FULL.values(found.free), found.interval()
+        rows.append(
+            [value, (value - centre) ** 2, (low <= centre) & (centre <= high), found.spread]
+        )
+    mean, squared_error, coverage, sd = np.array(rows).mean(axis=0)
+    figures = {"true": centre, "mean": mean, "rmse": np.sqrt(squared_error), "coverage": coverage}
+    return _by_parameter(figures | {"sd": sd})
+
+
 def personal(generator: Generator, people: int, trials: int, spread: float) -> dict[str, Any]:
     """One fit to all four advisers' people, as the command makes."""
     true = draw_people(generator, people, spread)
     shares = np.split(true, len(ADVISERS))
     played = [play(generator, *each, trials=trials) for each in zip(shares, ADVISERS, strict=True)]
     joined = np.concatenate([astuple(each) for each in played], axis=-1)
-    found = fit_each(fit_pooled(FULL, Histories(*joined)))
+    histories = Histories(*joined)
+    everyone = fit_population(fit_pooled(FULL, histories))
+    found = fit_each(FULL, histories, everyone.free, everyone.spread)
     (low, high), values = found.interval(), FULL.values(true)
     correlation = pd.DataFrame(found.free).corrwith(pd.DataFrame(true)).to_numpy()
     covered = (low <= values) & (values <= high)
@@ -113,6 +130,9 @@ def model(generator: Generator, variant: Variant, studies: int, spread: float) -
 def measure() -> dict[str, Any]:
     generator = np.random.default_rng(0)
     return {
+        f"typical participant, SD {spread}": population(np.random.default_rng(seed), 200, spread)
+        for seed, spread in enumerate([0, 0.5, 1], start=1)
+    } | {
         "pooled, people alike": pooled(generator, 600, spread=0),
         "pooled, people differ by SD 0.5": pooled(generator, 600, spread=0.5),
         "pooled, people differ by SD 1": pooled(generator, 400, spread=1),

@@ -9,6 +9,7 @@ from relylab.fits.recalibration.comparison import compare
 from relylab.fits.recalibration.estimates import GroupFit, People, each_participant
 from relylab.fits.recalibration.verdicts import read_verdicts
 from relylab.fits.result import Fit
+from relylab.models.recalibration.population import MOST_CELLS, MOST_TRIALS_EACH
 from relylab.models.recalibration.variants import FULL, VARIANTS, Variant
 from relylab.tables import plain_name
 from relylab.trials import ReadOptions, Trials
@@ -23,7 +24,7 @@ def fit(
     variant: str = FULL.name,
     **read_options: Unpack[ReadOptions],
 ) -> Fit:
-    """Pooled estimates, overall and by condition, and each participant's own.
+    """The typical participant and the pooled fit, overall and by condition, and each one's own.
 
     Args:
         data: A file, a DataFrame, or what `read_trials` returned.
@@ -66,7 +67,7 @@ def fit(
             *predictions.parts(overall, conditions, verdicts.response),
             participants.exhibit(people),
         ],
-        notes=[*trials.notes, *verdicts.notes, *_unconverged(groups, people)],
+        notes=[*trials.notes, *verdicts.notes, *_sampled(groups), *_unconverged(groups, people)],
     )
 
 
@@ -79,6 +80,17 @@ def _summary(overall: GroupFit, variant: Variant) -> str:
     )
 
 
+def _sampled(groups: Sequence[GroupFit]) -> Iterator[str]:
+    if any(
+        each.population.histories.judged.size < each.chosen.histories.judged.size for each in groups
+    ):
+        yield (
+            f"The typical participant is estimated from at most {MOST_CELLS:,} trials of a group: "
+            f"up to the first {MOST_TRIALS_EACH:,} of people picked at random. The other "
+            "estimates use every trial."
+        )
+
+
 def _unconverged(groups: Sequence[GroupFit], people: People) -> Iterator[str]:
     names = {name for group in groups for name, found in group.fits.items() if not found.converged}
     if names:
@@ -86,5 +98,7 @@ def _unconverged(groups: Sequence[GroupFit], people: People) -> Iterator[str]:
             f"The search stopped early for {', '.join(sorted(names))}, in at least one group. "
             "Those estimates may not be the best."
         )
+    if not all(group.population.converged for group in groups):
+        yield "The search for the typical participant didn't settle, in at least one group."
     if not people.converged:
         yield "The search for participants' own estimates stopped early. They may not be the best."

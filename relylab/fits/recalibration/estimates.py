@@ -1,15 +1,17 @@
 """The estimates for a group of trials, and for each participant."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from relylab.fits.recalibration.verdicts import histories_of, places
-from relylab.metrics.tally import Floats
-from relylab.models.recalibration.estimation import Mode, Pooled, fit_each, fit_pooled
+from relylab.metrics.tally import Booleans, Floats
+from relylab.models.recalibration.estimation import Personal, Pooled, fit_each, fit_pooled
 from relylab.models.recalibration.likelihood import beliefs
+from relylab.models.recalibration.population import Population, fit_population
 from relylab.models.recalibration.variants import PARAMETERS, VARIANTS, Variant
 
 ESTIMATE = ["value", "low", "high"]
@@ -39,11 +41,25 @@ class GroupFit:
     def trials(self) -> int:
         return int(self.rows["judged_right"].count())
 
+    @cached_property
+    def population(self) -> Population:
+        return fit_population(self.chosen)
+
+    @property
+    def typical(self) -> pd.DataFrame:
+        """The typical participant's parameters, and their SDs between people."""
+        table = self._table(self.population)
+        spread = pd.Series(self.chosen.variant.design @ self.population.spread, PARAMETERS)
+        return table.assign(sd=spread[table.index].where(table["value"].notna()))
+
     @property
     def parameters(self) -> pd.DataFrame:
-        """A row for each that the variant has. One that no trial bears on is NaN."""
-        found = self.chosen
-        table = pd.DataFrame(_with_intervals(found, found.interval()), PARAMETERS, ESTIMATE)
+        """The pooled learner's."""
+        return self._table(self.chosen)
+
+    def _table(self, found: Pooled | Population) -> pd.DataFrame:
+        """A row for each parameter that the variant has. One that no trial bears on is NaN."""
+        table = pd.DataFrame(_with_intervals(found, self.chosen.uninformed), PARAMETERS, ESTIMATE)
         table["mostly_prior"] = found.prior_share > MOSTLY_PRIOR
         return table.loc[np.asarray(found.variant.design.any(axis=1))]
 
@@ -60,6 +76,7 @@ class GroupFit:
             "participants": len(self.people),
             "trials": self.trials,
             "log_likelihood": self.chosen.log_likelihood.sum(),
+            "population": self.typical.to_dict("index"),
             "parameters": self.parameters.to_dict("index"),
         }
 
@@ -83,12 +100,13 @@ class People:
 
 def each_participant(overall: GroupFit) -> People:
     """Shrunk towards everyone: shrinking towards a condition would build its effect in."""
-    found = fit_each(overall.chosen)
+    everyone = overall.population
+    found = fit_each(everyone.variant, overall.chosen.histories, everyone.free, everyone.spread)
     index = pd.MultiIndex.from_product(
         [overall.people, PARAMETERS], names=["participant", "parameter"]
     )
     estimates = pd.DataFrame(
-        _with_intervals(found, found.interval()).reshape(-1, 3), index, ESTIMATE
+        _with_intervals(found, found.uninformed).reshape(-1, 3), index, ESTIMATE
     )
     used = np.tile(found.variant.design.any(axis=1), len(overall.people))
 
@@ -103,7 +121,7 @@ def each_participant(overall: GroupFit) -> People:
     return People(estimates[used].reset_index(), about, found.converged)
 
 
-def _with_intervals(found: Mode, interval: tuple[Floats, Floats]) -> Floats:
+def _with_intervals(found: Pooled | Population | Personal, uninformed: Booleans) -> Floats:
     """Value, low and high in the last axis."""
-    numbers = np.stack([found.variant.values(found.free), *interval], axis=-1)
-    return np.where(found.uninformed[..., None], np.nan, numbers)
+    numbers = np.stack([found.variant.values(found.free), *found.interval()], axis=-1)
+    return np.where(uninformed[..., None], np.nan, numbers)

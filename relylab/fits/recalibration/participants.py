@@ -28,7 +28,8 @@ def exhibit(people: People) -> Exhibit:
         "recalibration-participants",
         "Each participant's parameters",
         "A point for each participant, and a bar at the median. Estimates are drawn towards the "
-        "overall fit, the more so the less a person's own trials say.",
+        "typical participant, the more so the less a person's own trials say and the more "
+        "alike people are.",
         data,
         draw=partial(_draw, data),
         cautions=[FEW_TRIALS] if has_rates and data["trials"].median() < MANY_TRIALS else [],

@@ -1,4 +1,4 @@
-"""The pooled parameters and the comparison of models, as tables."""
+"""The typical participant and the comparison of models, as tables."""
 
 from collections.abc import Iterator
 
@@ -18,35 +18,36 @@ LABELS = {
     "weight_rate_right": "Weight rate, AI right",
     "weight_rate_wrong": "Weight rate, AI wrong",
 }
-LONGEST_NAME = 26
+LONGEST_NAME = 22
 NOBODY_HELD_OUT = "A group of one leaves nobody to hold out, so BIC picks the preferred model."
 
 
 def parameters(overall: GroupFit, conditions: dict[str, GroupFit], compared: Comparison) -> Exhibit:
     groups = [("overall", overall), *conditions.items()]
     data = pd.concat(
-        group.parameters.reset_index(names="parameter").assign(condition=name)
+        group.typical.reset_index(names="parameter").assign(condition=name)
         for name, group in groups
     ).sort_index(kind="stable")
-    data = data[["parameter", "condition", "value", "low", "high", "mostly_prior"]]
+    data = data[["parameter", "condition", "value", "low", "high", "mostly_prior", "sd"]]
     estimates = [
         with_interval(value, low, high) + (" *" if mostly_prior and pd.notna(value) else "")
-        for _, _, value, low, high, mostly_prior in data.itertuples(index=False)
+        for _, _, value, low, high, mostly_prior, _ in data.itertuples(index=False)
     ]
     table = pd.DataFrame(
         {
             "Parameter": data["parameter"].map(LABELS).mask(data["parameter"].duplicated(), ""),
             "Condition": data["condition"].map(_shortened),
             "Estimate [95% interval]": estimates,
+            "SD": data["sd"].map(number),
         }
     )
     return Exhibit(
         "recalibration-parameters",
-        "Pooled parameters",
-        "The one learner that best predicts a whole group; where people differ, its weight is "
-        "nearer 0 than a typical person's. A baseline of 0 and a weight of 1 take the adviser's "
-        "confidence at its word, and rates run from 0 to 1. Intervals come from leaving out one "
-        "participant at a time.",
+        "The typical participant",
+        "Each person has their own parameters, normal about their group's means, which are given "
+        "with 95% posterior intervals. SD is the spread between people, in log-odds for rates. A "
+        "baseline of 0 and a weight of 1 take the adviser's confidence at its word, and rates run "
+        "from 0 to 1.",
         data.reset_index(drop=True),
         table=table if conditions else table.drop(columns="Condition"),
         cautions=list(_cautions([group for _, group in groups], data, compared)),
@@ -100,6 +101,6 @@ def _cautions(groups: list[GroupFit], data: pd.DataFrame, compared: Comparison) 
         yield "A dash marks a parameter that no trial bears on."
     if any(len(group.people) < FEW_PARTICIPANTS for group in groups):
         yield (
-            f"With fewer than {FEW_PARTICIPANTS} participants in a group, intervals are rough. "
-            "With one, there are none."
+            f"With fewer than {FEW_PARTICIPANTS} participants in a group, intervals are rough, "
+            "and the SDs rest mostly on the prior."
         )

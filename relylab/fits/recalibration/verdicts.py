@@ -155,7 +155,7 @@ def _about_columns(trials: Trials, response: str) -> Iterator[str]:
         if advisers.groupby(frame["participant"], observed=True).nunique().max() > 1:
             yield (
                 "Some people had several advisers, and the overall and participants' estimates "
-                "treat those as one. --by adviser gives pooled estimates for each."
+                "treat those as one. --by adviser gives estimates for each."
             )
 
 

@@ -15,7 +15,6 @@ from relylab.models.recalibration.variants import Variant
 # Normal priors, with rates as log-odds. A group's is weak: it only keeps estimates finite.
 PRIOR_MEANS = np.array([0, 1, -1.5, -1.5, -1.5, -1.5])
 GROUP_PRIOR_SD = 2.0
-PERSON_PRIOR_SD = 1.0
 UPPER_QUANTILE = 0.975
 MOST_ITERATIONS = 1000
 
@@ -33,6 +32,7 @@ class Mode:
     log_likelihood: Floats
     gradient: Floats
     information: Floats
+    prior_sd: Floats
 
     @property
     def uninformed(self) -> Booleans:
@@ -95,23 +95,26 @@ class Personal(Mode):
 
     def interval(self) -> tuple[Floats, Floats]:
         """Of each person's six fields, from the posterior's curvature."""
-        curvature = self.information + np.eye(self.variant.size) / PERSON_PRIOR_SD**2
+        curvature = self.information + np.diag(self.prior_sd**-2)
         variance = np.linalg.inv(curvature).diagonal(axis1=1, axis2=2)
         return self._ends(special.ndtri(UPPER_QUANTILE) * np.sqrt(variance))
 
 
+def prior_means(variant: Variant) -> Floats:
+    return np.asarray(PRIOR_MEANS[variant.design.argmax(axis=0)])
+
+
 def fit_pooled(variant: Variant, histories: Histories) -> Pooled:
-    means = PRIOR_MEANS[variant.design.argmax(axis=0)]
-    return _climb(Pooled, variant, histories, means, GROUP_PRIOR_SD)
+    sd = np.full(variant.size, GROUP_PRIOR_SD)
+    return _climb(Pooled, variant, histories, prior_means(variant), sd)
 
 
-def fit_each(group: Pooled) -> Personal:
-    """Each person's prior is centred on the group's estimates."""
-    means = np.tile(group.free, (group.histories.people, 1))
-    return _climb(Personal, group.variant, group.histories, means, PERSON_PRIOR_SD)
+def fit_each(variant: Variant, histories: Histories, means: Floats, spread: Floats) -> Personal:
+    """Each person's prior is the population that they come from."""
+    return _climb(Personal, variant, histories, np.tile(means, (histories.people, 1)), spread)
 
 
-def _climb(kind: type[M], variant: Variant, histories: Histories, means: Floats, sd: float) -> M:
+def _climb(kind: type[M], variant: Variant, histories: Histories, means: Floats, sd: Floats) -> M:
     """People's posteriors are independent, so one search over their sum finds every peak."""
 
     def derivatives(free: Floats) -> tuple[Derivatives, Floats]:
@@ -122,14 +125,15 @@ def _climb(kind: type[M], variant: Variant, histories: Histories, means: Floats,
         free = flat.reshape(means.shape)
         found, gradient = derivatives(free)
         rise = gradient.reshape(-1, flat.size).sum(axis=0)  # shared parameters add up everyone's
-        distance = (free - means).ravel() / sd
-        return distance @ distance / 2 - found.log_likelihood.sum(), distance / sd - rise
+        distance = (free - means) / sd
+        return (distance**2).sum() / 2 - found.log_likelihood.sum(), (distance / sd).ravel() - rise
 
     options = {"maxiter": MOST_ITERATIONS, "maxcor": 20}
     result = optimize.minimize(cost, means.ravel(), jac=True, method="L-BFGS-B", options=options)
     free = result.x.reshape(means.shape)
     (found, gradient), jacobian = derivatives(free), variant.jacobian(free)
     information = jacobian.swapaxes(-1, -2) @ found.information() @ jacobian
+    converged = bool(result.success)
     return kind(
-        variant, histories, free, bool(result.success), found.log_likelihood, gradient, information
+        variant, histories, free, converged, found.log_likelihood, gradient, information, sd
     )

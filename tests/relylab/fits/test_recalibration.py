@@ -8,7 +8,7 @@ import pytest
 
 import relylab
 from benchmarks.recovery import recalibration as recovery
-from relylab.models.recalibration import Learner
+from relylab.models.recalibration import Learner, population
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -57,6 +57,33 @@ def test_a_whole_study():
     assert max(map(len, found.text().splitlines())) <= 80
     for name in "curves", "mapping", "participants":
         assert found.report.figure(f"recalibration-{name}").axes
+
+
+def test_where_people_differ_the_typical_weight_is_found_and_the_pooled_one_is_too_small():
+    generator = np.random.default_rng(0)
+    histories = recovery.play(generator, recovery.draw_people(generator, 200, 1), "reverse")
+
+    found = fit(recovery.table_of(histories, "all").drop(columns="condition"))
+
+    overall = found.to_dict()["overall"]
+    typical, pooled = overall["population"]["weight"], overall["parameters"]["weight"]
+    assert pooled["high"] < 1
+    assert typical["low"] < 1 < typical["high"]
+    assert (typical["value"], typical["sd"]) == pytest.approx((1, 1), abs=0.2)
+    assert found.tables["recalibration-parameters"]["value"][1] == pytest.approx(typical["value"])
+
+
+def test_the_typical_participant_of_a_big_table_comes_from_a_sample(small, monkeypatch):
+    table, whole = small
+    monkeypatch.setattr(population, "MOST_TRIALS_EACH", 10)
+    monkeypatch.setattr(population, "MOST_CELLS", 40)
+
+    found = fit(table).to_dict()
+
+    assert found["overall"]["population"] != whole["overall"]["population"]
+    assert found["overall"]["parameters"] == whole["overall"]["parameters"]
+    assert len(found["participants"]) == 8
+    assert any("picked at random" in note for note in found["notes"])
 
 
 def test_a_persons_likelihood_follows_their_trials_one_by_one():
@@ -130,6 +157,7 @@ def test_what_the_trials_cannot_tell_is_marked(small):
 
     parameters = found.to_dict()["overall"]["parameters"]
     assert parameters["baseline_rate_wrong"]["value"] is None
+    assert found.to_dict()["overall"]["population"]["baseline_rate_wrong"]["sd"] is None
     assert parameters["baseline"]["mostly_prior"]
     assert parameters["baseline"]["high"] - parameters["baseline"]["low"] > 4
     assert "Trust against confidence, early and late" in found.report.missing

@@ -12,6 +12,7 @@ from benchmarks.recovery import recalibration as recovery
 from relylab.models.recalibration import Learner
 from relylab.models.recalibration.estimation import fit_each, fit_pooled
 from relylab.models.recalibration.likelihood import Derivatives, Histories, log_likelihood
+from relylab.models.recalibration.population import fit_population
 from relylab.models.recalibration.variants import FULL, VARIANTS
 
 LEARNER = Learner(0, 1, 0.2, 0.4, 0.1, 0.3)
@@ -110,14 +111,40 @@ def test_the_held_out_score_is_close_to_refitting_without_each_person():
 def test_the_joint_search_finds_each_persons_own_peak():
     histories = played(100, spread=1)
     group = fit_pooled(FULL, histories)
-    found = fit_each(group)
+    spread = np.array([1, 0.5, 1, 0.3, 1.5, 1])
+    found = fit_each(FULL, histories, group.free, spread)
     for person in 0, 50:
         own = of(histories, [person])
 
         def cost(free, own=own):
-            return np.sum((free - group.free) ** 2) / 2 - log_likelihood(FULL.learner(free), own)[0]
+            return (
+                np.sum(((free - group.free) / spread) ** 2) / 2
+                - log_likelihood(FULL.learner(free), own)[0]
+            )
 
         assert found.free[person] == pytest.approx(optimize.minimize(cost, group.free).x, abs=0.01)
+
+
+def test_a_random_intercept_matches_quadrature():
+    generator, constant = np.random.default_rng(0), VARIANTS["constant"]
+    histories = recovery.play(
+        generator, generator.normal(1, 1.2, (40, 1)), "standard", constant, 10
+    )
+    histories.judged[6:, :10] = np.nan
+    yes, no = ((histories.judged == verdict).sum(axis=0)[:, None] for verdict in (1, 0))
+    nodes, weights = special.roots_hermitenorm(60)
+
+    def cost(at):
+        mean, sd = at[0], np.exp(at[1])
+        belief = special.expit(mean + sd * nodes)
+        marginal = (belief**yes * (1 - belief) ** no) @ weights
+        return (mean**2 + sd**2) / 2 - np.log(sd) - np.log(marginal).sum()
+
+    peak = optimize.minimize(cost, [0, 0]).x
+
+    found = fit_population(fit_pooled(constant, histories))
+
+    assert [*found.free, *np.log(found.spread)] == pytest.approx(peak, abs=0.02)
 
 
 def test_pooled_parameters_are_recovered():
