@@ -8,11 +8,11 @@ import pandas as pd
 
 from relylab.analysis.exposure import exposure_of
 from relylab.analysis.groups import group_names
-from relylab.analysis.scored import score
+from relylab.analysis.scored import about_order, score
 from relylab.errors import UserError
 from relylab.metrics.tally import Floats, Integers, same
 from relylab.models.recalibration.likelihood import Histories
-from relylab.report.chapters.learning.bins import ORDER_OF_ROWS, SHOWN_CONFIDENCE, shown_confidence
+from relylab.report.chapters.learning.bins import SHOWN_CONFIDENCE, shown_confidence
 from relylab.trials import Trials
 from relylab.trials.cells import as_text
 from relylab.trials.needs import require
@@ -148,8 +148,7 @@ def _about_columns(trials: Trials, response: str) -> Iterator[str]:
             "judging it right. What people knew for themselves then counts as trust, and the "
             "rates mean learning only if there was feedback."
         )
-    if "trial" not in frame:
-        yield ORDER_OF_ROWS
+    yield from about_order(trials)
     if "adviser" in frame:
         advisers = as_text(frame["adviser"]).replace("", None)
         if advisers.groupby(frame["participant"], observed=True).nunique().max() > 1:

@@ -14,10 +14,6 @@ SHOWN_CONFIDENCE = "advice_confidence_shown"
 MOST_BINS = 8
 STAGES = ("early", "late")
 FEWEST_TRIALS_AT_A_LEVEL = 5
-ORDER_OF_ROWS = (
-    "No column numbers the trials, so each participant's are taken in the order of their rows. "
-    "If that isn't the order in which they came, add --map trial=COLUMN."
-)
 
 
 def position_bins(scores: pd.DataFrame) -> pd.DataFrame:
