@@ -12,6 +12,7 @@ from relylab.report.exhibit import stated_p, with_interval
 from relylab.report.findings import Findings
 
 MOST_DIFFERENCES = 5
+NEED_A_BASELINE = ("agreement", "over_reliance", "under_reliance")
 SAME_TRIALS = "="  # begins a sentence that would mislead if its values had different denominators
 
 # Of each topic's sentences, the first is used whose metrics all have an overall value.
@@ -76,6 +77,7 @@ def _differences(findings: Findings) -> Iterator[str]:
     )
     if tests.empty:
         return
+    tests["pair"] = tests.groupby(["condition", "against"]).ngroup()
     clear = tests[tests["p_adjusted"] < 0.05]
     if clear.empty:
         yield (
@@ -88,18 +90,13 @@ def _differences(findings: Findings) -> Iterator[str]:
         "between conditions, which are all under Contrasts."
     )
     main = clear[clear["metric"].isin(contrasts.headlines(list(tests["metric"].unique())))]
-    # A difference that people's unaided answers share says little about reliance.
-    shared = [
-        (METRICS[row["metric"]].baseline, row["condition"], row["against"])
-        for row in main.to_dict("records")
-    ]
-    unaided = set(clear[["metric", "condition", "against"]].itertuples(index=False, name=None))
-    if any(each in unaided for each in shared):
+    uneven = clear["pair"][clear["metric"].str.endswith("_unaided")]
+    if (confounded := main["pair"].isin(uneven) & main["metric"].isin(NEED_A_BASELINE)).any():
         yield (
-            "Some conditions differ in their unaided baselines too, so differences in agreement "
-            "and over-reliance there aren't all due to how people used the advice."
+            "Some conditions differ in their unaided baselines too, so differences in agreement, "
+            "over- and under-reliance there aren't all due to how people used the advice."
         )
-    main = main.loc[[each not in unaided for each in shared]]
+    main = main[~confounded]
     strongest = main.sort_values("p", kind="stable").drop_duplicates("metric")
     for row in strongest.head(MOST_DIFFERENCES).to_dict("records"):
         size = _text(findings.results, row["metric"], row["value"], row["low"], row["high"], "+")

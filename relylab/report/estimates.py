@@ -81,8 +81,8 @@ def how_to_read(results: Results, chosen: Sequence[Metric]) -> str:
             words += " “Mean” is the mean of participants' own values, among those who have one."
     if results.shared_items:
         words += (
-            " The first interval is about these very items. “Items”, where it is wider, also "
-            "allows for variation between them, as a claim about such items in general should."
+            " The first interval is about these very items. One marked † also allows "
+            "for variation between them, as a claim about such items in general should."
         )
     return words
 
@@ -144,7 +144,7 @@ def _cell(results: Results, metric: Metric, group: Group) -> str:
     lines = [with_interval(found.value, found.low, found.high, style)]
     wider = group.with_items.get(metric.key, found)
     if (with_items := with_interval(wider.value, wider.low, wider.high, style)) != lines[0]:
-        lines.append(f"items {with_items.splitlines()[-1]}")
+        lines.append(f"†{with_items.splitlines()[-1]}")
     if found.n:
         lines.append(f"n = {found.n:,}")
         if (
