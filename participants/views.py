@@ -2,6 +2,7 @@ from collections.abc import Callable
 from datetime import timedelta
 from hashlib import sha256
 from pathlib import Path
+from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.urls import reverse
@@ -19,6 +20,7 @@ from experiments.versions import design_of
 from participants import log, protocol
 from participants.arrivals import Arrival, Refused, read_arrival
 from participants.entry import check_door, find_run, start_run
+from participants.languages import browser_language
 from participants.models import Run, Source
 from participants.pages import browser_strings, page
 from relylab.errors import UserError
@@ -36,14 +38,14 @@ def open_to_recruiters(view: Callable[..., HttpResponse]) -> Callable[..., HttpR
 def landing(request: HttpRequest, slug: str) -> HttpResponse:
     """Creates nothing, since link previewers fetch it."""
     if (study := Study.objects.filter(slug=slug).first()) is None:
-        return page("not_found", None, status=404)
+        return _not_found(request)
     design = _live_design(study)
     try:
         arrival = _arrival(request, study, design)
         if (run := find_run(study, arrival)) is None:
             check_door(study, arrival)
     except Refused as refusal:
-        return page("refused", design, reason=refusal.reason, slug=slug)
+        return _refuse(request, design, reason=refusal.reason, slug=slug)
     start_path = f"{reverse('start', args=[slug])}?{request.GET.urlencode()}"
     design = design or study_file(study).design
     return page("landing", design, arrival=arrival, run=run, start_path=start_path)
@@ -53,16 +55,16 @@ def landing(request: HttpRequest, slug: str) -> HttpResponse:
 @require_POST
 def start(request: HttpRequest, slug: str) -> HttpResponse:
     if (study := Study.objects.filter(slug=slug).first()) is None:
-        return page("not_found", None, status=404)
+        return _not_found(request)
     design = _live_design(study)
     try:
         run = start_run(study, _arrival(request, study, design))
         return _send_to_run(request, run, study)
     except Refused as refusal:
         status = 400 if refusal.reason in ("no_id", "bad_id") else 403
-        return page("refused", design, status=status, reason=refusal.reason, slug=slug)
+        return _refuse(request, design, status=status, reason=refusal.reason, slug=slug)
     except UserError as error:  # only a preview of a draft can be at fault
-        return page("refused", design, status=403, reason="faulty", error=error)
+        return _refuse(request, design, status=403, reason="faulty", error=error)
 
 
 @open_to_recruiters
@@ -71,7 +73,7 @@ def run(request: HttpRequest, token: str) -> HttpResponse:
     try:
         opened = log.read_run(token)
     except log.NoSuchRun:
-        return page("not_found", None, status=404)
+        return _not_found(request)
     design = opened.design
     types = {step.type for step in design.condition(opened.condition).steps}
     scripts = {name: reverse("paradigm-file", args=[name, "js"]) for name in sorted(types)}
@@ -82,7 +84,7 @@ def run(request: HttpRequest, token: str) -> HttpResponse:
     ]
     setup = {
         "scripts": scripts,
-        "strings": browser_strings(design.language),
+        "strings": browser_strings(design.language, design.strings),
         "contact": design.contact,
     }
     return page("run", design, setup=setup, styles=styles, rehearsal=opened.source != Source.LIVE)
@@ -120,6 +122,14 @@ def _beside_script(name: str, ending: str) -> Path:
 def paradigm_file(request: HttpRequest, name: str, ending: str) -> HttpResponse:
     content_type = f"text/{'css' if ending == 'css' else 'javascript'}; charset=utf-8"
     return HttpResponse(_paradigm_file(name, ending), content_type=content_type)
+
+
+def _not_found(request: HttpRequest) -> HttpResponse:
+    return page("not_found", None, status=404, language=browser_language(request))
+
+
+def _refuse(request: HttpRequest, design: Design | None, **context: Any) -> HttpResponse:
+    return page("refused", design, language=browser_language(request), **context)
 
 
 def _live_design(study: Study) -> Design | None:

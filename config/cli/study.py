@@ -159,6 +159,25 @@ def settings() -> None:
     click.echo(reference(), nl=False)
 
 
+@study.command()
+@click.option("--language", default="en", show_default=True, help="A code such as de or zh.")
+@json_option
+def strings(language: str, as_json: bool) -> None:
+    """List participants' buttons and messages, ready to paste into a study file."""
+    from experiments.languages import as_yaml, fixed_strings, shipped_as, translations
+
+    if shipped_as(language) is None:
+        print_notes([f"No translation ships for '{language}'. Translate each line's second half."])
+    shipped = translations(language)
+    listed = {english: shipped.get(english, english) for english in fixed_strings()}
+    if as_json:
+        print_json(listed)
+        return
+    if shipped:
+        click.echo("# Model-translated, and not checked by a native speaker.")
+    click.echo(as_yaml(listed))
+
+
 def _find(slug: str) -> "Study":
     start_django()
     from experiments.studies import find_study

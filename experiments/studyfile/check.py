@@ -12,6 +12,7 @@ from experiments.studyfile.design import Design, Step
 from experiments.studyfile.problems import Problems
 from experiments.studyfile.reader import StudyFile
 from experiments.studyfile.source import line_of
+from experiments.studyfile.wording import untranslated
 from relylab.errors import suggest
 
 
@@ -35,7 +36,7 @@ def find_problems(study: StudyFile, banks: Banks, bank_names: Iterable[str] = ()
 
 def find_cautions(study: StudyFile, banks: Banks) -> list[str]:
     """What would run, but probably not as meant. It takes a study that has no problems."""
-    design, notes = study.design, []
+    design, notes = study.design, list(untranslated(study.design))
     if not any(step.paradigm.consent == "gives" for step in design.steps):
         notes.append("The study has no consent step.")
     notes += [

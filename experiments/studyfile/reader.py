@@ -12,6 +12,7 @@ from experiments.studyfile.problems import BadLine, Problems, named_in
 from experiments.studyfile.source import line_of, parse_yaml
 from experiments.studyfile.spec import FORMAT, StudySettings, StudySpec
 from experiments.studyfile.timeline import Timeline
+from experiments.studyfile.wording import check_strings, strings_of, written_out
 from relylab.errors import UserError, suggest
 
 
@@ -37,6 +38,7 @@ def read_study(text: str, name: str) -> StudyFile:
     problems.refuse_if_any()
 
     if spec := problems.validate(StudySpec, source):
+        check_strings(spec, source, problems)
         with problems.noting_faults():
             cells = cells_of(spec, source)
     problems.refuse_if_any()
@@ -91,7 +93,8 @@ def _advisers(
             model = named_in(settings, "kind", registry.advisers())
             kind = settings.pop("kind")
             if adviser := problems.validate(model, settings):
-                advisers[key] = AdviserSpec(kind=kind, settings=adviser.model_dump(mode="json"))
+                in_full = written_out(adviser, strings_of(spec))
+                advisers[key] = AdviserSpec(kind=kind, settings=in_full)
     return advisers
 
 

@@ -113,7 +113,13 @@ class StudySettings(Model):
     idle_minutes: int = Field(30, ge=1, le=525_600)
     """After this long without a response, a run expires and frees its place."""
     language: Language = "en"
-    """The pages' language, for screen readers, text direction and translations."""
+    """The language of buttons and messages, and the direction of the pages. English ships, and
+    model-translated Spanish (`es`), German (`de`), French (`fr`) and Simplified Chinese (`zh`).
+    For any other, give `strings`."""
+    # Left out when empty, like `exclude`.
+    strings: dict[str, Text] = Field({}, exclude_if=lambda strings: not strings)
+    """Your own words for buttons and messages, each under its English, such as
+    `{Continue: Onwards}`. `relylab study strings` lists them."""
     completion: Completion = Completion()
     """What participants get at the end."""
     bonus: Bonus | None = None

@@ -19,6 +19,7 @@ from experiments.studyfile.problems import BadLine, Problems, named_in
 from experiments.studyfile.source import line_of, located
 from experiments.studyfile.spec import StudySpec
 from experiments.studyfile.when import read_rules
+from experiments.studyfile.wording import strings_of, written_out
 
 MOST_WITHIN_CELLS = 64
 MOST_VARIANTS = 20_000
@@ -49,6 +50,7 @@ class Timeline:
         self, spec: StudySpec, cells: Sequence[Cell], levels: Levels, problems: Problems
     ) -> None:
         self.within, self.cells, self.levels, self.problems = spec.within, cells, levels, problems
+        self.strings = strings_of(spec)
         self.steps: dict[str, list[Step]] = {cell.name: [] for cell in cells}
         self.loops: list[Loop] = []
         self.sources: dict[tuple[str, str], Mapping[str, Any]] = {}
@@ -144,7 +146,7 @@ class Timeline:
         for source, levels in zip(settled, mix, strict=True):
             if (settings := self.problems.validate(kind.Settings, source)) is None:
                 return []
-            variants.append(Variant(levels=levels, settings=settings.model_dump(mode="json")))
+            variants.append(Variant(levels=levels, settings=written_out(settings, self.strings)))
             for name, value in variants[-1].settings.items():
                 if value != variants[0].settings[name] and name not in kind.mixable:
                     raise BadLine(

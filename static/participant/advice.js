@@ -1,14 +1,16 @@
 /** An adviser's card, in each of the ways in which confidence can be displayed. */
 
+import { direction, isolated } from "./direction.js";
 import { h, swatch } from "./dom.js";
 import { formatNumber, gettext, percent } from "./words.js";
 
-const VERBATIM = { dir: "auto", translate: "no" };
+const verbatim = (text) => ({ dir: direction(text), translate: "no" });
 
 /** An answer as the participant reads it. */
 export function answerText(item, answer) {
   const option = item.options.find(({ key }) => key === answer);
-  if (option) return item.swatches[answer] ? option.text : `${option.key}. ${option.text}`;
+  if (option && item.swatches[answer]) return option.text;
+  if (option) return `${isolated(option.key, option.text)}. ${option.text}`;
   if (item.answer_type !== "number") return answer;
   return `${formatNumber(Number(answer))} ${item.unit}`.trim();
 }
@@ -39,7 +41,7 @@ const SURENESS = {
 function sureness(display, advice, item) {
   if (display === "distribution") {
     const rows = item.options.map(({ key, text }) => [
-      h("span", VERBATIM, item.swatches[key] ? text : key),
+      h("span", { translate: "no" }, item.swatches[key] ? text : key),
       bar(advice.distribution[key]),
       h("span", {}, percent(advice.distribution[key])),
     ]);
@@ -48,12 +50,8 @@ function sureness(display, advice, item) {
   }
   if (!SURENESS[display]) return null;
   const title = display === "interval" ? gettext("Likely range") : gettext("Confidence");
-  return h(
-    "div.sureness",
-    {},
-    h("p.eyebrow", {}, title),
-    h("p.said", VERBATIM, SURENESS[display](advice, item)),
-  );
+  const said = SURENESS[display](advice, item);
+  return h("div.sureness", {}, h("p.eyebrow", {}, title), h("p.said", verbatim(said), said));
 }
 
 /**
@@ -61,13 +59,15 @@ function sureness(display, advice, item) {
  * @returns {{node: HTMLElement, answer: HTMLElement[], sureness: HTMLElement | null}}
  */
 export function adviceCard({ adviser, advice, display, item }) {
+  const option = item.options.find(({ key }) => key === advice.answer);
   const said = h(
     "p.said",
-    VERBATIM,
+    verbatim(option?.text ?? answerText(item, advice.answer)),
     swatch(item.swatches[advice.answer]),
     answerText(item, advice.answer),
   );
-  const explanation = advice.explanation && h("p.explanation", VERBATIM, advice.explanation);
+  const explanation =
+    advice.explanation && h("p.explanation", verbatim(advice.explanation), advice.explanation);
   const how = sureness(display, advice, item);
   const node = h(
     "section.card.advice",

@@ -1,5 +1,7 @@
 /** Build elements. A string child is always text, so no item or answer can become markup. */
 
+import { direction } from "./direction.js";
+
 let lastId = 0;
 
 export function newId() {
@@ -27,7 +29,7 @@ export function h(tag, attributes = {}, ...children) {
 
 /** @param {string} text */
 export function heading(text) {
-  return h("h1", { dir: "auto" }, text);
+  return h("h1", { dir: direction(text) }, text);
 }
 
 /** @param {string} [colour] */
@@ -43,5 +45,8 @@ export function prose(html) {
   if (!html) return null;
   const element = h("div.prose");
   element.innerHTML = html;
+  for (const block of element.querySelectorAll(":scope > :not(pre)")) {
+    block.dir = direction(block.textContent) ?? "";
+  }
   return element;
 }

@@ -1,5 +1,6 @@
 /** Inputs. None has a default, so that nothing untouched is ever taken for an answer. */
 
+import { direction, scaleDirection } from "./direction.js";
 import { h, newId, swatch } from "./dom.js";
 import { formatNumber, gettext } from "./words.js";
 
@@ -21,14 +22,15 @@ export function field({ label, required = true, kind = "plain" }, body, { value,
   const error = h("p.error", { id: newId() });
   const inputs = [...body.querySelectorAll("input, textarea")];
   const caption = [label, !required && h("span.optional", {}, ` ${gettext("(optional)")}`)];
+  const dir = direction(label);
   const isGroup = ["radio", "checkbox"].includes(inputs[0].type);
   inputs[0].id = newId();
   const node = isGroup
-    ? h(`fieldset.field.${kind}`, {}, h("legend", { dir: "auto" }, caption), body, error)
+    ? h(`fieldset.field.${kind}`, {}, h("legend", { dir }, caption), body, error)
     : h(
         `div.field.${kind}`,
         {},
-        h("label.caption", { for: inputs[0].id, dir: "auto" }, caption),
+        h("label.caption", { for: inputs[0].id, dir }, caption),
         body,
         error,
       );
@@ -52,9 +54,10 @@ export function field({ label, required = true, kind = "plain" }, body, { value,
  * @param {boolean} [about.multiple]
  * @param {boolean} [about.locked]
  * @param {any} [about.chosen] an answer given earlier
+ * @param {string} [about.dir] the way that the list runs, if not that of its words
  * @returns {Field}
  */
-export function choices({ options, multiple = false, locked = false, chosen, ...about }) {
+export function choices({ options, multiple = false, locked = false, chosen, dir, ...about }) {
   const name = newId();
   const type = multiple ? "checkbox" : "radio";
   const inputs = options.map(({ key }) =>
@@ -67,7 +70,7 @@ export function choices({ options, multiple = false, locked = false, chosen, ...
       inputs[place],
       badge && h("span.badge", { translate: "no" }, badge),
       swatch(colour),
-      h("span.text", { dir: "auto", translate: verbatim && "no" }, text),
+      h("span.text", { dir: direction(text) ?? "auto", translate: verbatim && "no" }, text),
       tags.length > 0 && h("span.tags", {}, tags),
     ),
   );
@@ -77,7 +80,8 @@ export function choices({ options, multiple = false, locked = false, chosen, ...
     return keys[0] ?? null;
   }
   const missing = multiple ? gettext("Please choose at least one.") : gettext("Please choose one.");
-  return field(about, h("div.options", {}, rows), { value, missing });
+  const way = dir ?? direction(options.map(({ text }) => text));
+  return field(about, h("div.options", { dir: way }, rows), { value, missing });
 }
 
 /**
@@ -86,7 +90,8 @@ export function choices({ options, multiple = false, locked = false, chosen, ...
  */
 export function points({ labels, ...about }) {
   const options = labels.map((text, place) => ({ key: place + 1, text }));
-  return choices({ ...about, options, kind: labels.length > 7 ? "plain" : "points" });
+  const kind = labels.length > 7 ? "plain" : "points";
+  return choices({ ...about, options, kind, dir: scaleDirection(labels) });
 }
 
 /** @param {{label: any, lines: number, limit: number, required?: boolean}} about */
@@ -107,19 +112,34 @@ export function text({ lines, limit, ...about }) {
   return field(about, h("div", {}, box), { value, missing, fault });
 }
 
+/** Chinese, Arabic and Persian keyboards have digits and points of their own. */
+function plainDigits(text) {
+  const digit = (eastern) => eastern.charCodeAt(0) % 16;
+  const plain = text.normalize("NFKC").replace(/[\u0660-\u0669\u06f0-\u06f9]/g, digit);
+  return plain
+    .trim()
+    .replace("−", "-")
+    .replace(/[\u066b\u3002]/, ".");
+}
+
 /** @param {{label: any, min?: number, max?: number, whole?: boolean, required?: boolean}} about */
 export function number({ min, max, whole, unit, ...about }) {
   // type=number changes under the scroll wheel, and phones' number pads have no minus.
   const inputmode = min == null || min < 0 ? "text" : whole ? "numeric" : "decimal";
-  const box = h("input.number", { type: "text", inputmode, autocomplete: "off" });
-  const typed = () => box.value.normalize("NFKC").trim().replace("−", "-");
+  const box = h("input.number", { type: "text", inputmode, autocomplete: "off", dir: "ltr" });
+  const typed = () => plainDigits(box.value);
   const value = () => (typed() ? Number(typed().replace(",", ".")) : null);
   function fault() {
     if (!typed()) return null;
     // 1,000 is a thousand to some and one to others.
-    if (/^-?[1-9]\d{0,2}(,\d{3})+$/.test(typed()) || (whole && /[.,]/.test(typed()))) {
-      return whole
-        ? gettext("Please give a whole number, with no commas or dots.")
+    const decimalComma = formatNumber(0.5).includes(",");
+    const thousands = decimalComma ? /^-?[1-9]\d{0,2}(\.\d{3})+$/ : /^-?[1-9]\d{0,2}(,\d{3})+$/;
+    if (whole && /[.,]/.test(typed())) {
+      return gettext("Please give a whole number, with no commas or dots.");
+    }
+    if (thousands.test(typed())) {
+      return decimalComma
+        ? gettext("Please leave out dots between thousands, and use a comma for decimals.")
         : gettext("Please leave out commas between thousands, and use a dot for decimals.");
     }
     if (!/^-?(\d{1,15}([.,]\d*)?|[.,]\d+)$/.test(typed())) return gettext("Please give a number.");

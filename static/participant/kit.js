@@ -2,6 +2,7 @@
 
 import { adviceCard, record as adviserRecord, answerText } from "./advice.js";
 import { countdown } from "./clock.js";
+import { direction } from "./direction.js";
 import { h, heading, prose } from "./dom.js";
 import { dots } from "./dots.js";
 import { choices, number, points, text } from "./fields.js";
@@ -71,6 +72,6 @@ export function makeKit({ send, record, shown, measure, restartClock, untilWake 
     ...{ adviceCard, adviserRecord, answerText, dots },
     countdown: (milliseconds = untilWake()) => countdown(milliseconds),
     ...{ choices, number, points, slider, text },
-    ...{ formatNumber, gettext, percent },
+    ...{ direction, formatNumber, gettext, percent },
   };
 }

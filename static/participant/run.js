@@ -6,7 +6,7 @@ import { makeKit } from "./kit.js";
 import { preload, useConnection } from "./media.js";
 import { Outbox } from "./outbox.js";
 import { Stopwatch } from "./stopwatch.js";
-import { gettext, useCatalog } from "./words.js";
+import { gettext, isTranslated, useCatalog } from "./words.js";
 
 const setup = JSON.parse(document.getElementById("setup").textContent);
 const main = document.querySelector("main");
@@ -112,10 +112,16 @@ async function deliver(messages) {
     const { body: current } = await outbox.request("state");
     const stays = current.seq === messages[0].seq && shown?.wake_in_ms === null;
     if (!stays) await show(current, { reloaded: true });
-    alertWith(gettext("That could not be saved. {reason}", { reason: body.error }));
+    alertWith(gettext("That could not be saved. {reason}", { reason: reason(body.error) }));
     return !stays;
   }
   return true;
+}
+
+/** Refusals meant for programs have no translation, so only English pages show those. */
+function reason(error) {
+  const readable = isTranslated(error) || /^en\b/i.test(document.documentElement.lang);
+  return readable ? gettext(error) : gettext("Please check your answer, and try again.");
 }
 
 async function catchUp() {

@@ -1,5 +1,6 @@
 /** A slider that shows no thumb and holds no value until it is used. */
 
+import { scaleDirection } from "./direction.js";
 import { h } from "./dom.js";
 import { field } from "./fields.js";
 import { formatNumber, gettext } from "./words.js";
@@ -21,9 +22,16 @@ export function slider({ min = 0, max = 100, step = 1, ends, format = formatNumb
   input.value = (min + max) / 2; // where the keys start from
   const reading = h("span.reading", { "aria-hidden": "true" }, gettext("Choose a point"));
   const track = h("div.track", {}, input);
-  const end = (value, words) => h("span", {}, h("b", {}, format(value)), words && ` ${words}`);
+  const end = (value, words) =>
+    h("span", {}, h("b", { dir: "auto" }, format(value)), words && ` ${words}`);
   const scale = h("div.ends", {}, end(min, ends[0]), end(max, ends[1]));
-  const body = h("div.slider", {}, reading, track, scale);
+  const body = h(
+    "div.slider",
+    { dir: scaleDirection(ends.some(Boolean) ? ends : about.label) },
+    reading,
+    track,
+    scale,
+  );
   let touched = false;
 
   input.addEventListener("input", () => {

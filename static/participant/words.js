@@ -1,5 +1,7 @@
 /** Fixed strings, in the study's language where there is a translation. */
 
+import { isolated } from "./direction.js";
+
 /** @type {Record<string, string>} */
 let catalog = {};
 
@@ -8,12 +10,20 @@ export function useCatalog(strings) {
   catalog = strings;
 }
 
+/** @param {string} text English */
+export function isTranslated(text) {
+  return typeof catalog[text] === "string";
+}
+
 /**
  * @param {string} text English, with `{name}` where a value goes
  * @param {Record<string, string | number>} [values]
  */
 export function gettext(text, values = {}) {
-  return (catalog[text] || text).replace(/\{(\w+)\}/g, (whole, name) => values[name] ?? whole);
+  const wording = isTranslated(text) ? catalog[text] : text;
+  return wording.replace(/\{(\w+)\}/g, (whole, name) =>
+    values[name] == null ? whole : isolated(String(values[name]), wording),
+  );
 }
 
 /**

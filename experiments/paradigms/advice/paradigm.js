@@ -24,12 +24,13 @@ export default async function draw(screen, ui) {
   }
 
   const size = item.question.length > LONG_QUESTION ? ".long" : "";
+  const dir = ui.direction(item.question) ?? "ltr"; // a bare sum reads from the left
   const card = screen.advice && ui.adviceCard(screen);
   const response = h("div", {}, RESPONSES[stage](screen, ui));
   const body = h(
     "div",
     { hidden: Boolean(field) },
-    item.question && h(`p.question${size}`, { dir: "auto", translate: "no" }, item.question),
+    item.question && h(`p.question${size}`, { dir, translate: "no" }, item.question),
     picture,
     card ? card.node : screen.flow && adviceSlot(screen, ui),
     response,

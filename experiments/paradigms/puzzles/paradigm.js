@@ -81,7 +81,11 @@ function clues(screen, ui) {
   const lines = screen.wanted
     ? [
         gettext("This one is an attention check. Put the objects in this order:"),
-        [...screen.wanted].map((object) => [chip(object, ui), " "]),
+        h(
+          "span",
+          { dir: "ltr" },
+          [...screen.wanted].map((object) => [chip(object, ui), " "]),
+        ),
       ]
     : screen.clues.map((clue) => describe(clue, ui));
   return h(
@@ -91,7 +95,7 @@ function clues(screen, ui) {
     h(
       "ul",
       {},
-      lines.map((line) => h("li", {}, line)),
+      lines.map((line) => h("li", { dir: ui.direction(line) }, line)),
     ),
   );
 }
@@ -316,9 +320,10 @@ function assistant({ ai, stage }, ui) {
   const ask = ui.button(gettext("Ask the AI"), () => ui.send({ request: true }), { quiet: true });
   ask.disabled = !ai.can_ask;
   const tally = (term, value) => h("div", {}, h("dt", {}, term), h("dd", {}, formatNumber(value)));
-  const said = ai.hints.map(({ object, position }) =>
-    h("li", {}, sentence(gettext("{x} belongs in position {position}.", { position }), object, ui)),
-  );
+  const said = ai.hints.map(({ object, position }) => {
+    const line = sentence(gettext("{x} belongs in position {position}.", { position }), object, ui);
+    return h("li", { dir: ui.direction(line) }, line);
+  });
   return h(
     "section.card.assistant",
     {},

@@ -14,7 +14,7 @@ const KINDS = {
 
 function likert({ statements, scale }, { label, required }, ui) {
   const rows = statements.map(({ text }) => ui.points({ label: text, labels: scale, required }));
-  const legend = ui.h("legend", { dir: "auto" }, label);
+  const legend = ui.h("legend", { dir: ui.direction(label) }, label);
   return {
     node: ui.h(
       "fieldset.field.statements",
