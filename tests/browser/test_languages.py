@@ -19,6 +19,12 @@ def click_right_end(person):
     track.click(position={"x": track.bounding_box()["width"] - 2, "y": 20})
 
 
+def refuse_once(person, error):
+    person.page.route("**/act", lambda act: act.fulfill(status=400, json={"error": error}), times=1)
+    person.button().click()
+    return person
+
+
 def test_arabic_items_in_a_german_study_and_an_arabic_study(
     site, new_context, axe_source, tmp_path
 ):
@@ -34,6 +40,8 @@ def test_arabic_items_in_a_german_study_and_an_arabic_study(
     person.audit(axe_source)
     person.choose("A")
     click_right_end(person)
+    refuse_once(person, "The wait isn't over yet.").sees("Die Wartezeit ist noch nicht vorbei.")
+    refuse_once(person, "confidence: give a number.").sees("Bitte prüfen Sie Ihre Antwort")
     person.press("Absenden")
     click_right_end(person)
     person.page.fill("input.number", "1.500")
