@@ -1,7 +1,21 @@
 """How the admin looks: django-unfold's settings."""
 
+from typing import Any
+
 from django.templatetags.static import static
 from django.urls import reverse_lazy
+
+
+def _list_link(title: str, icon: str, app: str, model: str) -> dict[str, Any]:
+    """A link in the sidebar, for those who may open it."""
+    rights = [f"{app}.view_{model}", f"{app}.change_{model}"]
+    return {
+        "title": title,
+        "icon": icon,
+        "link": reverse_lazy(f"admin:{app}_{model}_changelist"),
+        "permission": lambda request: any(map(request.user.has_perm, rights)),
+    }
+
 
 UNFOLD = {
     "SITE_TITLE": "relylab",
@@ -10,6 +24,7 @@ UNFOLD = {
     "SITE_ICON": lambda request: static("participant/icon.svg"),
     "SITE_FAVICONS": [{"rel": "icon", "href": lambda request: static("participant/icon.svg")}],
     "STYLES": [lambda request: static("workbench/admin.css")],
+    "DASHBOARD_CALLBACK": "participants.home.home",
     "COLORS": {
         "primary": {
             str(shade): f"oklch({lightness}% {chroma} 262)"
@@ -24,17 +39,11 @@ UNFOLD = {
         "navigation": [
             {
                 "items": [
-                    {
-                        "title": title,
-                        "icon": icon,
-                        "link": reverse_lazy(f"admin:{model}_changelist"),
-                    }
-                    for title, icon, model in [
-                        ("Studies", "science", "experiments_study"),
-                        ("Banks", "quiz", "stimuli_bank"),
-                        ("Runs", "groups", "participants_run"),
-                        ("Researchers", "badge", "auth_user"),
-                    ]
+                    {"title": "Home", "icon": "home", "link": reverse_lazy("admin:index")},
+                    _list_link("Studies", "science", "experiments", "study"),
+                    _list_link("Banks", "quiz", "stimuli", "bank"),
+                    _list_link("Runs", "groups", "participants", "run"),
+                    _list_link("Researchers", "badge", "auth", "user"),
                 ]
             }
         ]

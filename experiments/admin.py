@@ -4,13 +4,15 @@ from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse
 from django.template.loader import render_to_string
-from django.urls import URLPattern
+from django.urls import URLPattern, path
+from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
 from unfold.admin import ModelAdmin
 from unfold.decorators import display
 
 from experiments import studies
-from experiments.forms import EditStudyForm, NewStudyForm, StudyForm
+from experiments.forms import CopyStudyForm, EditStudyForm, NewStudyForm, StudyForm, UploadStudyForm
+from experiments.gallery import gallery
 from experiments.models import Study
 from experiments.study_pages import PANELS, ROUTES, back_to, render, study_view
 from relylab.errors import UserError
@@ -31,7 +33,8 @@ class StudyAdmin(ModelAdmin):
         return study.status
 
     def get_urls(self) -> list[URLPattern]:
-        return [*ROUTES, *super().get_urls()]
+        upload = path("upload/", self.admin_site.admin_view(self.upload_view), name="study_upload")
+        return [upload, *ROUTES, *super().get_urls()]
 
     def has_delete_permission(self, request: HttpRequest, obj: Study | None = None) -> bool:
         """A study that anyone has played has a version, and is kept."""
@@ -42,7 +45,17 @@ class StudyAdmin(ModelAdmin):
         if not self.has_add_permission(request):
             raise PermissionDenied
         form = NewStudyForm(request.POST or None)
-        return _form_page(request, form, None, title="New study", button="Create the study")
+        return _form_page(request, form, None, "new", title="New study", gallery=gallery())
+
+    def upload_view(self, request: HttpRequest) -> HttpResponse:
+        if not self.has_add_permission(request):
+            raise PermissionDenied
+        sent = (request.POST, request.FILES) if request.method == "POST" else ()
+        form = UploadStudyForm(*sent, may_replace=self.has_change_permission(request))
+        return _form_page(request, form, None, "upload", title="Upload a study file")
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
+        return super().changelist_view(request, {"title": "Studies"} | (extra_context or {}))
 
     def change_view(self, request: HttpRequest, object_id: str, **kwargs: Any) -> HttpResponse:
         if not self.has_view_permission(request):
@@ -62,7 +75,6 @@ class StudyAdmin(ModelAdmin):
             study,
             title=study.title,
             panels=panels,
-            colour=STATUS_COLOURS.get(study.status),
             problems=studies.problems_of(study),
             can_delete=self.has_delete_permission(request, study),
         )
@@ -71,7 +83,22 @@ class StudyAdmin(ModelAdmin):
 @study_view("edit", needs="experiments.change_study")
 def edit(request: HttpRequest, study: Study) -> HttpResponse:
     form = EditStudyForm(request.POST or None, study)
-    return _form_page(request, form, study, title="Edit the study", button="Check and save")
+    return _form_page(request, form, study, "form", title="Edit the study", button="Check and save")
+
+
+# The file holds the completion codes, so reading it takes the same right as editing it.
+@study_view("download", needs="experiments.change_study")
+def download(request: HttpRequest, study: Study) -> HttpResponse:
+    headers = {"Content-Disposition": content_disposition_header(True, f"{study.slug}.yaml")}
+    return HttpResponse(study.text, "application/yaml; charset=utf-8", headers=headers)
+
+
+@study_view("copy", needs="experiments.change_study")
+def copy(request: HttpRequest, study: Study) -> HttpResponse:
+    if not request.user.has_perm("experiments.add_study"):
+        raise PermissionDenied
+    form = CopyStudyForm(request.POST or None, study)
+    return _form_page(request, form, study, "copy", title="Copy the study")
 
 
 @study_view("status", needs="experiments.change_study")
@@ -87,11 +114,11 @@ def change_status(request: HttpRequest, study: Study) -> HttpResponse:
 
 
 def _form_page(
-    request: HttpRequest, form: StudyForm, study: Study | None, **context: str
+    request: HttpRequest, form: StudyForm, study: Study | None, page: str, **context: Any
 ) -> HttpResponse:
     if form.is_valid() and (loaded := form.save()):
         messages.success(request, str(loaded))
         for note in loaded.notes:
             messages.warning(request, note)
         return back_to(loaded.study)
-    return render(request, "admin/experiments/study/form.html", study, form=form, **context)
+    return render(request, f"admin/experiments/study/{page}.html", study, form=form, **context)

@@ -1,24 +1,73 @@
+from contextlib import suppress
 from typing import Any
 
 from django import forms
+from django.core.files.uploadedfile import UploadedFile
+from pydantic import TypeAdapter, ValidationError
 from unfold import widgets
 
+from experiments import studies
 from experiments.models import Study
 from experiments.presets import presets
-from experiments.studies import TYPED_IN_ADMIN, Loaded, load_study, new_study
+from experiments.rewriting import renamed
+from experiments.studies import TYPED_IN_ADMIN, Loaded, SlugTaken
 from experiments.studyfile.reader import read_study
+from experiments.studyfile.source import LARGEST_FILE
+from experiments.studyfile.spec import Slug
 from relylab.errors import UserError
+from relylab.tables.decoding import decode
 from stimuli.banks import STARTER_BANKS, bank_names
 
 
+class ShortNameField(forms.CharField):
+    def __init__(self, **options: Any) -> None:
+        usual: dict[str, Any] = {
+            "label": "Short name",
+            "max_length": 50,
+            "widget": widgets.UnfoldAdminTextInputWidget({"autocapitalize": "none"}),
+            "help_text": "It goes in the link that participants see. Use a-z, 0-9 and -.",
+        }
+        super().__init__(**usual | options)
+
+    def validate(self, value: str) -> None:
+        super().validate(value)
+        try:
+            if value:
+                TypeAdapter(Slug).validate_python(value)
+        except ValidationError:
+            raise forms.ValidationError(
+                "Use up to 50 small letters, digits and hyphens, with no spaces, as in pilot-2."
+            ) from None
+
+
+class StudyTextField(forms.CharField):
+    def __init__(self, **options: Any) -> None:
+        box = widgets.UnfoldAdminTextareaWidget({"rows": 32, "spellcheck": "false", "wrap": "off"})
+        super().__init__(label="Study file", strip=False, widget=box, **options)
+
+    def to_python(self, value: Any) -> str:
+        return (super().to_python(value) or "").replace("\r\n", "\n")
+
+
 class StudyForm(forms.Form):
+    taken: str | None = None
+    """The short name that was asked for, if another study has it."""
+
     def save(self) -> Loaded | None:
         """The study, or None with its problems added to the form's errors."""
         try:
             return self.load()
+        except SlugTaken as error:
+            self.taken = error.slug
+            self.add_error("slug", f"There is already a study '{error.slug}'. Choose another name.")
         except UserError as error:
             self.add_error(None, forms.ValidationError(str(error).splitlines()))
-            return None
+        return None
+
+    def add_error(self, field: str | None, error: Any) -> None:
+        super().add_error(field, error)
+        if field:  # it may be a long way down the page
+            self.fields[field].widget.attrs["autofocus"] = True
 
     def load(self) -> Loaded:
         raise NotImplementedError
@@ -31,41 +80,101 @@ def _banks() -> list[tuple[str, str]]:
 
 class NewStudyForm(StudyForm):
     preset = forms.ChoiceField(
-        label="Start from",
-        choices=lambda: [(each.name, f"{each.name}: {each.description}") for each in presets()],
-        initial="judge-advisor",
-        widget=widgets.UnfoldAdminRadioSelectWidget,
+        choices=lambda: [(each.name, each.name) for each in presets()], initial="judge-advisor"
     )
-    slug = forms.CharField(
-        label="Short name",
-        max_length=50,
-        widget=widgets.UnfoldAdminTextInputWidget,
-        help_text="It goes in the link that participants see. Use a-z, 0-9 and -.",
-    )
+    slug = ShortNameField()
     bank = forms.ChoiceField(
         label="Questions", choices=_banks, required=False, widget=widgets.UnfoldAdminSelectWidget
     )
 
     def load(self) -> Loaded:
         chosen = self.cleaned_data
-        return new_study(chosen["preset"], slug=chosen["slug"], bank=chosen["bank"] or None)
+        return studies.new_study(chosen["preset"], slug=chosen["slug"], bank=chosen["bank"] or None)
 
 
 class EditStudyForm(StudyForm):
-    text = forms.CharField(
-        label="Study file",
-        strip=False,
-        widget=widgets.UnfoldAdminTextareaWidget(
-            {"rows": 32, "spellcheck": "false", "wrap": "off"}
-        ),
-    )
+    text = StudyTextField()
 
     def __init__(self, data: Any, study: Study) -> None:
         super().__init__(data, initial={"text": study.text})
         self.study = study
 
     def load(self) -> Loaded:
-        text, slug = self.cleaned_data["text"].replace("\r\n", "\n"), self.study.slug
+        text, slug = self.cleaned_data["text"], self.study.slug
         if read_study(text, TYPED_IN_ADMIN).design.slug != slug:
             raise UserError(f"The slug is in the study's link, so it must stay '{slug}'.")
-        return load_study(text, TYPED_IN_ADMIN)
+        return studies.load_study(text, TYPED_IN_ADMIN)
+
+
+class CopyStudyForm(StudyForm):
+    slug = ShortNameField(label="Short name of the copy")
+    keep_completion = forms.BooleanField(
+        label="Keep the completion codes and return link",
+        required=False,
+        widget=widgets.UnfoldBooleanWidget,
+        help_text="They belong to the original's listing with your recruiter, and its participants "
+        "know them. Leave them out unless the copy is for that same listing.",
+    )
+
+    def __init__(self, data: Any, study: Study) -> None:
+        super().__init__(data, initial={"slug": f"{study.slug[:45]}-copy"})
+        self.study = study
+        with suppress(UserError):  # saving says what is wrong
+            if not studies.study_file(study).design.completion.model_dump(exclude_none=True):
+                del self.fields["keep_completion"]
+
+    def load(self) -> Loaded:
+        return studies.copy_study(self.study, **self.cleaned_data)
+
+
+class UploadStudyForm(StudyForm):
+    """A refused file comes back as `text`, to be mended on the page and sent again."""
+
+    file = forms.FileField(
+        required=False,
+        widget=widgets.UnfoldAdminFileFieldWidget,
+        help_text="A study file, such as one that you or a colleague saved from a study's page.",
+    )
+    slug = ShortNameField(required=False, help_text="Leave it empty to keep the one in the file.")
+    text = StudyTextField(required=False)
+    replace = forms.CharField(required=False)
+    """The short name of the study that the researcher has agreed to replace."""
+
+    def __init__(self, *sent: Any, may_replace: bool) -> None:
+        super().__init__(*sent)
+        self.may_replace = may_replace
+        self.notes: list[str] = []
+
+    def clean(self) -> None:
+        if upload := self.cleaned_data.get("file"):
+            self.cleaned_data["text"] = self._read(upload)
+            self.data = self.data.copy()  # type: ignore[attr-defined]
+            self.data["text"] = self.cleaned_data["text"]  # type: ignore[index]
+        elif not (self.cleaned_data.get("text") or self.errors):
+            self.add_error("file", "Choose a file.")
+
+    def load(self) -> Loaded:
+        text, upload = self.cleaned_data["text"], self.cleaned_data["file"]
+        file = read_study(text, upload.name if upload else TYPED_IN_ADMIN)
+        slug = self.cleaned_data["slug"] or file.design.slug
+        if slug != file.design.slug:
+            text = renamed(file, slug, keep_completion=True)
+        if self.may_replace and self.cleaned_data["replace"] == slug:
+            return studies.load_study(text, f"{slug}.yaml")
+        return studies.create_study(text, f"{slug}.yaml", self.notes)
+
+    def _read(self, upload: "UploadedFile[bytes]") -> str:
+        data = upload.read(LARGEST_FILE + 1)
+        if len(data) > LARGEST_FILE:
+            limit = f"This is over the limit of {LARGEST_FILE:,} bytes for a study file."
+            raise forms.ValidationError({"file": limit})
+        try:
+            decoded = decode(data, str(upload.name), None)
+        except UserError:
+            unreadable = "This isn't readable text. Save it as plain text in UTF-8."
+            raise forms.ValidationError({"file": unreadable}) from None
+        if decoded.notes:
+            self.notes = [
+                f"{upload.name} isn't UTF-8, and was read as {decoded.encoding}. Check its accents."
+            ]
+        return decoded.text.replace("\r\n", "\n")

@@ -1,6 +1,7 @@
 """Everything that can be done to a study. Commands and admin pages both call these."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from django.conf import settings
@@ -10,6 +11,7 @@ from django.utils import timezone
 from experiments.models import Study, Version
 from experiments.paradigms.draw import Banks
 from experiments.presets import on_bank, preset_text
+from experiments.rewriting import renamed
 from experiments.studyfile.check import find_cautions, find_problems
 from experiments.studyfile.problems import Problems
 from experiments.studyfile.reader import StudyFile, read_study
@@ -18,6 +20,12 @@ from relylab.errors import UserError, suggest
 from stimuli.banks import STARTER_BANKS, bank_items, bank_names, install_starter_bank
 
 TYPED_IN_ADMIN = "the study file"  # in place of a file's name
+
+
+class SlugTaken(UserError):
+    def __init__(self, slug: str) -> None:
+        super().__init__(f"There is already a study '{slug}'. Choose another slug.")
+        self.slug = slug
 
 
 class Loaded(NamedTuple):
@@ -90,16 +98,42 @@ def load_study(text: str, file_name: str) -> Loaded:
 
 
 @transaction.atomic
+def create_study(text: str, file_name: str, notes: Sequence[str] = ()) -> Loaded:
+    """Like `load_study`, but it never touches a study that exists."""
+    slug = read_study(text, file_name).design.slug
+    _, created = Study.objects.get_or_create(slug=slug)
+    if not created:
+        raise SlugTaken(slug)
+    loaded = load_study(text, file_name)
+    return loaded._replace(created=True, notes=[*notes, *loaded.notes])
+
+
+@transaction.atomic
 def new_study(preset: str, *, slug: str, bank: str | None = None) -> Loaded:
-    if Study.objects.filter(slug=slug).exists():
-        raise UserError(f"There is already a study '{slug}'. Choose another slug.")
     text = preset_text(preset, slug)
     notes: list[str] = []
     if bank:
         _install_starters([bank])
         text, notes = on_bank(text, bank, bank_items(bank))
-    loaded = load_study(text, f"{slug}.yaml")
-    return loaded._replace(notes=[*notes, *loaded.notes])
+    return create_study(text, f"{slug}.yaml", notes)
+
+
+def copy_study(study: Study, *, slug: str, keep_completion: bool = False) -> Loaded:
+    """A draft with the study's latest text. Its codes claim pay, so they stay behind by default."""
+    file = study_file(study)
+    text = renamed(file, slug, keep_completion=keep_completion)
+    notes = []
+    if not keep_completion and (left := file.design.completion.model_dump(exclude_none=True)):
+        notes.append(
+            "The completion codes and return link were left out. If your recruiter needs them, "
+            "edit the study and put the new ones under `completion`."
+        )
+        notes += [
+            f"The text still mentions '{value}'. Check that it should."
+            for value in left.values()
+            if re.search(rf"(?<!\w){re.escape(value)}(?!\w)", text)
+        ]
+    return create_study(text, f"{slug}.yaml", notes)
 
 
 @transaction.atomic

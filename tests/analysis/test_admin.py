@@ -140,6 +140,7 @@ def test_markup_in_a_title_an_id_or_an_answer_shows_as_text(admin_client):
     person.act(answers={"t": markup})
     person.answer_all()
     for path in [
+        "/admin/",
         STUDIES,
         *(f"{STUDIES}{study.pk}/{page}/" for page in ("change", "edit", "results")),
         "/admin/participants/run/?status=completed",

@@ -1,0 +1,38 @@
+"""The admin's home page: the studies, and how far each has got."""
+
+from datetime import timedelta
+from typing import Any
+
+from django.db.models import Count, F, Max, Q, QuerySet
+from django.http import HttpRequest
+from django.utils import timezone
+
+from experiments.models import Study
+from participants.models import Source, Status
+
+MOST_LISTED = 30
+
+
+def home(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
+    """django-unfold's DASHBOARD_CALLBACK, for admin/index.html."""
+    may = request.user.has_perm
+    if not (may("experiments.view_study") or may("experiments.change_study")):
+        return context
+    studies = Study.objects.only("slug", "title", "status", "version").prefetch_related("version")
+    if may("participants.view_run"):
+        studies = _with_progress(studies)
+    return context | {
+        "studies": studies[:MOST_LISTED],
+        "study_count": Study.objects.count(),
+        "a_minute_ago": timezone.now() - timedelta(minutes=1),
+    }
+
+
+def _with_progress(studies: QuerySet[Study]) -> QuerySet[Study]:
+    """Adds `completed`, `active` and `last_activity`, and puts the most active first."""
+    live = Q(runs__source=Source.LIVE)
+    return studies.annotate(
+        completed=Count("runs", filter=live & Q(runs__ending=Status.COMPLETED)),
+        active=Count("runs", filter=live & Q(runs__ending="", runs__expires_at__gt=timezone.now())),
+        last_activity=Max("runs__last_seen_at", filter=live),
+    ).order_by("-active", F("last_activity").desc(nulls_last=True), "-created_at")
