@@ -3,20 +3,20 @@ from typing import Any
 
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
-from django.core.paginator import Paginator
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
-from django.template.response import TemplateResponse
+from django.urls import URLPattern, path
 from django.utils.text import Truncator
 from unfold.admin import ModelAdmin
 from unfold.widgets import UnfoldAdminTextareaWidget
 
+from stimuli import pages
 from stimuli.banks import banks_with_counts
+from stimuli.browsing import list_items
 from stimuli.forms import BankUploadForm
 from stimuli.models import Bank
-
-ITEMS_PER_PAGE = 25
+from stimuli.recorded import advice_record
+from stimuli.uploads import tidy_uploads
 
 
 @admin.register(Bank)
@@ -26,7 +26,18 @@ class BankAdmin(ModelAdmin):
     # Studies find a bank by its name, so renaming one would break them.
     fields = ["name", "imported_at", "description"]
     readonly_fields = ["name", "imported_at"]
-    change_form_outer_after_template = "admin/stimuli/bank/items.html"
+
+    def get_urls(self) -> list[URLPattern]:
+        routes: list[tuple[str, Any, str]] = [
+            ("upload/", pages.upload, "upload"),
+            ("upload/<uuid:key>/", pages.review, "review"),
+            ("<int:pk>/items/<int:item_pk>/", pages.edit_item, "item"),
+        ]
+        own = [
+            path(route, self.admin_site.admin_view(view), name=f"stimuli_bank_{name}")
+            for route, view, name in routes
+        ]
+        return [*own, *super().get_urls()]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
         return banks_with_counts()
@@ -46,32 +57,35 @@ class BankAdmin(ModelAdmin):
     def render_change_form(
         self, request: HttpRequest, context: dict[str, Any], **kwargs: Any
     ) -> Any:
-        items = Paginator(kwargs["obj"].items.all(), ITEMS_PER_PAGE)
-        context["page"] = items.get_page(request.GET.get("page"))
+        bank, asked = kwargs["obj"], request.GET
+        context["listing"] = list_items(bank, search=asked.get("q", ""), page=asked.get("page"))
+        context["record"] = advice_record(bank)
+        context |= {"show_save_and_add_another": False, "show_save_and_continue": False}
         return super().render_change_form(request, context, **kwargs)
+
+    def save_model(self, request: HttpRequest, obj: Bank, form: Any, change: bool) -> None:
+        obj.save(update_fields=["description"])  # an edit or an import may have moved its times
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
+        tidy_uploads()
+        return super().changelist_view(request, extra_context)
 
     def add_view(
         self, request: HttpRequest, form_url: str = "", extra_context: Any = None
     ) -> HttpResponse:
-        """A bank is added by uploading its file."""
+        """The page's own form goes on to a review. A file that is posted here is imported."""
+        if request.method != "POST":
+            return pages.upload(request)
         if not self.has_add_permission(request):
             raise PermissionDenied
-        sent = (request.POST, request.FILES) if request.method == "POST" else ()
-        form = BankUploadForm(*sent, may_replace=self.has_change_permission(request))
+        may_replace = self.has_change_permission(request)
+        form = BankUploadForm(request.POST, request.FILES, may_replace=may_replace)
         if form.is_valid() and (imported := form.save()):
-            log = self.log_change if imported.replaced else self.log_addition
-            log(request, imported.bank, str(imported))
-            messages.success(request, f"{imported} {imported.reading.describe_columns()}")
+            response = pages.announce(request, imported)
             for note in imported.reading.notes:
                 messages.warning(request, note)
-            return redirect("admin:stimuli_bank_change", imported.bank.pk)
-
-        context = {"title": "Upload a bank", "opts": self.opts, "form": form}
-        return TemplateResponse(
-            request,
-            "admin/stimuli/bank/upload.html",
-            self.admin_site.each_context(request) | context,
-        )
+            return response
+        return pages.render(request, "upload.html", title="Upload a bank", form=form, at_once=True)
 
     def get_deleted_objects(
         self, objs: Iterable[Bank], request: HttpRequest

@@ -9,7 +9,10 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 from enum import StrEnum
 
+import pandas as pd
+
 from relylab.errors import UserError
+from relylab.tables import parse_numbers
 
 Options = Mapping[str, str]
 
@@ -67,6 +70,18 @@ def option_key(cell: str, options: Options, style: AnswerStyle, *, role: str) ->
             f"Give a letter from A to {list(options)[-1]}, or an option's text."
         )
     return keys[0]
+
+
+def with_decimal_points(answers: list[str]) -> list[str]:
+    """Where every open answer is a number, `3,5` becomes `3.5`. Other text is left alone."""
+    try:
+        numbers = parse_numbers(pd.Series(answers, dtype="str"))
+    except UserError:
+        return answers
+    return [
+        f"{number:.15g}" if "," in answer else answer
+        for answer, number in zip(answers, numbers, strict=True)
+    ]
 
 
 def _keys(cell: str, options: Options, style: AnswerStyle) -> list[str]:

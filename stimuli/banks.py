@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Count, QuerySet
+from django.db.models import OuterRef, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from relylab.errors import UserError, suggest
@@ -77,7 +78,8 @@ def store_bank(reading: Reading, *, name: str, description: str) -> Imported:
         store_image(image)
     with transaction.atomic():
         bank, created = Bank.objects.update_or_create(
-            name=name, defaults={"description": description, "imported_at": timezone.now()}
+            name=name,
+            defaults={"description": description, "imported_at": timezone.now(), "edited_at": None},
         )
         bank.items.all().delete()
         BankItem.objects.bulk_create(
@@ -88,6 +90,21 @@ def store_bank(reading: Reading, *, name: str, description: str) -> Imported:
             batch_size=1000,
         )
     return Imported(bank, reading, replaced=not created)
+
+
+def update_item(stored: BankItem, item: Item) -> bool:
+    """Store `item` in place of `stored`, unless that has changed or gone since it was read."""
+    with transaction.atomic():
+        # The bank's row is the lock, as it is for an import.
+        Bank.objects.select_for_update().filter(pk=stored.bank_id).first()
+        current = BankItem.objects.filter(pk=stored.pk).first()
+        if current is None or current.to_item() != stored.to_item():
+            return False
+        edited = BankItem.from_item(item, bank=stored.bank, position=stored.position)
+        edited.pk = stored.pk
+        edited.save(force_update=True)
+        Bank.objects.filter(pk=stored.bank_id).update(edited_at=timezone.now())
+    return True
 
 
 def install_starter_bank(name: str = STARTER_NAME) -> str:
@@ -118,4 +135,6 @@ def bank_names() -> list[str]:
 
 def banks_with_counts() -> QuerySet[Any]:
     """Every bank, each with its `item_count`."""
-    return Bank.objects.annotate(item_count=Count("items")).order_by("name")
+    positions = BankItem.objects.filter(bank=OuterRef("pk")).values("position")
+    last = Subquery(positions.order_by("-position")[:1])
+    return Bank.objects.annotate(item_count=Coalesce(last + 1, 0)).order_by("name")

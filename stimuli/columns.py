@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from string import ascii_uppercase
 
 from relylab.errors import UserError
@@ -49,6 +50,21 @@ def match_columns(table: Table, mapping: Mapping[str, str]) -> dict[str, str]:
             "Leave one out, with --map options= or --map A=."
         )
     return columns
+
+
+def evident_columns(table: Table) -> dict[str, str]:
+    """As much as the columns' names settle. A role that two of them claim is left open."""
+    columns: dict[str, str] = {}
+    for role, names in (ROLES | _option_roles(table, {})).items():
+        with suppress(UserError):
+            columns |= match_roles(table.columns, {role: names})
+    return columns
+
+
+def exact_mapping(columns: Mapping[str, str]) -> dict[str, str]:
+    """A mapping under which these columns have their roles, and no other column gets one."""
+    next_option = [key for key in OPTION_KEYS if key not in columns][:1]
+    return dict.fromkeys([*ROLES, *next_option], "") | dict(columns)
 
 
 def likely_column(role: str, table: Table, columns: Mapping[str, str]) -> str | None:

@@ -16,8 +16,14 @@ MOST_FILES_IN_ZIP = 100_000
 UTF8_FLAG = 0x800
 
 
-def is_folder_or_zip(path: Path) -> bool:
-    return path.is_dir() or path.suffix.lower() == ".zip"
+@contextmanager
+def opened_table(path: Path) -> Iterator[Path]:
+    """The file itself, or the one table in a folder or zip, with its images beside it."""
+    if path.is_dir() or path.suffix.lower() == ".zip":
+        with opened_folder(path) as folder:
+            yield find_table(folder, path.name or str(path))
+    else:
+        yield path
 
 
 @contextmanager

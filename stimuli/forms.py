@@ -25,11 +25,23 @@ OVERRIDES = [
 ]
 
 
-class BankUploadForm(forms.Form):
+class ScaleField(forms.CharField):
+    def clean(self, value: Any) -> tuple[int, int] | None:
+        text = super().clean(value)
+        try:
+            return parse_scale(text) if text else None
+        except UserError as error:
+            raise forms.ValidationError(str(error)) from None
+
+
+class FileForm(forms.Form):
     file = forms.FileField(
         widget=widgets.UnfoldAdminFileFieldWidget({"accept": ",".join([*TABLE_ENDINGS, ".zip"])}),
         help_text="An Excel, CSV or JSON file. With images, a zip of the table and the images.",
     )
+
+
+class NameForm(forms.Form):
     name = forms.CharField(
         max_length=LONGEST_NAME,
         widget=widgets.UnfoldAdminTextInputWidget,
@@ -45,6 +57,22 @@ class BankUploadForm(forms.Form):
         required=False,
         widget=widgets.UnfoldBooleanWidget,
     )
+
+    def __init__(self, *args: Any, may_replace: bool, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if not may_replace:
+            del self.fields["replace"]
+
+    def clean(self) -> None:
+        name = self.cleaned_data.get("name")
+        if not self.cleaned_data.get("replace") and Bank.objects.filter(name=name).exists():
+            remedy = ", or tick the box to replace it" if "replace" in self.fields else ""
+            self.add_error("name", f"There is already a bank of this name. Choose another{remedy}.")
+
+
+class BankUploadForm(NameForm, FileForm):
+    """An import in one step, for whatever posts a file straight to the add route."""
+
     mapping = forms.CharField(
         label="Columns (--map)",
         required=False,
@@ -60,7 +88,7 @@ class BankUploadForm(forms.Form):
         empty_value=None,
         widget=widgets.UnfoldAdminSelectWidget,
     )
-    confidence_scale = forms.CharField(
+    confidence_scale = ScaleField(
         label="Confidence scale (--confidence-scale)",
         required=False,
         widget=widgets.UnfoldAdminTextInputWidget,
@@ -95,11 +123,6 @@ class BankUploadForm(forms.Form):
         help_text="What separates the cells, such as ; or the word tab.",
     )
 
-    def __init__(self, *args: Any, may_replace: bool, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        if not may_replace:
-            del self.fields["replace"]
-
     def basics(self) -> list[forms.BoundField]:
         return [field for field in self if field.name not in OVERRIDES]
 
@@ -123,19 +146,6 @@ class BankUploadForm(forms.Form):
                 )
             mapping[role.strip()] = column.strip()
         return mapping
-
-    def clean_confidence_scale(self) -> tuple[int, int] | None:
-        text = self.cleaned_data["confidence_scale"]
-        try:
-            return parse_scale(text) if text else None
-        except UserError as error:
-            raise forms.ValidationError(str(error)) from None
-
-    def clean(self) -> None:
-        name = self.cleaned_data.get("name")
-        if not self.cleaned_data.get("replace") and Bank.objects.filter(name=name).exists():
-            remedy = ", or tick the box to replace it" if "replace" in self.fields else ""
-            self.add_error("name", f"There is already a bank of this name. Choose another{remedy}.")
 
     def save(self) -> Imported | None:
         """The imported bank, or None with the file's problems added to the form's errors."""

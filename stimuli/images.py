@@ -1,5 +1,6 @@
 """Find the image that a cell names, and make sure that a browser can show it."""
 
+import base64
 import hashlib
 import io
 import re
@@ -9,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import PIL.Image
+import PIL.ImageOps
 
 from relylab.errors import UserError
 from relylab.tables.limits import MEGABYTE
@@ -26,6 +28,15 @@ class Image:
     name: str
     """Its name in the store. The original name often gives the answer away."""
     source: Path
+
+    def thumbnail(self) -> str:
+        """A small copy as a data address, to show an image that isn't stored yet."""
+        saved = io.BytesIO()
+        with warnings.catch_warnings(action="ignore"), PIL.Image.open(self.source) as image:
+            small = PIL.ImageOps.exif_transpose(image).convert("RGBA")
+        small.thumbnail((320, 320))
+        small.save(saved, "PNG")
+        return f"data:image/png;base64,{base64.b64encode(saved.getvalue()).decode()}"
 
 
 def stored_name(data: bytes, ending: str) -> str:
@@ -48,7 +59,9 @@ class ImageFolder:
         if written not in self._found:
             try:
                 path = self._locate(written)
-                self._found[written] = Image(_verified_name(path, written), path)
+                with path.open("rb") as file:
+                    name = verified_name(file.read(MOST_IMAGE_BYTES + 1), written)
+                self._found[written] = Image(name, path)
             except OSError as error:
                 raise UserError(f"the image '{written}' can't be read: {error.strerror}.") from None
         return self._found[written]
@@ -99,14 +112,14 @@ def _folded(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()
 
 
-def _verified_name(path: Path, written: str) -> str:
+def verified_name(data: bytes, written: str) -> str:
+    """The name to store an image under, once it is known to be one."""
     too_large = UserError(
         f"the image '{written}' is over the limit of {MOST_IMAGE_BYTES // MEGABYTE} MB or "
         f"{MOST_MEGAPIXELS} megapixels. Save a smaller copy."
     )
-    if path.stat().st_size > MOST_IMAGE_BYTES:
+    if len(data) > MOST_IMAGE_BYTES:
         raise too_large
-    data = path.read_bytes()
     try:
         with (
             warnings.catch_warnings(action="ignore"),

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from difflib import SequenceMatcher
 from typing import Literal
 
@@ -34,15 +34,19 @@ def _joined(text: str) -> str:
     return re.sub(r"(?<!\d) | (?!\d)", "", text)
 
 
-def match(typed: str, accepted: Iterable[str]) -> Match:
+def is_accepted(typed: str, accepted: Iterable[str]) -> bool:
+    return _joined(normalised(typed)) in (_joined(normalised(each)) for each in accepted)
+
+
+def match(typed: str, accepted: Collection[str]) -> Match:
     """Doubtful is a near spelling, or an answer that holds or is held in an accepted one.
 
     >>> [match(typed, ["Marie Curie"]) for typed in ("marie curie.", "Curie", "Mary Curie", "Ada")]
     ['right', 'doubtful', 'doubtful', 'wrong']
     """
-    given, answers = normalised(typed), [normalised(each) for each in accepted]
-    if _joined(given) in map(_joined, answers):
+    if is_accepted(typed, accepted):
         return "right"
+    given, answers = normalised(typed), [normalised(each) for each in accepted]
     near = any(
         f" {given} " in f" {each} "
         or f" {each} " in f" {given} "

@@ -22,6 +22,10 @@ def store_image(image: Image) -> None:
     data = image.source.read_bytes()
     if stored_name(data, Path(image.name).suffix) != image.name:
         raise UserError(f"{image.source.name} changed while it was being read. Import it again.")
+    store_media(image.name, data)
+
+
+def store_media(name: str, data: bytes) -> None:
     folder = Path(settings.MEDIA_ROOT)
     folder.mkdir(parents=True, exist_ok=True)
     # Written aside and then renamed, so that a crash never leaves half a file under this name.
@@ -29,7 +33,7 @@ def store_image(image: Image) -> None:
         part.write(data)
         part.flush()
         os.fsync(part.fileno())
-    Path(part.name).replace(folder / image.name)
+    Path(part.name).replace(folder / name)
 
 
 def find_media(name: str) -> Path | None:

@@ -14,6 +14,7 @@ class Bank(models.Model):
         blank=True, help_text="Where the questions and the AI's advice come from."
     )
     imported_at = models.DateTimeField("imported")
+    edited_at = models.DateTimeField("last edited", null=True, editable=False)
 
     class Meta:
         ordering = ["name"]
@@ -26,6 +27,7 @@ class BankItem(models.Model):
     """The stored form of an `Item`, whose `id` is `code` here."""
 
     bank = models.ForeignKey(Bank, on_delete=models.CASCADE, related_name="items")
+    # From 0 and without gaps, so that a bank's size and any page of it are one look at an index.
     position = models.PositiveIntegerField()
     code = models.CharField(max_length=LONGEST_ID)
     topic = models.TextField(blank=True)

@@ -11,13 +11,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from relylab.errors import UserError
-from relylab.tables import Table, parse_numbers, parse_probabilities, read_table
-from stimuli.answers import AnswerStyle, fitting_styles, option_key
+from relylab.tables import Table, parse_probabilities, read_table
+from stimuli.answers import AnswerStyle, fitting_styles, option_key, with_decimal_points
 from stimuli.columns import OPTION_KEYS, match_columns
-from stimuli.folders import find_table, is_folder_or_zip, opened_folder
+from stimuli.folders import opened_folder, opened_table
 from stimuli.images import Image, ImageFolder
 from stimuli.items import LONGEST_ID, Item
 from stimuli.options import read_options
@@ -68,8 +66,7 @@ def read_bank(
 ) -> Iterator[Reading]:
     """Read a table, or a folder or zip with one. Images from a zip last until the block ends."""
     with ExitStack() as folders:
-        if is_folder_or_zip(path):
-            path = find_table(folders.enter_context(opened_folder(path)), path.name or str(path))
+        path = folders.enter_context(opened_table(path))
         table = read_table(path, **table_options)
         folder = folders.enter_context(opened_folder(images)) if images else path.parent
         try:
@@ -108,7 +105,7 @@ def read_items(
     _fill_ids(rows, table)
     _clear_missing_values(rows)
     styles = _answer_styles(rows, table, answers_as)
-    _use_decimal_points(rows, table)
+    _use_decimal_points(rows)
 
     problems = []
     if column := columns.get("ai_confidence"):
@@ -180,16 +177,11 @@ def _answer_styles(
     return styles
 
 
-def _use_decimal_points(rows: list[Row], table: Table) -> None:
-    """Where every open answer is a number, `3,5` becomes `3.5`. Other text is left alone."""
+def _use_decimal_points(rows: list[Row]) -> None:
     places = [(row, role) for row in rows if not row.options for role in ANSWER_ROLES]
-    try:
-        numbers = parse_numbers(pd.Series([row[role] for row, role in places], dtype="str"))
-    except UserError:
-        return
-    for (row, role), number in zip(places, numbers, strict=True):
-        if "," in row[role]:
-            row.cells[role] = f"{number:.15g}"
+    answers = with_decimal_points([row[role] for row, role in places])
+    for (row, role), answer in zip(places, answers, strict=True):
+        row.cells[role] = answer
 
 
 def _read_confidences(

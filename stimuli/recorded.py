@@ -1,0 +1,104 @@
+"""How accurate and how well calibrated the advice recorded in a bank is."""
+
+import math
+from dataclasses import dataclass
+from datetime import datetime
+from functools import lru_cache
+
+from relylab import metrics
+from relylab.tables import plain_name
+from stimuli.matching import is_accepted
+from stimuli.models import Bank, BankItem
+
+
+@dataclass(frozen=True)
+class Bin:
+    """A tenth of the confidence range. All but `count` and `radius` are percentages."""
+
+    lower: float
+    upper: float
+    count: int
+    confidence: float
+    accuracy: float
+    radius: float
+    """Of its dot, on axes that are 100 long."""
+
+
+@dataclass(frozen=True)
+class Record:
+    advised: int
+    right: int
+    rated: int
+    estimates: int
+    """How many of the advised are open questions with a number for an answer."""
+    accuracy: float
+    ece: float | None
+    auroc: float | None
+    bins: list[Bin]
+
+
+def advice_record(bank: Bank) -> Record | None:
+    """None if the bank holds no advice."""
+    return _record(bank.pk, bank.edited_at or bank.imported_at)
+
+
+@lru_cache(maxsize=64)
+def _record(bank_id: int, changed_at: datetime) -> Record | None:
+    """Every change to a bank's items moves `changed_at`, so the cache is never stale."""
+    advised = BankItem.objects.filter(bank=bank_id).exclude(ai_answer="").order_by()
+    closed = advised.exclude(options={}).values_list("ai_answer", "answer", "ai_confidence")
+    marks = [(advice == answer, confidence) for advice, answer, confidence in closed]
+    estimates = 0
+    for advice, answer, confidence, extra in advised.filter(options={}).values_list(
+        "ai_answer", "answer", "ai_confidence", "extra"
+    ):
+        marks.append((_is_right(advice, answer, extra), confidence))
+        estimates += _number(answer) is not None
+    if not marks:
+        return None
+
+    right = [mark for mark, _ in marks]
+    stated = [math.nan if confidence is None else confidence for _, confidence in marks]
+    table = metrics.reliability_bins(stated, right).query("n > 0")
+    bins = [
+        Bin(
+            lower=100 * row["lower"],
+            upper=100 * row["upper"],
+            count=row["n"],
+            confidence=100 * row["confidence"],
+            accuracy=100 * row["accuracy"],
+            radius=max(1.2, 4 * math.sqrt(row["n"] / table["n"].max())),
+        )
+        for row in table.to_dict("records")
+    ]
+    return Record(
+        advised=len(marks),
+        right=sum(right),
+        rated=sum(each.count for each in bins),
+        estimates=estimates,
+        accuracy=metrics.rate(right),
+        ece=_defined(metrics.ece(stated, right)),
+        auroc=_defined(metrics.auroc(stated, right)),
+        bins=bins,
+    )
+
+
+def _is_right(advice: str, answer: str, extra: dict[str, str]) -> bool:
+    """As a study scores an open question when it allows no tolerance."""
+    if advice == answer:
+        return True
+    if (truth := _number(answer)) is not None and (estimate := _number(advice)) is not None:
+        return estimate == truth
+    others = next((text for name, text in extra.items() if plain_name(name) == "accepted"), "")
+    return is_accepted(advice, [answer, *filter(str.strip, others.split("|"))])
+
+
+def _number(text: str) -> float | None:
+    try:
+        return _defined(float(text))
+    except ValueError:
+        return None
+
+
+def _defined(value: float) -> float | None:
+    return value if math.isfinite(value) else None

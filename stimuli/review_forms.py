@@ -1,0 +1,165 @@
+"""The choices by which someone corrects how an uploaded file is read."""
+
+import re
+from collections.abc import Mapping
+from hashlib import sha256
+from itertools import pairwise
+from typing import Any
+
+from django import forms
+from unfold import widgets
+
+from relylab.tables import Table
+from stimuli.answers import AnswerStyle
+from stimuli.columns import OPTION_KEYS, evident_columns
+from stimuli.forms import ScaleField
+
+MOST_COLUMNS_SHOWN = 200
+SAMPLES = 3
+ROLE_LABELS = {
+    "question": "Question",
+    "answer": "Right answer",
+    "ai_answer": "AI's answer",
+    "ai_confidence": "AI's confidence",
+    "explanation": "AI's explanation",
+    "id": "Item's id",
+    "topic": "Topic",
+    "image": "Image's file name",
+    "image_alt": "Image's description",
+    "options": "All options in one cell",
+}
+ENCODINGS = {
+    "utf-8": "Unicode (UTF-8)",
+    "utf-16": "Unicode (UTF-16)",
+    "cp1252": "Windows, Western European",
+    "mac_roman": "Mac, Western European",
+    "cp1250": "Windows, Central European",
+    "cp1251": "Windows, Cyrillic",
+    "cp1253": "Windows, Greek",
+    "cp1254": "Windows, Turkish",
+    "cp1255": "Windows, Hebrew",
+    "cp1256": "Windows, Arabic",
+    "cp1257": "Windows, Baltic",
+    "cp874": "Windows, Thai",
+    "cp932": "Japanese (Shift JIS)",
+    "gb18030": "Chinese, simplified",
+    "big5": "Chinese, traditional",
+    "cp949": "Korean",
+}
+SEPARATORS = {",": "Commas", ";": "Semicolons", "\t": "Tabs", "|": "Bars", ":": "Colons"}
+ANSWER_STYLES = {
+    "letters": "Letters",
+    "text": "Text",
+    "from-0": "Numbers from 0",
+    "from-1": "Numbers from 1",
+}
+# The reader's messages name the command's options, which are controls here.
+CONTROLS = {
+    r'--map ("[^"]*"|\w+=\w*)( --map \w+=\w*)*': "the drop-downs under “Columns”",
+    r"--confidence-scale (\d+-\d+)": r"\1 under “Confidence scale”",
+    r", or [^,]* with --images": "",
+    **{
+        f"--answers-as {style}": f"the “Answers” setting “{label}”"
+        for style, label in ANSWER_STYLES.items()
+    },
+    **{
+        f"--{option}": f"the “{option.replace('-', ' ').capitalize()}” setting"
+        for option in ["encoding", "separator", "sheet", "header-row"]
+    },
+}
+
+
+def in_page_words(message: str) -> str:
+    """
+    >>> in_page_words("For 'Practice', use --sheet.")
+    "For 'Practice', use the “Sheet” setting."
+    """
+    for option, control in CONTROLS.items():
+        message = re.sub(option, control, message)
+    return message
+
+
+def _choice(label: str, choices: Mapping[str, str], **more: Any) -> forms.TypedChoiceField:
+    return forms.TypedChoiceField(
+        label=label,
+        choices=[("", "Automatic"), *choices.items()],
+        required=False,
+        empty_value=None,
+        widget=widgets.UnfoldAdminSelectWidget,
+        **more,
+    )
+
+
+class SettingsForm(forms.Form):
+    encoding = _choice("Encoding", ENCODINGS, help_text="Change it if accents look wrong.")
+    separator = _choice("Separator", SEPARATORS, help_text="What stands between the cells.")
+    sheet = forms.CharField(
+        required=False,
+        empty_value=None,
+        widget=widgets.UnfoldAdminTextInputWidget,
+        help_text="The name of the workbook's sheet to read.",
+    )
+    header_row = forms.IntegerField(
+        required=False,
+        min_value=1,
+        max_value=1_000_000,
+        widget=widgets.UnfoldAdminIntegerFieldWidget,
+        help_text="The number of the row with the column names.",
+    )
+    answers_as = _choice(
+        "Answers", ANSWER_STYLES, coerce=AnswerStyle, help_text="How an answer names its option."
+    )
+    confidence_scale = ScaleField(
+        required=False,
+        widget=widgets.UnfoldAdminTextInputWidget,
+        help_text="Such as 1-7, if confidences are ratings.",
+    )
+
+
+class ColumnsForm(forms.Form):
+    """A drop-down for each column. One that wasn't sent has the role that its name suggests."""
+
+    def __init__(self, table: Table, sent: Mapping[str, Any]) -> None:
+        evident = {column: role for role, column in evident_columns(table).items()}
+        shown = dict.fromkeys([*table.columns[:MOST_COLUMNS_SHOWN], *evident])
+        # Named by the column, not its place, so a choice never lands on another sheet's column.
+        self.columns = {f"role-{sha256(c.encode()).hexdigest()[:12]}": c for c in shown}
+        self.table = table
+        super().__init__(
+            {name: sent.get(name, evident.get(c, "")) for name, c in self.columns.items()}
+        )
+        options = {key: f"Option {key}" for key in OPTION_KEYS[: len(shown)]}
+        self.labels = ROLE_LABELS | options
+        for name, column in self.columns.items():
+            self.fields[name] = forms.ChoiceField(
+                label=column,
+                choices=[("", "Keep as an extra column"), *self.labels.items()],
+                required=False,
+                widget=widgets.UnfoldAdminSelectWidget,
+            )
+        self.roles: dict[str, str] = {}
+
+    def with_samples(self) -> list[tuple[forms.BoundField, list[str]]]:
+        top = self.table.frame.head(100)
+        return [
+            (self[name], [cell for cell in top[column] if cell][:SAMPLES])
+            for name, column in self.columns.items()
+        ]
+
+    def clean(self) -> None:
+        fields: dict[str, str] = {}
+        for name, role in list(self.cleaned_data.items()):
+            if role and (first := fields.setdefault(role, name)) != name:
+                self.add_error(name, f"“{self.columns[first]}” has this role too. Change one.")
+        self.roles = {role: self.columns[name] for role, name in fields.items()}
+
+        for before, key in pairwise(OPTION_KEYS):
+            if key in fields and before not in fields:
+                self.add_error(fields[key], f"No column is option {before}, which comes first.")
+        if "options" in fields and "A" in fields:
+            self.add_error(fields["options"], "The options have columns of their own too.")
+        missing = [] if fields.keys() & {"question", "image"} else ["the question"]
+        missing += [] if "answer" in fields else ["the right answer"]
+        if missing:
+            wanted = " and the one that holds ".join(missing)
+            self.add_error(None, f"Choose the column that holds {wanted}, below.")
