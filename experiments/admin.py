@@ -83,7 +83,7 @@ class StudyAdmin(ModelAdmin):
 @study_view("edit", needs="experiments.change_study")
 def edit(request: HttpRequest, study: Study) -> HttpResponse:
     form = EditStudyForm(request.POST or None, study)
-    return _form_page(request, form, study, "form", title="Edit the study", button="Check and save")
+    return _form_page(request, form, study, "edit", title="Edit the study")
 
 
 # The file holds the completion codes, so reading it takes the same right as editing it.

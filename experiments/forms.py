@@ -7,15 +7,15 @@ from pydantic import TypeAdapter, ValidationError
 from unfold import widgets
 
 from experiments import studies
-from experiments.models import Study
+from experiments.editing import Unsaved, edit_study
+from experiments.models import Study, edition_of
 from experiments.presets import presets
 from experiments.rewriting import renamed
 from experiments.studies import TYPED_IN_ADMIN, Loaded, SlugTaken
 from experiments.studyfile.reader import read_study
-from experiments.studyfile.source import LARGEST_FILE
+from experiments.studyfile.source import LARGEST_FILE, decode_text
 from experiments.studyfile.spec import Slug
 from relylab.errors import UserError
-from relylab.tables.decoding import decode
 from stimuli.banks import STARTER_BANKS, bank_names
 
 
@@ -94,16 +94,35 @@ class NewStudyForm(StudyForm):
 
 class EditStudyForm(StudyForm):
     text = StudyTextField()
+    based_on = forms.CharField(required=False, widget=forms.HiddenInput)
+    reviewed = forms.CharField(required=False, widget=forms.HiddenInput)
+    """The edition whose changes were last shown. A post without it is saved unseen."""
+
+    unsaved: Unsaved | None = None
 
     def __init__(self, data: Any, study: Study) -> None:
-        super().__init__(data, initial={"text": study.text})
+        initial = {"text": study.text, "based_on": study.edition, "reviewed": "none yet"}
+        super().__init__(data and data.copy(), initial=initial)
         self.study = study
 
+    def save(self) -> Loaded | None:
+        try:
+            return super().save()
+        except Unsaved as unsaved:
+            self.unsaved = unsaved
+            shown = {
+                "based_on": unsaved.study.edition,
+                "reviewed": edition_of(self.cleaned_data["text"]),
+            }
+            self.data.update(shown)  # type: ignore[attr-defined]
+            return None
+
     def load(self) -> Loaded:
-        text, slug = self.cleaned_data["text"], self.study.slug
-        if read_study(text, TYPED_IN_ADMIN).design.slug != slug:
-            raise UserError(f"The slug is in the study's link, so it must stay '{slug}'.")
-        return studies.load_study(text, TYPED_IN_ADMIN)
+        text, based_on, reviewed = (
+            self.cleaned_data[name] for name in ("text", "based_on", "reviewed")
+        )
+        review = reviewed not in ("", edition_of(text))
+        return edit_study(self.study, text, based_on=based_on, review=review)
 
 
 class CopyStudyForm(StudyForm):
@@ -149,7 +168,7 @@ class UploadStudyForm(StudyForm):
         if upload := self.cleaned_data.get("file"):
             self.cleaned_data["text"] = self._read(upload)
             self.data = self.data.copy()  # type: ignore[attr-defined]
-            self.data["text"] = self.cleaned_data["text"]  # type: ignore[index]
+            self.data["text"] = self.cleaned_data["text"]
         elif not (self.cleaned_data.get("text") or self.errors):
             self.add_error("file", "Choose a file.")
 
@@ -164,17 +183,8 @@ class UploadStudyForm(StudyForm):
         return studies.create_study(text, f"{slug}.yaml", self.notes)
 
     def _read(self, upload: "UploadedFile[bytes]") -> str:
-        data = upload.read(LARGEST_FILE + 1)
-        if len(data) > LARGEST_FILE:
-            limit = f"This is over the limit of {LARGEST_FILE:,} bytes for a study file."
-            raise forms.ValidationError({"file": limit})
         try:
-            decoded = decode(data, str(upload.name), None)
-        except UserError:
-            unreadable = "This isn't readable text. Save it as plain text in UTF-8."
-            raise forms.ValidationError({"file": unreadable}) from None
-        if decoded.notes:
-            self.notes = [
-                f"{upload.name} isn't UTF-8, and was read as {decoded.encoding}. Check its accents."
-            ]
-        return decoded.text.replace("\r\n", "\n")
+            text, self.notes = decode_text(upload.read(LARGEST_FILE + 1), str(upload.name))
+        except UserError as error:
+            raise forms.ValidationError({"file": str(error)}) from None
+        return text

@@ -1,6 +1,12 @@
+from hashlib import sha256
+
 from django.db import models
 
 from core.fields import JSONTextField
+
+
+def edition_of(text: str) -> str:
+    return sha256(text.encode(errors="replace")).hexdigest()
 
 
 class Study(models.Model):
@@ -30,6 +36,11 @@ class Study(models.Model):
 
     def __str__(self) -> str:
         return self.slug
+
+    @property
+    def edition(self) -> str:
+        """Changes with any edit."""
+        return edition_of(self.text)
 
 
 class Version(models.Model):

@@ -53,13 +53,17 @@ def read_text(path: Path) -> tuple[str, list[str]]:
             data = file.read(LARGEST_FILE + 1)
     except OSError as error:
         raise UserError(f"Cannot read {path}: {error.strerror}.") from error
+    return decode_text(data, str(path))
+
+
+def decode_text(data: bytes, name: str) -> tuple[str, list[str]]:
     if len(data) > LARGEST_FILE:
-        raise UserError(f"{path} is over the limit of {LARGEST_FILE:,} bytes for a study file.")
+        raise UserError(f"{name} is over the limit of {LARGEST_FILE:,} bytes for a study file.")
     try:
-        decoded = decode(data, str(path), None)
+        decoded = decode(data, name, None)
     except UserError as error:
-        raise UserError(f"{path} isn't readable text. Save it as plain text in UTF-8.") from error
-    guess = f"{path} isn't UTF-8, and was read as {decoded.encoding}. Check its accents."
+        raise UserError(f"{name} isn't readable text. Save it as plain text in UTF-8.") from error
+    guess = f"{name} isn't UTF-8, and was read as {decoded.encoding}. Check its accents."
     return decoded.text.replace("\r\n", "\n"), [guess] if decoded.notes else []
 
 

@@ -1,0 +1,86 @@
+"""Edit a study without surprises: show what would change, and never undo a colleague's work."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from typing import Literal, NamedTuple
+
+from django.db import transaction
+
+from experiments.models import Study
+from experiments.paradigms.draw import Banks
+from experiments.studies import TYPED_IN_ADMIN, Loaded, check_study, load_study, lock
+from experiments.studyfile.reader import read_study
+from experiments.versions import banks_of
+from relylab.errors import UserError
+
+LINES_AROUND = 2
+
+
+class Line(NamedTuple):
+    kind: Literal["kept", "removed", "added"]
+    number: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Changes:
+    passages: list[list[Line]]
+    banks: list[str]
+    """A sentence for each bank that has changed since the study's version froze it."""
+
+
+class Unsaved(Exception):
+    """The edit is sound, but the researcher should see its changes first."""
+
+    def __init__(self, study: Study, changes: Changes, *, overtaken: bool) -> None:
+        self.study, self.changes, self.overtaken = study, changes, overtaken
+
+
+@transaction.atomic
+def edit_study(study: Study, text: str, *, based_on: str = "", review: bool = False) -> Loaded:
+    """Save the text, or raise `Unsaved`.
+
+    `based_on` is the `edition` that the researcher last saw. With `review`, an edit that would
+    reach participants at once is held back too.
+    """
+    file = read_study(text, TYPED_IN_ADMIN)
+    if file.design.slug != study.slug:
+        raise UserError(f"The slug is in the study's link, so it must stay '{study.slug}'.")
+    study, banks = lock(study), []
+    if is_open := study.status == Study.Status.OPEN:
+        current, problems = check_study(file)
+        problems.refuse_if_any()
+        banks = list(_bank_changes(banks_of(str(study.version_id)), current))
+    changes = Changes(difference(study.text, text), banks)
+    overtaken = based_on not in ("", study.edition) and bool(changes.passages)
+    if overtaken or (review and is_open and (changes.passages or changes.banks)):
+        raise Unsaved(study, changes, overtaken=overtaken)
+    return load_study(text, TYPED_IN_ADMIN)
+
+
+def difference(old: str, new: str) -> list[list[Line]]:
+    """Each changed passage, with a little of what is around it."""
+    before, after = old.splitlines(), new.splitlines()
+
+    def lines(steps: list[tuple[str, int, int, int, int]]) -> Iterator[Line]:
+        for step, start, end, new_start, new_end in steps:
+            if step != "equal":
+                yield from (Line("removed", n + 1, before[n]) for n in range(start, end))
+            for n in range(new_start, new_end):
+                yield Line("kept" if step == "equal" else "added", n + 1, after[n])
+
+    passages = SequenceMatcher(None, before, after).get_grouped_opcodes(LINES_AROUND)
+    return [list(lines(steps)) for steps in passages]
+
+
+def _bank_changes(frozen: Banks, current: Banks) -> Iterator[str]:
+    for name in sorted(frozen.keys() & current.keys()):
+        then, now = ({item.id: item for item in banks[name]} for banks in (frozen, current))
+        counts = {
+            "added": len(now.keys() - then.keys()),
+            "removed": len(then.keys() - now.keys()),
+            "edited": sum(then[key] != now[key] for key in then.keys() & now.keys()),
+        }
+        if parts := [f"{count:,} {what}" for what, count in counts.items() if count]:
+            yield f"The bank '{name}' brings its changes too. Items: {', '.join(parts)}."
