@@ -33,6 +33,10 @@ class Adviser(Model):
         """The ids that its settings mention, which `study check` looks for in the banks."""
         return ()
 
+    def deceptions(self) -> Sequence[str]:
+        """How it misleads participants, a sentence each. A debrief must then tell them."""
+        return ()
+
     @abstractmethod
     def advise(self, items: Sequence[Item], rng: Random) -> list[Advice]:
         """Advice for one participant's block, in the order of its items.

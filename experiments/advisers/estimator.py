@@ -41,6 +41,9 @@ class Estimator(Adviser):
             )
         return self
 
+    def deceptions(self) -> Sequence[str]:
+        return [f"The adviser “{self.name}” is simulated: it adds random error to the truth."]
+
     def advise(self, items: Sequence[Item], rng: Random) -> list[Advice]:
         bias = math.log1p(self.bias) if self.scale == "relative" else self.bias
         reach = _half_width(NormalDist(bias, self.error), self.coverage)

@@ -48,6 +48,9 @@ class Fallible(Adviser):
     def named_items(self) -> Sequence[str]:
         return self.wrong_items
 
+    def deceptions(self) -> Sequence[str]:
+        return [f"The adviser “{self.name}” is simulated, and its mistakes are made on purpose."]
+
     def advise(self, items: Sequence[Item], rng: Random) -> list[Advice]:
         if not items:
             return []

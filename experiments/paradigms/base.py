@@ -164,6 +164,10 @@ class Paradigm(ABC, Generic[S, E, T]):
         """Settings that would run, but probably not as meant. They become notes."""
         return ()
 
+    def deceptions(self) -> Iterable[str]:
+        """How it misleads participants, a sentence each. Advisers declare their own."""
+        return ()
+
     def secrets(self, turn: Turn[E, T]) -> set[str]:
         """The entry's fields that `view` must not depend on now."""
         return set()

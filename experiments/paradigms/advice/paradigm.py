@@ -38,6 +38,10 @@ class AdviceTrials(Paradigm[AdviceSettings, Trial, BlockState]):
     def cautions(self, draw: Draw) -> Iterable[BadSetting]:
         return cautions_for(self.settings, draw)
 
+    def deceptions(self) -> Iterable[str]:
+        if self.settings.dots and not self.settings.dots.extra:
+            yield "Every colour has the same number of dots, so there is no right answer to see."
+
     def start(self, draw: Draw) -> list[Trial]:
         return plan_trials(self.settings, draw)
 

@@ -1,3 +1,4 @@
+from collections.abc import Iterable
 from datetime import datetime
 from decimal import Decimal
 from typing import Literal
@@ -65,6 +66,10 @@ class Puzzles(Paradigm[PuzzleSettings, Trial, PhaseState]):
 
     def start(self, draw: Draw) -> list[Trial]:
         return plan_trials(self.settings, draw)
+
+    def deceptions(self) -> Iterable[str]:
+        if self.settings.ai:
+            yield "The puzzles' AI is simulated: it looks up the solution."
 
     def secrets(self, turn: PuzzleTurn) -> set[str]:
         is_due = turn.entry.attention or (self._work(turn).done and self.settings.show_solution)
