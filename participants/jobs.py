@@ -3,9 +3,13 @@
 from typing import Any
 
 from core.jobs import Attempt, job
-from experiments.studies import find_study
-from participants.bots import run_bots
-from participants.models import Source
+from experiments.studies import find_study, rehearsal_version
+from experiments.versions import design_of
+from participants.bots import finished_by_bots, run_bots
+from participants.models import Source, Status
+
+TRIES = 5
+"""Bots to send into one condition, since a study's own checks can screen a bot out."""
 
 
 @job("bots")
@@ -18,3 +22,19 @@ def add_bots(attempt: Attempt, *, slug: str, count: int) -> dict[str, Any]:
         attempt.progress(done / count, f"Bot {done + 1} of {count}")
         list(run_bots(study, 1, seed=seed))
     return {"added": done}
+
+
+@job("missing_bots")
+def add_missing_bots(attempt: Attempt, *, slug: str) -> dict[str, Any]:
+    """Get a bot to the end of every condition that none has finished."""
+    study = find_study(slug)
+    version = rehearsal_version(study).digest
+    finished = finished_by_bots(version)
+    missing = [each.name for each in design_of(version).conditions if each.name not in finished]
+    unfinished = []
+    for done, name in enumerate(missing):
+        attempt.progress(done / len(missing), f"Condition {done + 1} of {len(missing)}")
+        # Bots play one by one, so the first to finish is the last to start.
+        if Status.COMPLETED not in run_bots(study, TRIES, condition=name):
+            unfinished.append(name)
+    return {"unfinished": unfinished}

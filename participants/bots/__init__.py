@@ -9,7 +9,7 @@ from experiments.simulation import Population, respond
 from experiments.studies import rehearsal_version
 from experiments.versions import banks_of, design_of
 from participants.bots.seats import HttpSeat, LocalSeat, Seat
-from participants.models import Source
+from participants.models import Run, Source, Status
 from relylab.models.judge import Judge
 
 AT_ONCE_OVER_HTTP = 8
@@ -22,6 +22,7 @@ def run_bots(
     seed: int | None = None,
     judge: Judge | None = None,
     url: str | None = None,
+    condition: str | None = None,
 ) -> Iterator[str]:
     """Play `count` runs, in process or on the server at `url`, and yield how each ended."""
     version = rehearsal_version(study).digest
@@ -32,10 +33,18 @@ def run_bots(
     seeds = [f"{base}:{number}" for number in range(first, first + count)]
 
     if url is None:
-        yield from (_play(LocalSeat(study, each), population, each) for each in seeds)
+        yield from (_play(LocalSeat(study, each, condition), population, each) for each in seeds)
         return
     with ThreadPoolExecutor(AT_ONCE_OVER_HTTP) as pool:
-        yield from pool.map(lambda each: _play(HttpSeat(study, each, url), population, each), seeds)
+        yield from pool.map(
+            lambda each: _play(HttpSeat(study, each, url, condition), population, each), seeds
+        )
+
+
+def finished_by_bots(version: str) -> set[str]:
+    """The conditions of this version that a bot has played to the end."""
+    runs = Run.objects.filter(version=version, source=Source.SIMULATED, ending=Status.COMPLETED)
+    return set(runs.values_list("condition", flat=True).distinct())
 
 
 def _play(seat: Seat, population: Population, seed: str) -> str:

@@ -36,9 +36,10 @@ class Seat(Protocol):
 class LocalSeat:
     """Calls the services directly, on a clock that the bot's response times move."""
 
-    def __init__(self, study: Study, seed: str) -> None:
+    def __init__(self, study: Study, seed: str, condition: str | None = None) -> None:
         self.now = timezone.now()
-        arrival = Arrival(rehearsal_id(Source.SIMULATED), source=Source.SIMULATED, seed=seed)
+        name = rehearsal_id(Source.SIMULATED)
+        arrival = Arrival(name, source=Source.SIMULATED, condition=condition, seed=seed)
         self.run = start_run(study, arrival, self.now)
 
     def state(self) -> Json:
@@ -55,10 +56,10 @@ class LocalSeat:
 class HttpSeat:
     """Speaks to a server as a browser would, retries included."""
 
-    def __init__(self, study: Study, seed: str, url: str) -> None:
+    def __init__(self, study: Study, seed: str, url: str, condition: str | None = None) -> None:
         self.url = url
         self.http = _connect(url)
-        query = rehearsal_query(study, Source.SIMULATED, seed=seed)
+        query = rehearsal_query(study, Source.SIMULATED, condition=condition, seed=seed)
         response, _ = self.request("POST", f"{reverse('start', args=[study.slug])}?{query}")
         token = response.headers.get("Location", "").strip("/").rpartition("/")[2]
         run = study.runs.filter(token=token).first()

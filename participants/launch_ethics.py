@@ -1,0 +1,48 @@
+"""What a condition tells its participants, and what it keeps from them."""
+
+from functools import cache
+
+from experiments.paradigms.consent import Consent
+from experiments.paradigms.reading import Debrief
+from experiments.presets import preset_text, presets
+from experiments.studyfile.design import Condition
+from experiments.studyfile.reader import read_study
+
+
+def deceptions(condition: Condition) -> list[str]:
+    """Every adviser counts, since any paradigm may use one without saying so."""
+    advisers = [spec.adviser.deceptions() for spec in condition.advisers.values()]
+    paradigms = [each.deceptions() for step in condition.steps for each in step.paradigms]
+    return [sentence for declared in advisers + paradigms for sentence in declared]
+
+
+def asks_consent(condition: Condition) -> bool:
+    return any(step.paradigm.consent == "gives" for step in condition.steps)
+
+
+def debriefs_everyone(condition: Condition) -> bool:
+    return any(isinstance(step.paradigm, Debrief) and not step.when for step in condition.steps)
+
+
+def has_preset_consent(condition: Condition) -> bool:
+    own = _texts(condition, Consent)
+    return any(own & _texts(preset, Consent) for preset in _preset_conditions())
+
+
+def has_honest_presets_debrief(condition: Condition) -> bool:
+    """Whether its only debrief was written for a preset that had nothing to admit."""
+    own = _texts(condition, Debrief)
+    return any(
+        own == _texts(preset, Debrief) for preset in _preset_conditions() if not deceptions(preset)
+    )
+
+
+def _texts(condition: Condition, kind: type[Consent | Debrief]) -> set[str]:
+    pages = [step.paradigm for step in condition.steps if isinstance(step.paradigm, kind)]
+    return {" ".join(page.settings.text.split()) for page in pages}
+
+
+@cache
+def _preset_conditions() -> list[Condition]:
+    files = [read_study(preset_text(each.name, each.name), each.name) for each in presets()]
+    return [condition for file in files for condition in file.design.conditions]

@@ -1,0 +1,186 @@
+"""The launch checklist: a plain function of a design and what is known about it."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from math import ceil
+from statistics import median
+from typing import Literal
+
+from experiments.studyfile.design import Design
+from participants import launch_ethics as ethics
+from participants.launch_pay import Cost, about_bonus, costs
+from participants.models import Source
+
+MOST_NAMED = 6
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What is known about the study as it now stands."""
+
+    problems: Sequence[str] = ()
+    cautions: Sequence[str] = ()
+    finished: Collection[str] = ()
+    """The conditions that a bot has finished."""
+    seconds: Mapping[str, Sequence[float]] = field(default_factory=dict)
+    """How long finished runs took, by their source."""
+    bonuses: Sequence[int] = ()
+    """What bots earned."""
+
+
+@dataclass(frozen=True)
+class Line:
+    title: str
+    state: Literal["passes", "warns", "blocks"]
+    why: str
+    remedy: Literal["edit", "bots", "preview"] | None = None
+    details: Sequence[str] = ()
+    example: str = ""
+    """What to add to the study file."""
+    costs: Sequence[Cost] = ()
+
+
+def checklist(design: Design | None, evidence: Evidence) -> list[Line]:
+    """`design` is None if the study's file can't be read."""
+    if design is None:
+        return [_checks(evidence)]
+    return [
+        _checks(evidence),
+        _bots(design, evidence),
+        _time(evidence),
+        _pay(design, evidence),
+        _consent(design),
+        _debrief(design),
+        _contact(design),
+        _code(design),
+    ]
+
+
+def _checks(evidence: Evidence) -> Line:
+    if evidence.problems:
+        why = "The study can't open until this is mended:"
+        return Line("Checks", "blocks", why, "edit", evidence.problems)
+    if evidence.cautions:
+        why = "The study will run, but perhaps not as you mean:"
+        return Line("Checks", "warns", why, "edit", evidence.cautions)
+    return Line("Checks", "passes", "The settings fit each other and the study's questions.")
+
+
+def _bots(design: Design, evidence: Evidence) -> Line:
+    if evidence.problems:
+        return Line("Bots", "warns", "Bots can try the study once its checks pass.")
+    if missing := [each.name for each in design.conditions if each.name not in evidence.finished]:
+        why = (
+            f"No bot has finished {_part(design, missing)} as it now stands. Bots are simulated "
+            "participants: they show that it can be finished, and stay out of your data."
+        )
+        return Line("Bots", "warns", why, "bots")
+    return Line("Bots", "passes", "Bots have finished every condition as it now stands.")
+
+
+def _time(evidence: Evidence) -> Line:
+    remedy: Literal["preview"] | None = None if evidence.problems else "preview"
+    if not (timing := _timing(evidence)):
+        why = "Not known yet. Finish a preview at a participant's pace, or run bots for a guess."
+        return Line("Time", "warns", why, remedy)
+    source, minutes = timing
+    about, runs = f"About {_count(minutes, 'minute')}", len(evidence.seconds[source])
+    if source == Source.LIVE:
+        return Line("Time", "passes", f"{about}: the median of {_count(runs, 'participant')}.")
+    if source == Source.PREVIEW:
+        why = f"{about}, from {_count(runs, 'preview')}. Newcomers may well be slower than you."
+        return Line("Time", "passes", why)
+    why = (
+        f"{about}, as a rough simulated guess from {_count(runs, 'bot')}. Bots don't read, so "
+        "people may take much longer. Time an unhurried preview before you set the pay."
+    )
+    return Line("Time", "warns", why, remedy)
+
+
+def _pay(design: Design, evidence: Evidence) -> Line:
+    if not (timing := _timing(evidence)):
+        return Line("Pay", "warns", "It can be worked out once the time is known.")
+    source, minutes = timing
+    guessed = source == Source.SIMULATED
+    why = (
+        f"For {'the guess of ' if guessed else ''}{_count(minutes, 'minute')} and "
+        f"{_count(design.participants, 'completion')}, at Prolific's minimum and recommended "
+        f"rates, before the recruiter's fees. {about_bonus(design, evidence.bonuses)}"
+    )
+    rows = costs(design, minutes, evidence.bonuses)
+    return Line("Pay", "warns" if guessed else "passes", why, costs=rows)
+
+
+def _consent(design: Design) -> Line:
+    if missing := [each.name for each in design.conditions if not ethics.asks_consent(each)]:
+        why = f"Nobody is asked for consent in {_part(design, missing)}. Make it the first step:"
+        example = '- {type: consent, text: "Your approved wording"}'
+        return Line("Consent", "warns", why, "edit", example=example)
+    if any(map(ethics.has_preset_consent, design.conditions)):
+        why = (
+            "The consent page still has a preset's sample wording. Replace it with the wording "
+            "that your ethics board approved."
+        )
+        return Line("Consent", "warns", why, "edit")
+    return Line("Consent", "passes", "Everyone is asked for consent before they respond.")
+
+
+def _debrief(design: Design) -> Line:
+    deceiving = [each for each in design.conditions if ethics.deceptions(each)]
+    if not deceiving:
+        why = (
+            "No step or adviser is known to mislead people. If your own wording does, "
+            "say so in a debrief."
+        )
+        return Line("Debrief", "passes", why)
+    facts = list(dict.fromkeys(fact for each in deceiving for fact in ethics.deceptions(each)))
+    if missing := [each.name for each in deceiving if not ethics.debriefs_everyone(each)]:
+        why = (
+            f"People may be misled in {_part(design, missing)}, and there is no debrief that "
+            "they all see. Add one as the last step, and tell them:"
+        )
+        example = '- {type: debrief, text: "What was not as it seemed, and why"}'
+        return Line("Debrief", "warns", why, "edit", facts, example)
+    if any(map(ethics.has_honest_presets_debrief, deceiving)):
+        why = "The debrief is still that of a preset which misleads nobody. It must now also say:"
+        return Line("Debrief", "warns", why, "edit", facts)
+    why = "There is a debrief wherever people may be misled. Make sure that it tells them:"
+    return Line("Debrief", "passes", why, details=facts)
+
+
+def _contact(design: Design) -> Line:
+    if design.contact:
+        return Line("Contact", "passes", f"Participants can write to: {design.contact}")
+    why = "Participants have nobody to write to if something goes wrong. Add this line:"
+    return Line("Contact", "warns", why, "edit", example="contact: Your name and email address")
+
+
+def _code(design: Design) -> Line:
+    title = "Completion code"
+    if design.completion.code:
+        return Line(title, "passes", "Everyone who finishes gets the code that you set.")
+    if design.recruiter == "prolific":
+        why = "Prolific won't know the codes that people get. Copy its own code into this line:"
+        return Line(title, "warns", why, "edit", example='completion: {code: "YOUR-CODE"}')
+    why = "Everyone who finishes gets a code of their own. Prolific would need one code for all."
+    return Line(title, "passes", why)
+
+
+def _timing(evidence: Evidence) -> tuple[Source, int] | None:
+    """The best source of times that there is, and its median in whole minutes."""
+    for source in (Source.LIVE, Source.PREVIEW, Source.SIMULATED):
+        if seconds := evidence.seconds.get(source):
+            return source, max(1, ceil(median(seconds) / 60))
+    return None
+
+
+def _part(design: Design, names: Sequence[str]) -> str:
+    if len(names) == len(design.conditions):
+        return "the study"
+    if len(names) > MOST_NAMED:
+        return f"{len(names)} conditions of the study"
+    return f"part of the study ({', '.join(names)})"
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
