@@ -14,7 +14,10 @@ RUN = [
     Column("version", str, "The version of the study that the participant got."),
 ]
 EXCLUDED_FOR = Column(
-    "excluded_for", str, "Why the study's rules leave this participant out of analyses, if they do."
+    "excluded_for",
+    str,
+    "Why this participant is left out of analyses, if they are: one of the study's rules, or "
+    "by_hand for a researcher's own decision.",
 )
 
 TRIAL = [

@@ -1,4 +1,4 @@
-"""Apply a study's exclusion rules to its runs."""
+"""Which of a study's runs are excluded, by its rules or by hand."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -6,7 +6,8 @@ from typing import Any
 from experiments.models import Study, Version
 from experiments.studies import study_file
 from experiments.versions import design_of
-from participants.models import Trial
+from participants.models import Run, Trial
+from participants.remarks import rule_check
 from relylab.exclusions import Exclusions
 
 
@@ -17,6 +18,19 @@ def rules_of(study: Study) -> Exclusions:
 
 def reasons_for(runs: Sequence[Any], rules: Exclusions) -> dict[str, str]:
     """The reason for each excluded pseudonym. The runs are from `with_status`."""
+    by_hand = Run.objects.filter(pk__in=[run.pk for run in runs]).excluded_by_hand()
+    pseudonyms = by_hand.values_list("pseudonym", flat=True)
+    return _broken_rules(runs, rules) | dict.fromkeys(pseudonyms, "by_hand")
+
+
+@rule_check
+def rule_broken_by(run: Run) -> str | None:
+    rules = rules_of(run.study)
+    reason = _broken_rules([run], rules).get(run.pseudonym)
+    return rules.sentences()[reason] if reason else None
+
+
+def _broken_rules(runs: Sequence[Any], rules: Exclusions) -> dict[str, str]:
     if not rules:
         return {}
     import pandas as pd

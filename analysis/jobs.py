@@ -9,7 +9,7 @@ from analysis.results import study_report
 from core.jobs import Attempt, job
 from experiments.models import Study
 from experiments.studies import find_study
-from participants.models import Source
+from participants.models import Run, Source
 
 ANALYSING = 0.3  # of the time, roughly; drawing takes the rest
 
@@ -19,6 +19,7 @@ def make_report(attempt: Attempt, *, slug: str, source: str, by: list[str]) -> d
     study = find_study(slug)
     # Taken first, so that a response that arrives meanwhile is never thought to be included.
     extent = data_extents(study).get(source)
+    by_hand = hand_exclusions(study).get(source, [])
     attempt.progress(0, "Reading the trials")
     report = study_report(
         study,
@@ -31,7 +32,7 @@ def make_report(attempt: Attempt, *, slug: str, source: str, by: list[str]) -> d
     )
     marked = "" if source == Source.LIVE else f"-{source}"
     attempt.attach(f"{slug}{marked}-report.html", page.encode(errors="replace"))
-    return {"extent": extent, "study": edition(study)}
+    return {"extent": extent, "study": edition(study), "by_hand": by_hand}
 
 
 def edition(study: Study) -> str:
@@ -43,3 +44,12 @@ def data_extents(study: Study) -> dict[str, list[int]]:
     """Each source's numbers of runs and of responses, which change whenever its data does."""
     counted = study.runs.values_list("source").annotate(Count("pk"), Sum("seq"))
     return {source: [runs, responses] for source, runs, responses in counted}
+
+
+def hand_exclusions(study: Study) -> dict[str, list[int]]:
+    """Each source's runs that are excluded by hand."""
+    runs = Run.objects.filter(study=study).excluded_by_hand().order_by("pk")
+    excluded: dict[str, list[int]] = {}
+    for source, pk in runs.values_list("source", "pk"):
+        excluded.setdefault(source, []).append(pk)
+    return excluded

@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from unfold.widgets import UnfoldAdminSelectWidget
 
-from analysis.jobs import data_extents, edition, make_report
+from analysis.jobs import data_extents, edition, hand_exclusions, make_report
 from analysis.results import splits
 from core.jobs.pages import file_response
 from core.jobs.worker import KEPT_FOR
@@ -66,10 +66,10 @@ def report_card(
 ) -> dict[str, Any]:
     """What admin/analysis/report_card.html shows."""
     jobs = list(make_report.jobs(study).exclude(status=Job.Status.CANCELLED))
-    extents = data_extents(study) if jobs else {}
+    changes = _changes(study, jobs[:most]) if jobs else []
     return {
         "form": form,
-        "listed": [(job, _changes(job, study, extents)) for job in jobs[:most]],
+        "listed": list(zip(jobs[:most], changes, strict=True)),
         "count": len(jobs),
         "days_kept": KEPT_FOR.days,
     }
@@ -89,7 +89,7 @@ def reports(request: HttpRequest, study: Study) -> HttpResponse:
 @study_view("report_progress", needs=NEEDS, route="reports/<int:number>/progress")
 def report_progress(request: HttpRequest, study: Study, number: int) -> HttpResponse:
     job = get_object_or_404(make_report.jobs(study), pk=number)
-    changes = _changes(job, study, data_extents(study)) if job.finished else []
+    changes = _changes(study, [job])[0] if job.finished else []
     template = "admin/analysis/report_progress.html"
     return render_job(request, job, template, study, title="Report", changes=changes)
 
@@ -102,12 +102,18 @@ def report(request: HttpRequest, study: Study, number: int) -> HttpResponse:
     return file_response(job, download="download" in request.GET)
 
 
-def _changes(job: Job, study: Study, extents: dict[str, list[int]]) -> list[str]:
-    """What has happened that the report doesn't show."""
-    if job.status != Job.Status.DONE:
-        return []
-    changed = {
-        "New data since": job.result["extent"] != extents.get(job.arguments["source"]),
-        "Study edited since": job.result["study"] != edition(study),
-    }
-    return [change for change, happened in changed.items() if happened]
+def _changes(study: Study, jobs: list[Job]) -> list[list[str]]:
+    """For each report, what has happened that it doesn't show."""
+    extents, by_hand = data_extents(study), hand_exclusions(study)
+
+    def since(job: Job) -> list[str]:
+        then, source = job.result, job.arguments["source"]
+        changed = {
+            "New data since": then["extent"] != extents.get(source),
+            "Study edited since": then["study"] != edition(study),
+            # A report from before there was exclusion by hand has no such list.
+            "Exclusions changed since": then.get("by_hand", []) != by_hand.get(source, []),
+        }
+        return [change for change, happened in changed.items() if happened]
+
+    return [since(job) if job.status == Job.Status.DONE else [] for job in jobs]

@@ -1,30 +1,25 @@
 from typing import Any
 from urllib.parse import urlencode
 
-from django.conf import settings
 from django.contrib import admin
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.urls import reverse
+from django.urls import URLPattern, reverse
 from django.views.decorators.http import require_POST
 from unfold.admin import ModelAdmin
 from unfold.decorators import display
 
-from core.fields import to_json
-from experiments.engine import Progress
 from experiments.models import Study
 from experiments.studies import study_file
 from experiments.study_pages import render_job, study_panel, study_view
-from experiments.versions import design_of
-from participants import jobs
+from participants import jobs, launch_pages, run_pages  # noqa: F401 (it registers its pages)
+from participants.addresses import absolute
 from participants.arrivals import entry_path, rehearsal_query
 from participants.models import Run, Source, Status
-from participants.playing import completion_code
 from relylab.errors import UserError
 
 BOTS_AT_A_CLICK = 20
-STATUS_COLOURS = {"completed": "success", "active": "info", "expired": "warning"}
 
 
 class StatusFilter(admin.SimpleListFilter):
@@ -37,50 +32,52 @@ class StatusFilter(admin.SimpleListFilter):
         return queryset.filter(status=self.value()) if self.value() else queryset
 
 
+class ExclusionFilter(admin.SimpleListFilter):
+    title = "exclusion"
+    parameter_name = "excluded"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [("yes", "Excluded by hand"), ("no", "Not excluded by hand")]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        wanted = self.value()
+        return queryset.filter(excluded_by_hand=wanted == "yes") if wanted else queryset
+
+
 @admin.register(Run)
 class RunAdmin(ModelAdmin):
-    """For looking only: what a participant did is never edited."""
+    """What a participant did is never edited."""
 
-    list_display = ["pseudonym", "study", "source", "condition", "shown_status", "started_at"]
-    list_filter = ["study", "source", StatusFilter]
+    list_display = [
+        *("pseudonym", "study", "source", "condition"),
+        *("shown_status", "exclusion", "started_at"),
+    ]
+    list_filter = ["study", "source", StatusFilter, ExclusionFilter]
     list_select_related = ["study"]
     search_fields = ["pseudonym", "=recruiter_id", "=code"]
     search_help_text = "Pseudonym, recruiter's ID or completion code"
     ordering = ["-pk"]
-    fields = [
-        *("study", "version", "source", "condition", "standing", "points"),
-        *("recruiter", "recruiter_id", "completion_code", "started_at", "last_seen_at"),
-    ]
-    view_on_site = False
-    change_form_outer_after_template = "admin/participants/run/events.html"
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Run]:
-        return Run.objects.with_status()
+        return Run.objects.with_status().with_exclusion()
 
-    @display(description="status", ordering="status", label=STATUS_COLOURS)
+    @display(description="status", ordering="status", label=run_pages.STATUS_COLOURS)
     def shown_status(self, run: Any) -> str:
         return str(Status(run.status).label).lower()
 
-    @display(description="status")
-    def standing(self, run: Run) -> str:
-        return f"{self.shown_status(run)}{', came back after expiring' if run.late else ''}"
+    @display(
+        description="exclusion by hand", ordering="excluded_by_hand", label={"excluded": "danger"}
+    )
+    def exclusion(self, run: Any) -> str | None:
+        return "excluded" if run.excluded_by_hand else None
 
-    def completion_code(self, run: Run) -> str:
-        return completion_code(design_of(run.version_id), run.ending, run.source, run.code) or "-"
+    def get_urls(self) -> list[URLPattern]:
+        return [*run_pages.routes(), *super().get_urls()]
 
-    def points(self, run: Run) -> str:
-        return str(Progress.model_validate(run.progress).points)
-
-    def render_change_form(
-        self, request: HttpRequest, context: dict[str, Any], **kwargs: Any
-    ) -> Any:
-        run = kwargs["obj"]
-        events = run.events.order_by("seq").defer("screen")
-        context["events"] = [(event, to_json(event.action)) for event in events]
-        # The link lets its holder answer as this participant.
-        if request.user.has_perm("experiments.change_study"):
-            context["run_link"] = _absolute(request, run.get_absolute_url())
-        return super().render_change_form(request, context, **kwargs)
+    def change_view(self, request: HttpRequest, object_id: str, **kwargs: Any) -> HttpResponse:
+        if not object_id.isdecimal():
+            raise Http404
+        return run_pages.overview(request, int(object_id))
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
@@ -100,7 +97,7 @@ def recruiting(request: HttpRequest, study: Study) -> dict[str, Any]:
         conditions = []
     preview = reverse("admin:study_preview", args=[study.pk])
     return {
-        "link": _absolute(request, entry_path(study)),
+        "link": absolute(request, entry_path(study)),
         "previews": [
             (each.name, f"{preview}?{urlencode({'condition': each.name})}") for each in conditions
         ],
@@ -126,8 +123,3 @@ def add_bots(request: HttpRequest, study: Study) -> HttpResponse:
 def bots_progress(request: HttpRequest, study: Study, number: int) -> HttpResponse:
     job = get_object_or_404(jobs.add_bots.jobs(study), pk=number)
     return render_job(request, job, "admin/participants/bots_progress.html", study, title="Bots")
-
-
-def _absolute(request: HttpRequest, path: str) -> str:
-    """Not through `build_absolute_uri`, which would escape a recruiter's placeholders."""
-    return (settings.PUBLIC_URL or request.build_absolute_uri("/").rstrip("/")) + path

@@ -37,6 +37,18 @@ class RunQuerySet(models.QuerySet["Run"]):
             )
         )
 
+    def with_exclusion(self) -> Self:
+        """Adds `excluded_by_hand`, which the latest decision settles."""
+        decisions = Remark.objects.exclude(kind=Remark.Kind.NOTE)
+        later = decisions.filter(run=models.OuterRef("run"), pk__gt=models.OuterRef("pk"))
+        standing = decisions.filter(~models.Exists(later), kind=Remark.Kind.EXCLUDED)
+        return self.annotate(
+            excluded_by_hand=models.Exists(standing.filter(run=models.OuterRef("pk")))
+        )
+
+    def excluded_by_hand(self) -> Self:
+        return self.with_exclusion().filter(excluded_by_hand=True)
+
     def holding_a_place(self, now: datetime) -> Self:
         return self.filter(
             models.Q(ending=Status.COMPLETED) | models.Q(ending="", expires_at__gt=now)
@@ -148,6 +160,27 @@ class Answers(models.Model):
 
     def __str__(self) -> str:
         return f"answers {self.seq}"
+
+
+class Remark(models.Model):
+    """A researcher's note on a run, or decision about it. Remarks are only ever added.
+
+    Their text may identify someone, so it is in no export.
+    """
+
+    class Kind(models.TextChoices):
+        NOTE = "note"
+        EXCLUDED = "excluded"
+        INCLUDED = "included", "Exclusion undone"
+
+    run = models.ForeignKey(Run, on_delete=models.CASCADE, related_name="remarks")
+    kind = models.CharField(max_length=10, choices=Kind)
+    text = models.TextField(blank=True)
+    author = models.TextField(help_text="A name, so that the history outlives the account.")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"{self.kind} by {self.author}"
 
 
 class Tally(models.Model):

@@ -12,6 +12,7 @@ REASONS = {
     "failed_checks": "Failed attention checks",
     "too_fast": "Too fast",
     "focus_losses": "Left the page too often",
+    "by_hand": "By hand",
 }
 
 

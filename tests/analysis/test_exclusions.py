@@ -5,9 +5,15 @@ import json
 import pandas as pd
 import pytest
 
+from analysis import jobs
 from analysis.results import study_report, study_results
+from core.models import Job
 from experiments.studies import close_study, load_study
+from participants.models import Remark
+from participants.remarks import add_remark
+from relylab.report.document import Report
 from tests.support.database import Person, opened
+from tests.support.jobs import perform_all
 from tests.support.studies import advice, study_text
 
 pytestmark = pytest.mark.django_db
@@ -84,3 +90,61 @@ def test_when_everyone_is_excluded_the_report_still_says_who_and_why(study):
 
 def test_a_study_without_rules_freezes_as_it_did_before_there_were_any():
     assert "exclude" not in opened().version.design
+
+
+def decide(study, name, kind):
+    add_remark(study.runs.get(recruiter_id=name), kind, author="ann", text="My cousin")
+
+
+@pytest.mark.parametrize("rules", [{}, {"median_seconds_under": 2}])
+def test_exclusion_by_hand_reaches_exports_and_results_without_its_reason(
+    study, rules, cli, tmp_path
+):
+    study = opened(advice(trials=2), exclude=rules)
+    before = study_results(study, "live").overall.participants
+    for name in ("good", "hasty"):
+        decide(study, name, Remark.Kind.EXCLUDED)
+    decide(study, "good", Remark.Kind.NOTE)
+    for table in ("participants", "trials", "events"):
+        cli("export", "study", "--table", table, "--with-ids", "--out", tmp_path / f"{table}.csv")
+        exported = pd.read_csv(tmp_path / f"{table}.csv")
+        assert {*exported.query("excluded_for == 'by_hand'")["recruiter_id"]} == {"good", "hasty"}
+    assert not any("cousin" in file.read_text() for file in tmp_path.iterdir())
+    flow = study_report(study, "live").exhibits["participant-flow"].data
+    assert flow[["Excluded: by hand", "Analysed"]].to_numpy().tolist() == [[2, 2]]
+
+    for name in ("good", "hasty"):
+        decide(study, name, Remark.Kind.INCLUDED)
+    assert study_results(study, "live").overall.participants == before
+
+
+def test_a_runs_page_names_the_rule_that_excludes_it(study, admin_client):
+    good, hasty = (
+        admin_client.get(f"/admin/participants/run/{run.pk}/change/").text
+        for run in study.runs.order_by("pk")[:2]
+    )
+    assert "Not excluded" in good
+    assert "those who took a median of under 2 s on a trial" in hasty
+
+
+def test_a_report_falls_behind_when_exclusions_by_hand_change(study, admin_client, monkeypatch):
+    monkeypatch.setattr(jobs, "study_report", lambda *_, **__: Report("Empty", "", None, [], []))
+
+    def is_behind():
+        listed = admin_client.get(f"/admin/experiments/study/{study.pk}/reports/").text
+        return "Exclusions changed since" in listed
+
+    decide(study, "good", Remark.Kind.EXCLUDED)
+    jobs.make_report.enqueue(study, slug="study", source="live", by=[])
+    perform_all()
+    decide(study, "away", Remark.Kind.NOTE)
+    assert not is_behind()
+    decide(study, "good", Remark.Kind.INCLUDED)
+    assert is_behind()
+
+    job = Job.objects.get()
+    del job.result["by_hand"]  # as earlier releases stored it
+    job.save()
+    assert not is_behind()
+    decide(study, "away", Remark.Kind.EXCLUDED)
+    assert is_behind()

@@ -1,0 +1,151 @@
+"""Put a logged action into plain words.
+
+The built-in steps have wordings of their own. Any other's action is spelt out field by field.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from experiments.paradigms.base import Json
+
+Wording = Callable[[Json, Json], Iterator[str]]
+"""Takes a screen and the action that answered it, and yields lines."""
+
+
+def retell(screen: Json, action: Json) -> list[str]:
+    wording = WORDINGS.get(screen["type"], _any_step)
+    return list(wording(screen, action)) or ["Went on"]
+
+
+def part_of_step(screen: Json) -> str:
+    """Such as "3 of 40", where the screen says which of its step's trials it is."""
+    number, total = screen.get("number"), screen.get("total")
+    if not isinstance(number, int):
+        return ""
+    return f"trial {number} of {total}" if isinstance(total, int) else f"trial {number}"
+
+
+def _any_step(screen: Json, action: Json) -> Iterator[str]:
+    for name, value in action.items():
+        yield f"{name.replace('_', ' ').capitalize()}: {_plain(value)}"
+
+
+def _consent(screen: Json, action: Json) -> Iterator[str]:
+    yield "Agreed to take part" if action["agree"] else "Declined to take part"
+
+
+def _comprehension(screen: Json, action: Json) -> Iterator[str]:
+    for question, key in zip(screen["questions"], action["answers"], strict=True):
+        yield f"{question['text']} — {_option(question['options'], key)}"
+
+
+def _survey(screen: Json, action: Json) -> Iterator[str]:
+    for question in screen["questions"]:
+        answer = action["answers"].get(question["name"])
+        if answer in (None, "", [], {}):
+            said = "no answer"
+        elif question["type"] == "likert":
+            said = "; ".join(
+                f"{_option(question['statements'], key)}: {question['scale'][point - 1]}"
+                for key, point in answer.items()
+            )
+        elif "options" in question:
+            keys = answer if isinstance(answer, list) else [answer]
+            said = ", ".join(_option(question["options"], key) for key in keys)
+        else:
+            said = _plain(answer)
+        yield f"{question['text']} — {said}"
+
+
+def _advice(screen: Json, action: Json) -> Iterator[str]:
+    match screen["stage"], action:
+        case "timed_out", _:
+            yield "Responded after time had run out" if action else "Went on after time ran out"
+        case "stimulus", _ if not action:
+            yield "Was shown the dots"
+        case "feedback", _:
+            yield "Went on from the feedback"
+        case _, {"fault": _}:
+            yield "Skipped the question, since its picture would not load"
+        case _, {"request": _}:
+            yield "Asked for advice"
+        case _, {"delegate": _}:
+            yield f"Let {screen['adviser']['name']} answer"
+        case _, {"adviser": place}:
+            yield f"Chose the advice of {screen['advisers'][place]['name']}"
+        case _, {"right": right}:
+            yield f"Judged the advice {'right' if right else 'wrong'}"
+        case _, {"probability": chance}:
+            yield f"Gave the advice a {chance:.0%} chance of being right"
+        case _, {"answer": answer}:
+            yield _answered(screen, answer) + _sureness(screen["scale"], action.get("confidence"))
+    if "answer" in action and "advice" in screen:
+        yield f"{screen['adviser']['name']} had said {_answer(screen, screen['advice']['answer'])}"
+
+
+def _answered(screen: Json, answer: Any) -> str:
+    if "initial" not in screen:
+        verb = "Answered"
+    else:
+        verb = "Kept" if screen["initial"]["answer"] == answer else "Changed to"
+    return f"{verb} {_answer(screen, answer)}"
+
+
+def _answer(screen: Json, answer: Any) -> str:
+    item = screen["item"]
+    if item["answer_type"] == "number":
+        return f"{_plain(answer)} {item['unit']}".strip()
+    return f"“{_option(item['options'], answer)}”"
+
+
+def _sureness(scale: Json, rating: float | None) -> str:
+    if rating is None:
+        return ""
+    if scale["kind"] == "ordinal":
+        return f", with confidence “{scale['labels'][int(rating) - 1]}”"
+    if scale["kind"] == "class_probability":
+        return f", giving option {scale['option']} a {rating:.0%} chance"
+    return f", with confidence {rating:.0%}"
+
+
+def _puzzles(screen: Json, action: Json) -> Iterator[str]:
+    match screen["stage"], action:
+        case "stopped", _:
+            yield "Responded after time had run out" if action else "Went on after time ran out"
+        case "result", _:
+            yield "Went on from the result"
+        case _, {"move": moved, "to": position}:
+            yield f"Moved {moved} to position {position}"
+        case _, {"submit": order}:
+            kept = order == screen.get("attempt", {}).get("order")
+            yield f"{'Kept' if kept else 'Submitted'} the order {' '.join(order)}"
+        case _, {"request": _}:
+            yield "Asked the AI"
+
+
+def _option(options: list[Json], key: Any) -> str:
+    return next((each["text"] for each in options if each["key"] == key), _plain(key))
+
+
+def _plain(value: Any) -> str:
+    match value:
+        case None:
+            return "nothing"
+        case bool():
+            return "yes" if value else "no"
+        case float():
+            return f"{value:.15g}"
+        case list():
+            return ", ".join(map(_plain, value))
+        case dict():
+            return "; ".join(f"{name}: {_plain(each)}" for name, each in value.items())
+    return str(value)
+
+
+WORDINGS: dict[str, Wording] = {
+    "advice": _advice,
+    "comprehension": _comprehension,
+    "consent": _consent,
+    "puzzles": _puzzles,
+    "survey": _survey,
+}

@@ -1,0 +1,150 @@
+"""One run in the admin: its timeline, its screens, and what researchers say of it."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.core.exceptions import PermissionDenied
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.template.response import TemplateResponse
+from django.urls import URLPattern, path
+from unfold.widgets import UnfoldAdminTextareaWidget
+
+from experiments.engine import Progress
+from experiments.versions import design_of
+from participants import replay, timeline
+from participants.addresses import absolute
+from participants.models import Remark, Run, Status
+from participants.playing import completion_code
+from participants.remarks import add_remark, broken_rules
+from relylab.errors import UserError
+
+TO_LOOK = "participants.view_run", "participants.change_run"
+# The run's link lets its holder answer as the participant, and a remark may identify them.
+TO_MANAGE = "experiments.change_study"
+ROWS_ON_A_PAGE = 100
+LONGEST_REMARK = 5000
+STATUS_COLOURS = {"completed": "success", "active": "info", "expired": "warning"}
+
+NOTE, EXCLUDED, INCLUDED = Remark.Kind
+LABELS = {
+    NOTE: "New note",
+    EXCLUDED: "Reason for excluding",
+    INCLUDED: "Reason for undoing (optional)",
+}
+MISSING = {NOTE: "Write the note first.", EXCLUDED: "Say why this run should be left out."}
+DONE = {
+    NOTE: "The note was added.",
+    EXCLUDED: "The run is excluded. Its data is kept.",
+    INCLUDED: "The exclusion by hand is undone.",
+}
+
+
+class RemarkForm(forms.Form):
+    """Bound only if the request posts this kind of remark."""
+
+    text = forms.CharField(max_length=LONGEST_REMARK, widget=UnfoldAdminTextareaWidget({"rows": 2}))
+
+    def __init__(self, request: HttpRequest, kind: Remark.Kind) -> None:
+        data = request.POST if request.POST.get("kind") == kind else None
+        super().__init__(data, auto_id=f"{kind}_%s", use_required_attribute=False)
+        self.kind, text = kind, self.fields["text"]
+        text.label, text.required = LABELS[kind], kind in MISSING
+        text.error_messages["required"] = MISSING.get(kind, "")
+        del text.widget.attrs["maxlength"]  # with which a browser would silently cut a paste
+
+
+def routes() -> list[URLPattern]:
+    def route(pattern: str, view: Callable[..., HttpResponse], name: str) -> URLPattern:
+        return path(pattern, admin.site.admin_view(view), name=name)
+
+    return [
+        route("<int:pk>/screens/<int:number>/", screen, "run_screen"),
+        route("<int:pk>/screens/<int:number>/frame/", frame, "run_frame"),
+    ]
+
+
+def overview(request: HttpRequest, pk: int) -> HttpResponse:
+    run = _find(request, pk)
+    may_manage = request.user.has_perm(TO_MANAGE)
+    if request.method == "POST" and not may_manage:
+        raise PermissionDenied
+    remark_forms = {kind.value: RemarkForm(request, kind) for kind in Remark.Kind}
+    for form in remark_forms.values():
+        if form.is_valid():
+            author = request.user.get_username()
+            add_remark(run, form.kind, author=author, text=form.cleaned_data["text"])
+            messages.success(request, DONE[form.kind])
+            return redirect(request.get_full_path())
+
+    page = Paginator(timeline.numbers(run), ROWS_ON_A_PAGE).get_page(request.GET.get("page"))
+    context = _facts(run) | {
+        "page": page,
+        "pages": page.paginator.get_elided_page_range(page.number, on_each_side=2, on_ends=1),
+        "moments": timeline.moments(run, page.start_index(), page.end_index()),
+    }
+    if may_manage:
+        remarks = run.remarks.order_by("-pk")
+        context |= {
+            "forms": remark_forms,
+            "notes": [each for each in remarks if each.kind == NOTE],
+            "decisions": [each for each in remarks if each.kind != NOTE],
+            "run_link": absolute(request, run.get_absolute_url()),
+        }
+    return _render(request, "overview", run, title=f"Participant {run}", **context)
+
+
+def screen(request: HttpRequest, pk: int, number: int) -> HttpResponse:
+    run = _find(request, pk)
+    return _render(
+        request,
+        "screen",
+        run,
+        title=f"Screen {number} of participant {run}",
+        moment=_moments_from(run, number)[0],
+        total=len(timeline.numbers(run)),
+        timeline_page=(number - 1) // ROWS_ON_A_PAGE + 1,
+        width="phone" if request.GET.get("width") == "phone" else "desktop",
+    )
+
+
+def frame(request: HttpRequest, pk: int, number: int) -> HttpResponse:
+    run = _find(request, pk)
+    screens = [moment.screen for moment in _moments_from(run, number)]
+    return replay.frame(design_of(run.version_id), screens)
+
+
+def _find(request: HttpRequest, pk: int) -> Any:
+    if not any(map(request.user.has_perm, TO_LOOK)):
+        raise PermissionDenied
+    runs = Run.objects.with_status().with_exclusion().select_related("study", "version")
+    return get_object_or_404(runs, pk=pk)
+
+
+def _moments_from(run: Run, number: int) -> list[timeline.Moment]:
+    """That one, and the next if there is one."""
+    if number not in timeline.numbers(run):
+        raise Http404
+    return timeline.moments(run, number, number + 1)
+
+
+def _facts(run: Any) -> dict[str, Any]:
+    facts = {
+        "status": Status(run.status).label,
+        "colour": STATUS_COLOURS.get(run.status),
+        "spent": timeline.duration((run.last_seen_at - run.started_at).total_seconds() * 1000),
+        "points": Progress.model_validate(run.progress).points,
+        "code": completion_code(design_of(run.version_id), run.ending, run.source, run.code),
+    }
+    try:
+        return facts | {"broken_rules": broken_rules(run)}
+    except UserError:  # the study's own page lists the problems
+        return facts | {"rules_unknown": True}
+
+
+def _render(request: HttpRequest, name: str, run: Run, **context: Any) -> HttpResponse:
+    shared = admin.site.each_context(request) | {"opts": Run._meta, "run": run, "original": run}
+    return TemplateResponse(request, f"admin/participants/run/{name}.html", shared | context)

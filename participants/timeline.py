@@ -1,0 +1,118 @@
+"""A run's screens in order: one for each response, and then the one where the run stands."""
+
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+
+from experiments.engine import Progress
+from experiments.paradigms.base import Client, Json
+from experiments.versions import design_of
+from participants.models import Event, Run
+from participants.playing import current_state
+from participants.retelling import part_of_step, retell
+
+ENDINGS = {
+    "completed": "Finished the study",
+    "declined": "Left without taking part",
+    "screened_out": "Was screened out",
+}
+ROUNDING_MS = 5
+
+
+@dataclass(frozen=True)
+class Moment:
+    number: int
+    """From 1."""
+    step: str
+    screen: Json
+    lines: list[str]
+    since_start: str
+    taken: str = ""
+    marks: list[str] = field(default_factory=list)
+
+    @property
+    def part(self) -> str:
+        return part_of_step(self.screen)
+
+
+def numbers(run: Run) -> range:
+    return range(1, run.seq + 2)
+
+
+def moments(run: Run, first: int, last: int) -> list[Moment]:
+    """Those with these numbers and between them. The cost doesn't depend on the run's length."""
+    # A response is timed from the one before it, so that is read too.
+    read = run.events.filter(seq__gte=first - 2, seq__lt=min(last, run.seq)).order_by("seq")
+    events = {event.seq + 1: event for event in read}
+    found = [
+        _response(run, event, events.get(number - 1))
+        for number, event in events.items()
+        if number >= first
+    ]
+    return [*found, _standing(run)] if last > run.seq else found
+
+
+def clock(elapsed: timedelta) -> str:
+    minutes, seconds = divmod(max(0, int(elapsed.total_seconds())), 60)
+    hours, minutes = divmod(minutes, 60)
+    return f"{hours}:{minutes:02}:{seconds:02}" if hours else f"{minutes}:{seconds:02}"
+
+
+def duration(milliseconds: float) -> str:
+    if milliseconds < 60_000:
+        return f"{milliseconds / 1000:.1f} s"
+    minutes, seconds = divmod(round(milliseconds / 1000), 60)
+    return f"{minutes:,} min {seconds} s"
+
+
+def _response(run: Run, event: Event, before: Event | None) -> Moment:
+    client = _own_share(event, before)
+    waited = event.received_at - (before.received_at if before else run.started_at)
+    losses = {1: "once", 2: "twice"}.get(client.focus_losses, f"{client.focus_losses:,} times")
+    marks = {
+        "Reloaded": client.reloaded,
+        f"Lost focus {losses}": client.focus_losses > 0,
+        f"Hidden for {duration(client.hidden_ms)}": client.hidden_ms > 0,
+    }
+    return Moment(
+        number=event.seq + 1,
+        step=event.step,
+        screen=event.screen,
+        lines=retell(event.screen, event.action),
+        since_start=clock(event.received_at - run.started_at),
+        taken=duration(waited.total_seconds() * 1000 if client.rt_ms is None else client.rt_ms),
+        marks=[mark for mark, applies in marks.items() if applies],
+    )
+
+
+def _own_share(event: Event, before: Event | None) -> Client:
+    """The browser's counters run on while a screen stays, as through a puzzle's moves."""
+    now = Client.model_validate(event.client)
+    if before is None:
+        return now
+    then = Client.model_validate(before.client)
+    try:
+        gap = datetime.fromisoformat(event.client["time"]) - datetime.fromisoformat(
+            before.client["time"]
+        )
+    except (KeyError, TypeError, ValueError):  # a client needn't say
+        return now
+    gap_ms = gap.total_seconds() * 1000
+    if now.rt_ms is None or not 0 <= gap_ms < now.rt_ms - ROUNDING_MS:
+        return now
+    return Client(
+        rt_ms=gap_ms,
+        hidden_ms=max(0, now.hidden_ms - then.hidden_ms),
+        focus_losses=max(0, now.focus_losses - then.focus_losses),
+    )
+
+
+def _standing(run: Run) -> Moment:
+    """No event holds this screen, so it is worked out as it was after the last response."""
+    screen = current_state(run.token, run.last_seen_at)["screen"]
+    if run.ending:
+        step, said = "end", ENDINGS[run.ending]
+    else:
+        progress = Progress.model_validate(run.progress)
+        steps = design_of(run.version_id).condition(run.condition).steps
+        step, said = steps[progress.order[progress.step]].name, "Has not answered this screen"
+    return Moment(run.seq + 1, step, screen, [said], clock(run.last_seen_at - run.started_at))

@@ -1,0 +1,47 @@
+/** Draw a stored screen as the participant's page does, with a kit that is linked to no run. */
+
+import { h } from "../participant/dom.js";
+import drawEnd from "../participant/end.js";
+import { makeKit } from "../participant/kit.js";
+import { useCatalog } from "../participant/words.js";
+
+const setup = JSON.parse(document.getElementById("setup").textContent);
+const main = document.querySelector("main");
+const nothing = () => {};
+
+/** @param {object[]} screens the one to draw, and then any that followed it */
+async function show([screen, ...following]) {
+  let announceShown;
+  const kit = makeKit({
+    // Nothing can be pressed, so this is a screen going on by itself, as the dots do.
+    send: () => following.length > 0 && show(following).catch(giveUp),
+    shown: new Promise((resolve) => {
+      announceShown = resolve;
+    }),
+    record: nothing,
+    measure: nothing,
+    restartClock: nothing,
+    untilWake: () => Number.NaN, // the log doesn't hold it
+  });
+  const countdown = (milliseconds) =>
+    Number.isFinite(milliseconds)
+      ? kit.countdown(milliseconds).cloneNode(true) // a copy doesn't tick
+      : h("span.countdown", {}, "–:––");
+
+  const draw = screen.type === "end" ? drawEnd : (await import(setup.scripts[screen.type])).default;
+  main.replaceChildren(h("div.screen", {}, await draw(screen, { ...kit, countdown, image })));
+  announceShown();
+}
+
+/** The participant's page fetches its pictures, and this one may fetch nothing. */
+async function image(src, alt) {
+  return h("img.stimulus", { src, alt });
+}
+
+function giveUp(error) {
+  console.error(error);
+  main.replaceWith(h("main", {}, h("p.alert", { lang: "en" }, "This screen could not be drawn.")));
+}
+
+useCatalog(setup.strings);
+show(setup.screens).catch(giveUp);
