@@ -1,6 +1,5 @@
 """A study's report, as a background job."""
 
-from hashlib import sha256
 from typing import Any
 
 from django.db.models import Count, Sum
@@ -32,12 +31,7 @@ def make_report(attempt: Attempt, *, slug: str, source: str, by: list[str]) -> d
     )
     marked = "" if source == Source.LIVE else f"-{source}"
     attempt.attach(f"{slug}{marked}-report.html", page.encode(errors="replace"))
-    return {"extent": extent, "study": edition(study), "by_hand": by_hand}
-
-
-def edition(study: Study) -> str:
-    """Changes with any edit. The study's exclusion rules bear on data that is already there."""
-    return sha256(study.text.encode()).hexdigest()
+    return {"extent": extent, "study": study.edition, "by_hand": by_hand}
 
 
 def data_extents(study: Study) -> dict[str, list[int]]:

@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from unfold.widgets import UnfoldAdminSelectWidget
 
-from analysis.jobs import data_extents, edition, hand_exclusions, make_report
+from analysis.jobs import data_extents, hand_exclusions, make_report
 from analysis.results import splits
 from core.jobs.pages import file_response
 from core.jobs.worker import KEPT_FOR
@@ -110,7 +110,7 @@ def _changes(study: Study, jobs: list[Job]) -> list[list[str]]:
         then, source = job.result, job.arguments["source"]
         changed = {
             "New data since": then["extent"] != extents.get(source),
-            "Study edited since": then["study"] != edition(study),
+            "Study edited since": then["study"] != study.edition,
             # A report from before there was exclusion by hand has no such list.
             "Exclusions changed since": then.get("by_hand", []) != by_hand.get(source, []),
         }

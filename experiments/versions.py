@@ -1,6 +1,7 @@
 """Freeze a study, and read a frozen one. What a digest names never changes, so it is cached."""
 
-from functools import lru_cache
+from collections.abc import Iterable
+from functools import lru_cache, partial
 from hashlib import sha256
 from typing import Any
 
@@ -16,19 +17,25 @@ from stimuli.items import Item
 
 def freeze(study: Study, file: StudyFile, banks: Banks) -> Version:
     """The version with this content, made if it is new. The caller holds the study's lock."""
-    bank_digests = {}
-    for name, items in banks.items():
-        content = [item.model_dump(mode="json") for item in items]
-        digest = bank_digests[name] = _digest(content)
-        FrozenBank.objects.only("digest").get_or_create(digest=digest, defaults={"items": content})
+    bank_digests = {name: _digest(_content(items)) for name, items in banks.items()}
+    for name, digest in bank_digests.items():
+        frozen = FrozenBank.objects.only("digest")
+        frozen.get_or_create(digest=digest, defaults={"items": partial(_content, banks[name])})
 
     design = file.design.model_dump(mode="json")
     latest = study.versions.aggregate(number=Max("number", default=0))["number"]
     version, _ = study.versions.get_or_create(
-        digest=_digest([design, bank_digests]),
+        digest=_version_digest(file.design, bank_digests),
         defaults={"number": latest + 1, "text": file.text, "design": design, "banks": bank_digests},
     )
     return version
+
+
+def digest_of(design: Design, banks: Banks) -> str:
+    """What `freeze` would call this content. It stores nothing."""
+    return _version_digest(
+        design, {name: _digest(_content(items)) for name, items in banks.items()}
+    )
 
 
 @lru_cache(maxsize=128)
@@ -44,6 +51,14 @@ def banks_of(digest: str) -> Banks:
 @lru_cache(maxsize=16)
 def _items(digest: str) -> list[Item]:
     return [Item.model_validate(item) for item in FrozenBank.objects.get(pk=digest).items]
+
+
+def _version_digest(design: Design, bank_digests: dict[str, str]) -> str:
+    return _digest([design.model_dump(mode="json"), bank_digests])
+
+
+def _content(items: Iterable[Item]) -> list[dict[str, Any]]:
+    return [item.model_dump(mode="json") for item in items]
 
 
 def _digest(content: Any) -> str:

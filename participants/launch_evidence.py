@@ -2,11 +2,10 @@
 
 from experiments.engine import Progress
 from experiments.models import Study
-from experiments.paradigms.draw import Banks
 from experiments.studies import study_file
 from experiments.studyfile.check import find_cautions, find_problems
 from experiments.studyfile.design import Design
-from experiments.versions import _digest, banks_of, design_of
+from experiments.versions import banks_of, design_of, digest_of
 from participants.bots import finished_by_bots
 from participants.launch_list import Evidence
 from participants.models import Run, RunQuerySet, Source, Status
@@ -31,7 +30,7 @@ def gather(study: Study) -> tuple[Design | None, Evidence]:
         banks = {name: bank_items(name) for name in design.bank_names if name in names}
         if problems := find_problems(file, banks, names).listed():
             return design, Evidence(problems=problems)
-        version = _version_if_frozen(design, banks)
+        version = digest_of(design, banks)
 
     return design, Evidence(
         cautions=find_cautions(file, banks),
@@ -39,15 +38,6 @@ def gather(study: Study) -> tuple[Design | None, Evidence]:
         seconds={source: _seconds(version, source) for source in Source},
         bonuses=_bonuses(version, design),
     )
-
-
-def _version_if_frozen(design: Design, banks: Banks) -> str:
-    """The digest that `freeze` would give this content."""
-    digests = {
-        name: _digest([item.model_dump(mode="json") for item in items])
-        for name, items in banks.items()
-    }
-    return _digest([design.model_dump(mode="json"), digests])
 
 
 def _seconds(version: str, source: str) -> list[float]:
