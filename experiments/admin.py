@@ -11,6 +11,7 @@ from unfold.admin import ModelAdmin
 from unfold.decorators import display
 
 from experiments import studies
+from experiments.editing import changes_on_resuming
 from experiments.forms import CopyStudyForm, EditStudyForm, NewStudyForm, StudyForm, UploadStudyForm
 from experiments.gallery import gallery
 from experiments.models import Study
@@ -76,6 +77,7 @@ class StudyAdmin(ModelAdmin):
             title=study.title,
             panels=panels,
             problems=studies.problems_of(study),
+            changes=changes_on_resuming(study),
             can_delete=self.has_delete_permission(request, study),
         )
 

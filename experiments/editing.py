@@ -13,6 +13,7 @@ from experiments.studies import TYPED_IN_ADMIN, Loaded, check_study, load_study,
 from experiments.studyfile.reader import read_study
 from experiments.versions import banks_of
 from relylab.errors import UserError
+from stimuli.banks import bank_items, bank_names
 
 LINES_AROUND = 2
 
@@ -59,6 +60,15 @@ def edit_study(study: Study, text: str, *, based_on: str = "", review: bool = Fa
     return load_study(text, TYPED_IN_ADMIN)
 
 
+def changes_on_resuming(study: Study) -> Changes | None:
+    """What a paused or closed study would bring to participants that its last version didn't."""
+    if study.version is None or study.status == Study.Status.OPEN:
+        return None
+    frozen = banks_of(study.version.pk)
+    current = {name: bank_items(name) for name in frozen.keys() & set(bank_names())}
+    return Changes(difference(study.version.text, study.text), list(_bank_changes(frozen, current)))
+
+
 def difference(old: str, new: str) -> list[list[Line]]:
     """Each changed passage, with a little of what is around it."""
     before, after = old.splitlines(), new.splitlines()
@@ -83,4 +93,4 @@ def _bank_changes(frozen: Banks, current: Banks) -> Iterator[str]:
             "edited": sum(then[key] != now[key] for key in then.keys() & now.keys()),
         }
         if parts := [f"{count:,} {what}" for what, count in counts.items() if count]:
-            yield f"The bank '{name}' brings its changes too. Items: {', '.join(parts)}."
+            yield f"The bank '{name}' has changed. Items: {', '.join(parts)}."

@@ -37,7 +37,7 @@ def leave_out_excluded(cells: Cells, roster: pd.DataFrame, table: Table) -> Cell
         table.notes.append(conduct.describe(people["excluded_for"], int(unwanted.sum())))
     if unwanted.all():
         raise NoTrials(
-            f"{table.name} has no trials to analyse. {table.notes[-1]} Loosen the rules, or add "
-            "--keep-excluded."
+            f"{table.name} has no trials to analyse. {table.notes[-1]} Loosen the rules, or undo "
+            "an exclusion by hand. In a command, --keep-excluded sets the study's aside."
         )
     return {role: column[~unwanted] for role, column in cells.items()}

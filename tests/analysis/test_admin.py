@@ -182,3 +182,12 @@ def test_nothing_that_was_played_can_be_deleted(admin_client):
 @pytest.mark.parametrize("path", ["", "auth/user/", "auth/user/add/", "auth/group/add/"])
 def test_the_other_pages_open(admin_client, path):
     assert admin_client.get(f"/admin/{path}").status_code == 200
+
+
+def test_a_new_researcher_can_sign_in(admin_client, client):
+    password = {"password1": "a long pass phrase", "password2": "a long pass phrase"}
+    admin_client.post(
+        "/admin/auth/user/add/", {"username": "bo", "usable_password": "true"} | password
+    )
+    client.post("/admin/login/", {"username": "bo", "password": "a long pass phrase"})
+    assert client.get("/admin/").status_code == 200

@@ -43,9 +43,11 @@ def test_the_screens_are_drawn_again_and_inert(site, person, new_context, axe_so
     page.locator("[name=password]").fill(password)
     page.keyboard.press("Enter")
     page.locator("#result_list tbody a").first.click()
+    page.get_by_label("New note").fill("Not sent yet")
     page.get_by_label("Reason for excluding").fill("A colleague")
     page.get_by_role("button", name="Exclude this run").click()
     expect(page.get_by_role("listitem").filter(has_text="A colleague")).to_contain_text("reviewer")
+    expect(page.get_by_label("New note")).to_have_value("Not sent yet")
     audit(page, axe_source)
 
     page.get_by_role("link", name="Screen 1").click()

@@ -6,6 +6,7 @@ import pytest
 
 from experiments.editing import Line, difference
 from experiments.models import Study
+from experiments.studies import pause_study
 from stimuli.models import BankItem
 from tests.support.database import draft, opened
 
@@ -37,7 +38,7 @@ def test_an_open_study_changes_only_once_those_very_changes_were_shown(admin_cli
     page = editor.save(retitled(study, "<b>Second"))
     assert "<b>Second" not in editor.page.text
     assert "<b>Second" in page.partition("<ins>")[2].partition("</ins>")[0]
-    assert "The bank 'starter' brings its changes too. Items: 1 edited." in page
+    assert "The bank 'starter' has changed. Items: 1 edited." in page
     assert "Check your changes" in editor.save(retitled(study, "Third"))
     assert study.versions.count() == 1
 
@@ -58,6 +59,14 @@ def test_the_second_of_two_editors_sees_what_saving_would_undo(admin_client):
     assert "Bos" in page.partition("<textarea")[2]
     bo.save(retitled(study, "Bos"))
     assert Study.objects.get().title == "Bos"
+
+
+def test_a_paused_study_says_what_resuming_would_publish(admin_client):
+    study = pause_study(opened())
+    path = f"/admin/experiments/study/{study.pk}/change/"
+    assert "will publish changes" not in admin_client.get(path).text
+    BankItem.objects.filter(position=1).delete()
+    assert "has changed. Items: 1 removed." in admin_client.get(path).text
 
 
 def test_a_difference_numbers_each_line_by_its_own_text():
