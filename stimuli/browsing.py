@@ -46,9 +46,14 @@ def page_of(item: BankItem) -> int:
 
 def _holds(word: str) -> Q:
     texts = dict.fromkeys(SEARCHED, word) | {"option_texts": to_json(word)[1:-1]}
-    # SQLite's LIKE is quicker, but takes Ü and ü for different letters.
+    # LIKE is quicker, but SQLite, and PostgreSQL in the C locale, take Ü and ü for two letters.
     lookups = [
-        (f"{name}__icontains", text) if word.isascii() else (f"{name}__iregex", re.escape(text))
+        (f"{name}__icontains", text) if word.isascii() else (f"{name}__regex", _any_case(text))
         for name, text in texts.items()
     ]
     return Q(*lookups, _connector=Q.OR)
+
+
+def _any_case(text: str) -> str:
+    spellings = (sorted({letter, letter.lower(), letter.upper()}) for letter in text)
+    return "".join(f"(?:{'|'.join(map(re.escape, each))})" for each in spellings)
