@@ -68,7 +68,7 @@ def _zip_response(stem: str, content: Iterator[bytes]) -> StreamingHttpResponse:
     return StreamingHttpResponse(content, content_type="application/zip", headers=headers)
 
 
-@study_view("results", needs="participants.view_run")
+@study_view("results", needs="participants.view_run", tab=(50, "Results"))
 def results(request: HttpRequest, study: Study) -> HttpResponse:
     source = request.GET.get("source", Source.LIVE)
     context: dict[str, Any] = {"title": "Results", "source": source}

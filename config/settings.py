@@ -92,6 +92,8 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
 
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000  # the form of a long survey has thousands
+
 ROOT_URLCONF = "config.urls"
 LOGIN_REDIRECT_URL = "admin:index"
 

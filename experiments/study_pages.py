@@ -8,8 +8,9 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
-from django.urls import URLPattern, path
+from django.urls import URLPattern, path, reverse
 
+from core.access import may
 from core.jobs.pages import progress_page
 from core.models import Job
 from experiments.models import Study
@@ -25,7 +26,15 @@ class Panel(NamedTuple):
     permission: str
 
 
+class Tab(NamedTuple):
+    place: int
+    title: str
+    url_name: str
+    permission: str
+
+
 PANELS: list[Panel] = []
+TABS: list[Tab] = []
 ROUTES: list[URLPattern] = []
 
 
@@ -39,8 +48,15 @@ def study_panel(template: str, *, needs: str) -> Callable[[PanelContext], PanelC
     return register
 
 
-def study_view(name: str, *, needs: str, route: str = "") -> Callable[[StudyView], StudyView]:
-    """Serve the function under every study as `admin:study_<name>`, at `route` or its name."""
+def study_view(
+    name: str, *, needs: str, route: str = "", tab: tuple[int, str] | None = None
+) -> Callable[[StudyView], StudyView]:
+    """Serve the function under every study as `admin:study_<name>`, at `route` or its name.
+
+    `tab` is its place and title among the study's tabs.
+    """
+    if tab:
+        TABS.append(Tab(*tab, f"admin:study_{name}", needs))
 
     def register(view: StudyView) -> StudyView:
         def guarded(request: HttpRequest, pk: int, **parameters: Any) -> Any:
@@ -59,7 +75,7 @@ def study_view(name: str, *, needs: str, route: str = "") -> Callable[[StudyView
 def render(
     request: HttpRequest, template: str, study: Study | None, **context: Any
 ) -> HttpResponse:
-    shared = admin.site.each_context(request) | _about(study)
+    shared = admin.site.each_context(request) | _about(request, study)
     return TemplateResponse(request, template, shared | context)
 
 
@@ -67,12 +83,26 @@ def render_job(
     request: HttpRequest, job: Job, template: str, study: Study, **context: Any
 ) -> HttpResponse:
     """The progress page of one of the study's jobs."""
-    return progress_page(request, job, template, **_about(study), **context)
+    return progress_page(request, job, template, **_about(request, study), **context)
 
 
 def back_to(study: Study) -> HttpResponse:
     return redirect("admin:experiments_study_change", study.pk)
 
 
-def _about(study: Study | None) -> dict[str, Any]:
-    return {"opts": Study._meta, "study": study, "original": study}
+def _about(request: HttpRequest, study: Study | None) -> dict[str, Any]:
+    tabs = _tabs(request, study) if study else []
+    return {"opts": Study._meta, "study": study, "original": study, "study_tabs": tabs}
+
+
+def _tabs(request: HttpRequest, study: Study) -> list[dict[str, Any]]:
+    overview = Tab(0, "Overview", "admin:experiments_study_change", "experiments.view_study")
+    addresses = {
+        tab.title: reverse(tab.url_name, args=[study.pk])
+        for tab in [overview, *sorted(TABS)]
+        if may(request.user, tab.permission, study)
+    }
+    return [
+        {"title": title, "address": address, "current": request.path.startswith(address)}
+        for title, address in addresses.items()
+    ]

@@ -21,7 +21,7 @@ def panel(request: HttpRequest, study: Study) -> dict[str, Any]:
     return {}
 
 
-@study_view("launch", needs="experiments.view_study")
+@study_view("launch", needs="experiments.view_study", tab=(30, "Launch"))
 def launch(request: HttpRequest, study: Study) -> HttpResponse:
     lines = checklist(*gather(study))
     states = Counter(line.state for line in lines)
