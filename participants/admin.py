@@ -1,25 +1,14 @@
 from typing import Any
-from urllib.parse import urlencode
 
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
-from django.urls import URLPattern, reverse
-from django.views.decorators.http import require_POST
+from django.urls import URLPattern
 from unfold.admin import ModelAdmin
 from unfold.decorators import display
 
-from experiments.models import Study
-from experiments.studies import study_file
-from experiments.study_pages import render_job, study_panel, study_view
-from participants import jobs, launch_pages, run_pages  # noqa: F401 (it registers its pages)
-from participants.addresses import absolute
-from participants.arrivals import entry_path, rehearsal_query
-from participants.models import Run, Source, Status
-from relylab.errors import UserError
-
-BOTS_AT_A_CLICK = 20
+from participants import launch_pages, preview_pages, run_pages  # noqa: F401 (they register pages)
+from participants.models import Run, Status
 
 
 class StatusFilter(admin.SimpleListFilter):
@@ -87,39 +76,3 @@ class RunAdmin(ModelAdmin):
 
     def has_delete_permission(self, request: HttpRequest, obj: Run | None = None) -> bool:
         return False
-
-
-@study_panel("admin/participants/recruiting.html", needs="experiments.view_study")
-def recruiting(request: HttpRequest, study: Study) -> dict[str, Any]:
-    try:
-        conditions = study_file(study).design.conditions
-    except UserError:  # the study's own page lists the problems
-        conditions = []
-    preview = reverse("admin:study_preview", args=[study.pk])
-    return {
-        "link": absolute(request, entry_path(study)),
-        "previews": [
-            (each.name, f"{preview}?{urlencode({'condition': each.name})}") for each in conditions
-        ],
-        "bots": BOTS_AT_A_CLICK,
-        "bots_job": jobs.add_bots.jobs(study).unfinished().first(),
-    }
-
-
-@study_view("preview", needs="experiments.view_study")
-def preview(request: HttpRequest, study: Study) -> HttpResponse:
-    query = rehearsal_query(study, Source.PREVIEW, condition=request.GET.get("condition"))
-    return redirect(f"{reverse('landing', args=[study.slug])}?{query}")
-
-
-@study_view("bots", needs="experiments.change_study")
-@require_POST
-def add_bots(request: HttpRequest, study: Study) -> HttpResponse:
-    job = jobs.add_bots.enqueue(study, slug=study.slug, count=BOTS_AT_A_CLICK)
-    return redirect("admin:study_bots_progress", study.pk, job.pk)
-
-
-@study_view("bots_progress", needs="experiments.change_study", route="bots/<int:number>")
-def bots_progress(request: HttpRequest, study: Study, number: int) -> HttpResponse:
-    job = get_object_or_404(jobs.add_bots.jobs(study), pk=number)
-    return render_job(request, job, "admin/participants/bots_progress.html", study, title="Bots")
