@@ -9,6 +9,7 @@ from django.utils.http import content_disposition_header
 from unfold import widgets
 
 from analysis.exports import export_stem, export_zip
+from analysis.monitor import pages  # noqa: F401 (it registers its pages)
 from analysis.psychds import dataset_stem, dataset_zip
 from analysis.report_pages import ReportForm, report_card
 from analysis.results import attrition, splits, study_results
