@@ -1,7 +1,10 @@
-from typing import Self
+from typing import Any, ClassVar, NoReturn, Self
 
+from django.apps import apps
+from django.conf import settings
 from django.db import models
 from django.db.models.functions import Now
+from django.utils import timezone
 
 from core.fields import JSONTextField
 
@@ -83,3 +86,121 @@ class JobFile(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class Shared(models.Model):
+    """What a team works on: a study or a bank."""
+
+    PUBLIC: ClassVar[models.Q] = models.Q(pk__in=[])
+    """Those that every researcher may view, as `is_public` says of one."""
+
+    class Meta:
+        abstract = True
+
+    @property
+    def is_public(self) -> bool:
+        return False
+
+
+class Role(models.TextChoices):
+    VIEWER = "viewer"
+    EDITOR = "editor"
+    OWNER = "owner"
+
+
+class Place(models.Model):
+    """A place in the team of a study or a bank."""
+
+    subject = models.CharField(max_length=200, db_index=True)
+    role = models.CharField(max_length=10, choices=Role)
+    sees_ids = models.BooleanField(default=False, help_text="Whether it shows recruiters' IDs.")
+
+    class Meta:
+        abstract = True
+
+    def find_subject(self) -> Shared:
+        label, _, pk = self.subject.partition(":")
+        found: Shared = apps.get_model(label)._default_manager.get(pk=pk)
+        return found
+
+
+def unless_last_owner(collector: Any, field: Any, leaving: Any, using: str) -> None:
+    """An account's memberships go with it, unless that would leave something with no owner."""
+    staying = leaving.model.objects.filter(role=Role.OWNER).exclude(pk__in=leaving.values("pk"))
+    if last := leaving.filter(role=Role.OWNER).exclude(subject__in=staying.values("subject")):
+        models.PROTECT(collector, field, last, using)
+    models.CASCADE(collector, field, leaving, using)
+
+
+class Membership(Place):
+    user = models.ForeignKey(
+        settings.AUTH_USER_MODEL, on_delete=unless_last_owner, related_name="memberships"
+    )
+
+    class Meta:
+        default_permissions = ("change",)
+        constraints = [
+            models.UniqueConstraint(fields=["user", "subject"], name="one_membership_per_team")
+        ]
+
+    def __str__(self) -> str:
+        subject = self.find_subject()
+        return f"{self.user}, {self.role} of the {subject._meta.verbose_name} '{subject}'"
+
+
+class Invitation(Place):
+    """A link that gives one person a place. Using it or revoking it deletes it."""
+
+    digest = models.CharField(max_length=64, unique=True, help_text="A hash of the link's key.")
+    note = models.CharField(max_length=100, blank=True, help_text="Whom it is meant for.")
+    inviter = models.ForeignKey(
+        settings.AUTH_USER_MODEL, on_delete=models.CASCADE, related_name="+"
+    )
+    expires_at = models.DateTimeField()
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"invitation {self.pk}"
+
+
+def _refuse(*args: Any, **kwargs: Any) -> NoReturn:
+    raise TypeError("The audit trail is only ever added to.")
+
+
+class DeedQuerySet(models.QuerySet["Deed"]):
+    update = delete = _refuse
+
+
+class Deed(models.Model):
+    """One line of the audit trail. It points at nothing, so it outlives all that it names."""
+
+    class Kind(models.TextChoices):
+        LAUNCH = "launch", "Launches"
+        EDIT = "edit", "Edits"
+        EXPORT = "export", "Exports"
+        EXCLUSION = "exclusion", "Exclusions"
+        TEAM = "team", "Team"
+        DELETION = "deletion", "Deletions"
+
+    at = models.DateTimeField(default=timezone.now)
+    who = models.TextField()
+    subject = models.CharField(max_length=200)
+    name = models.TextField(help_text="What the subject was called.")
+    kind = models.CharField(max_length=10, choices=Kind)
+    text = models.TextField()
+
+    objects = DeedQuerySet.as_manager()
+
+    class Meta:
+        default_permissions = ("view",)
+        indexes = [models.Index(fields=["subject", "-id"], name="deeds_of_a_subject")]
+
+    def __str__(self) -> str:
+        return f"{self.who}: {self.text}"
+
+    def save(self, **options: Any) -> None:
+        super().save(**options | {"force_insert": True})
+
+    delete = _refuse

@@ -7,6 +7,8 @@ from typing import Literal, NamedTuple
 
 from django.db import transaction
 
+from core.access import Actor
+from experiments.bank_access import refuse_others_banks
 from experiments.models import Study
 from experiments.paradigms.draw import Banks
 from experiments.studies import TYPED_IN_ADMIN, Loaded, check_study, load_study, lock
@@ -39,7 +41,9 @@ class Unsaved(Exception):
 
 
 @transaction.atomic
-def edit_study(study: Study, text: str, *, based_on: str = "", review: bool = False) -> Loaded:
+def edit_study(
+    study: Study, text: str, *, based_on: str = "", review: bool = False, by: Actor = None
+) -> Loaded:
     """Save the text, or raise `Unsaved`.
 
     `based_on` is the `edition` that the researcher last saw. With `review`, an edit that would
@@ -49,15 +53,16 @@ def edit_study(study: Study, text: str, *, based_on: str = "", review: bool = Fa
     if file.design.slug != study.slug:
         raise UserError(f"The slug is in the study's link, so it must stay '{study.slug}'.")
     study, banks = lock(study), []
+    refuse_others_banks(file.design.bank_names, by, study)
     if is_open := study.status == Study.Status.OPEN:
-        current, problems = check_study(file)
+        current, problems = check_study(file, bank_names(by))
         problems.refuse_if_any()
         banks = list(_bank_changes(banks_of(str(study.version_id)), current))
     changes = Changes(difference(study.text, text), banks)
     overtaken = based_on not in ("", study.edition) and bool(changes.passages)
     if overtaken or (review and is_open and (changes.passages or changes.banks)):
         raise Unsaved(study, changes, overtaken=overtaken)
-    return load_study(text, TYPED_IN_ADMIN)
+    return load_study(text, TYPED_IN_ADMIN, by=by)
 
 
 def changes_on_resuming(study: Study) -> Changes | None:

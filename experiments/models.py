@@ -3,13 +3,14 @@ from hashlib import sha256
 from django.db import models
 
 from core.fields import JSONTextField
+from core.models import Shared
 
 
 def edition_of(text: str) -> str:
     return sha256(text.encode(errors="replace")).hexdigest()
 
 
-class Study(models.Model):
+class Study(Shared):
     class Status(models.TextChoices):
         DRAFT = "draft"
         OPEN = "open"
@@ -33,6 +34,7 @@ class Study(models.Model):
     class Meta:
         ordering = ["-created_at"]
         verbose_name_plural = "studies"
+        permissions = [("view_recruiter_ids", "Can view recruiters' IDs")]
 
     def __str__(self) -> str:
         return self.slug

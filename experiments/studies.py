@@ -8,6 +8,10 @@ from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
+from core import audit
+from core.access import Actor, may
+from core.teams import found_team
+from experiments.bank_access import refuse_others_banks
 from experiments.models import Study, Version
 from experiments.paradigms.draw import Banks
 from experiments.presets import on_bank, preset_text
@@ -65,60 +69,72 @@ def study_file(study: Study) -> StudyFile:
     return read_study(study.text, study.file_name)
 
 
-def check_study(file: StudyFile) -> tuple[Banks, Problems]:
-    """The study's banks as they are now, and what would break a run on them."""
+def check_study(file: StudyFile, suggestions: Sequence[str] = ()) -> tuple[Banks, Problems]:
+    """The study's banks as they are now, and what would break a run on them.
+
+    `suggestions` are the banks that a message may offer in place of a missing one.
+    """
     _install_starters(file.design.bank_names)
     names = bank_names()
     banks = {name: bank_items(name) for name in file.design.bank_names if name in names}
-    return banks, find_problems(file, banks, names)
+    return banks, find_problems(file, banks, suggestions)
 
 
-def problems_of(study: Study) -> list[str]:
+def problems_of(study: Study, suggestions: Sequence[str] = ()) -> list[str]:
     """What stands in the way of opening the study. An open one was checked when it was frozen."""
     if study.status == Study.Status.OPEN:
         return []
     try:
-        return check_study(study_file(study))[1].listed()
+        return check_study(study_file(study), suggestions)[1].listed()
     except UserError as error:  # a paradigm's package has been removed, say
         return error.problems or [error.message]
 
 
 @transaction.atomic
-def load_study(text: str, file_name: str) -> Loaded:
+def load_study(text: str, file_name: str, *, by: Actor = None) -> Loaded:
     """Create the study, or update the one with its slug. An open one gets a new version."""
     file = read_study(text, file_name)
     study, created = Study.objects.get_or_create(slug=file.design.slug)
-    study = lock(study)
-    notes = list(_side_effects(study, file))
-    study.title, study.text, study.file_name = file.design.title, text, file_name
-    if study.status == Study.Status.OPEN:
-        study.version = _checked_version(study)
-    study.save()
-    return Loaded(study, created, problems_of(study), notes)
+    if by and not (created or may(by, "experiments.change_study", study)):
+        raise SlugTaken(study.slug)
+    refuse_others_banks(file.design.bank_names, by, study)
+    return _store(study, file, by, created=created)
 
 
 @transaction.atomic
-def create_study(text: str, file_name: str, notes: Sequence[str] = ()) -> Loaded:
+def create_study(
+    text: str,
+    file_name: str,
+    notes: Sequence[str] = (),
+    *,
+    by: Actor = None,
+    original: Study | None = None,
+) -> Loaded:
     """Like `load_study`, but it never touches a study that exists."""
-    slug = read_study(text, file_name).design.slug
-    _, created = Study.objects.get_or_create(slug=slug)
+    file = read_study(text, file_name)
+    study, created = Study.objects.get_or_create(slug=file.design.slug)
     if not created:
-        raise SlugTaken(slug)
-    loaded = load_study(text, file_name)
-    return loaded._replace(created=True, notes=[*notes, *loaded.notes])
+        raise SlugTaken(study.slug)
+    refuse_others_banks(file.design.bank_names, by, original)
+    loaded = _store(study, file, by, created=True)
+    return loaded._replace(notes=[*notes, *loaded.notes])
 
 
 @transaction.atomic
-def new_study(preset: str, *, slug: str, bank: str | None = None) -> Loaded:
+def new_study(preset: str, *, slug: str, bank: str | None = None, by: Actor = None) -> Loaded:
     text = preset_text(preset, slug)
     notes: list[str] = []
     if bank:
+        refuse_others_banks([bank], by)
         _install_starters([bank])
         text, notes = on_bank(text, bank, bank_items(bank))
-    return create_study(text, f"{slug}.yaml", notes)
+    return create_study(text, f"{slug}.yaml", notes, by=by)
 
 
-def copy_study(study: Study, *, slug: str, keep_completion: bool = False) -> Loaded:
+@transaction.atomic
+def copy_study(
+    study: Study, *, slug: str, keep_completion: bool = False, by: Actor = None
+) -> Loaded:
     """A draft with the study's latest text. Its codes claim pay, so they stay behind by default."""
     file = study_file(study)
     text = renamed(file, slug, keep_completion=keep_completion)
@@ -133,26 +149,30 @@ def copy_study(study: Study, *, slug: str, keep_completion: bool = False) -> Loa
             for value in left.values()
             if re.search(rf"(?<!\w){re.escape(value)}(?!\w)", text)
         ]
-    return create_study(text, f"{slug}.yaml", notes)
+    audit.record(by, audit.EXPORT, study, "Made a copy of the study, without its runs.")
+    return create_study(text, f"{slug}.yaml", notes, by=by, original=study)
 
 
 @transaction.atomic
-def open_study(study: Study) -> Study:
+def open_study(study: Study, *, by: Actor = None) -> Study:
     """Freeze the study with its banks as they are now, and let people in."""
     study = lock(study)
-    study.version, study.status = _checked_version(study), Study.Status.OPEN
+    before = study.version_id, study.status
+    study.version, study.status = _checked_version(study, bank_names(by)), Study.Status.OPEN
     study.save()
+    if before != (study.version_id, study.status):
+        audit.record(by, audit.LAUNCH, study, f"Opened the study, as version {study.version}.")
     return study
 
 
-def pause_study(study: Study) -> Study:
+def pause_study(study: Study, *, by: Actor = None) -> Study:
     """Let nobody new in for now. Those who have begun can finish."""
-    return _stop_entry(study, Study.Status.PAUSED)
+    return _stop_entry(study, Study.Status.PAUSED, by)
 
 
-def close_study(study: Study) -> Study:
+def close_study(study: Study, *, by: Actor = None) -> Study:
     """Let nobody new in. Those who have begun can finish."""
-    return _stop_entry(study, Study.Status.CLOSED)
+    return _stop_entry(study, Study.Status.CLOSED, by)
 
 
 @transaction.atomic
@@ -165,13 +185,31 @@ def rehearsal_version(study: Study) -> Version:
 
 
 @transaction.atomic
-def _stop_entry(study: Study, status: Study.Status) -> Study:
+def _stop_entry(study: Study, status: Study.Status, by: Actor) -> Study:
     study = lock(study)
     if study.status == Study.Status.DRAFT:
         raise UserError(f"The study '{study.slug}' has never been opened, so nobody can enter it.")
+    if study.status != status:
+        audit.record(by, audit.LAUNCH, study, f"{status.label} the study.")
     study.status = status
     study.save()
     return study
+
+
+def _store(study: Study, file: StudyFile, by: Actor, *, created: bool) -> Loaded:
+    study = lock(study)
+    notes, before = list(_side_effects(study, file)), (study.text, study.version_id)
+    study.title, study.text, study.file_name = file.design.title, file.text, file.name
+    if is_open := study.status == Study.Status.OPEN:
+        study.version = _checked_version(study, bank_names(by))
+    study.save()
+    if created:
+        found_team(study, by, sees_ids=True)
+        audit.record(by, audit.EDIT, study, "Created the study.")
+    elif before != (study.text, study.version_id):
+        effect = f", which made version {study.version}" if is_open else ""
+        audit.record(by, audit.EDIT, study, f"Edited the study{effect}.")
+    return Loaded(study, created, problems_of(study, bank_names(by)), notes)
 
 
 def _install_starters(names: list[str]) -> None:
@@ -196,8 +234,8 @@ def _side_effects(study: Study, file: StudyFile) -> Iterator[str]:
         yield f"This replaces text that was edited in the admin. That text is kept in {kept}."
 
 
-def _checked_version(study: Study) -> Version:
+def _checked_version(study: Study, suggestions: Sequence[str] = ()) -> Version:
     file = study_file(study)
-    banks, problems = check_study(file)
+    banks, problems = check_study(file, suggestions)
     problems.refuse_if_any()
     return freeze(study, file, banks)

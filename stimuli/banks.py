@@ -9,6 +9,10 @@ from django.db.models import OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
+from core import audit
+from core.access import Actor, Visitor, may, may_everywhere, permitted
+from core.models import Deed
+from core.teams import found_team
 from relylab.errors import UserError, suggest
 from stimuli.items import Item
 from stimuli.media import store_image
@@ -22,6 +26,7 @@ class StarterBank:
     description: str
 
 
+NAME_TAKEN = "That name is taken. Choose another."
 STARTER_NAME = "starter"
 STARTER_FOLDER = Path(__file__).with_name("starter_banks")
 INVENTED = (
@@ -61,15 +66,17 @@ class Imported:
         return f"Imported {items} as the bank '{self.bank}'."
 
 
-def import_bank(path: Path | str, *, name: str, description: str = "", **how: Any) -> Imported:
+def import_bank(
+    path: Path | str, *, name: str, description: str = "", by: Actor = None, **how: Any
+) -> Imported:
     """Read a file and store it, in place of any bank of that name. `how` goes to `read_bank`."""
     path = Path(path)
     with read_bank(path, **how) as reading:
         description = description or f"Imported from {path.resolve().name}."
-        return store_bank(reading, name=name, description=description)
+        return store_bank(reading, name=name, description=description, by=by)
 
 
-def store_bank(reading: Reading, *, name: str, description: str) -> Imported:
+def store_bank(reading: Reading, *, name: str, description: str, by: Actor = None) -> Imported:
     name = name.strip()
     if not (0 < len(name) <= LONGEST_NAME and name.isprintable()):
         raise UserError(f"A bank's name must be one line of 1 to {LONGEST_NAME} characters.")
@@ -77,22 +84,28 @@ def store_bank(reading: Reading, *, name: str, description: str) -> Imported:
     for image in reading.images:
         store_image(image)
     with transaction.atomic():
-        bank, created = Bank.objects.update_or_create(
-            name=name,
-            defaults={"description": description, "imported_at": timezone.now(), "edited_at": None},
-        )
-        bank.items.all().delete()
-        BankItem.objects.bulk_create(
-            (
-                BankItem.from_item(item, bank=bank, position=position)
-                for position, item in enumerate(reading.items)
-            ),
-            batch_size=1000,
-        )
-    return Imported(bank, reading, replaced=not created)
+        bank, created = _claim(name, description)
+        if by and not (_is_free(bank, by) if created else may(by, "stimuli.change_bank", bank)):
+            raise UserError(NAME_TAKEN)
+        _fill(bank, reading)
+        if created:
+            found_team(bank, by)
+        imported = Imported(bank, reading, replaced=not created)
+        audit.record(by, audit.EDIT, bank, str(imported))
+    return imported
 
 
-def update_item(stored: BankItem, item: Item) -> bool:
+@transaction.atomic
+def describe_bank(bank: Bank, description: str, *, by: Actor = None) -> None:
+    if (
+        Bank.objects.filter(pk=bank.pk)
+        .exclude(description=description)
+        .update(description=description)
+    ):
+        audit.record(by, audit.EDIT, bank, "Changed the description.")
+
+
+def update_item(stored: BankItem, item: Item, *, by: Actor = None) -> bool:
     """Store `item` in place of `stored`, unless that has changed or gone since it was read."""
     with transaction.atomic():
         # The bank's row is the lock, as it is for an import.
@@ -104,6 +117,7 @@ def update_item(stored: BankItem, item: Item) -> bool:
         edited.pk = stored.pk
         edited.save(force_update=True)
         Bank.objects.filter(pk=stored.bank_id).update(edited_at=timezone.now())
+        audit.record(by, audit.EDIT, stored.bank, f"Edited the item '{stored}'.")
     return True
 
 
@@ -111,7 +125,9 @@ def install_starter_bank(name: str = STARTER_NAME) -> str:
     """Import one of `STARTER_BANKS` unless a bank has its name already, and return that name."""
     starter = STARTER_BANKS[name]
     if not Bank.objects.filter(name=name).exists():
-        import_bank(starter.file, name=name, description=starter.description)
+        # It is nobody's doing, so it has no owner and no line in the audit trail.
+        with read_bank(starter.file) as reading, transaction.atomic():
+            _fill(_claim(name, starter.description)[0], reading)
     return name
 
 
@@ -129,8 +145,12 @@ def bank_items(name: str) -> list[Item]:
     return [stored.to_item() for stored in get_bank(name).items.all()]
 
 
-def bank_names() -> list[str]:
-    return list(Bank.objects.values_list("name", flat=True))
+def bank_names(for_user: Actor = None) -> list[str]:
+    """Those that the user may view, or all of them."""
+    banks = Bank.objects.all()
+    if for_user:
+        banks = permitted(for_user, "stimuli.view_bank", banks)
+    return list(banks.values_list("name", flat=True))
 
 
 def banks_with_counts() -> QuerySet[Any]:
@@ -138,3 +158,31 @@ def banks_with_counts() -> QuerySet[Any]:
     positions = BankItem.objects.filter(bank=OuterRef("pk")).values("position")
     last = Subquery(positions.order_by("-position")[:1])
     return Bank.objects.annotate(item_count=Coalesce(last + 1, 0)).order_by("name")
+
+
+def _claim(name: str, description: str) -> tuple[Bank, bool]:
+    """The bank of this name, locked, and whether it is new."""
+    return Bank.objects.update_or_create(
+        name=name,
+        defaults={"description": description, "imported_at": timezone.now(), "edited_at": None},
+    )
+
+
+def _fill(bank: Bank, reading: Reading) -> None:
+    bank.items.all().delete()
+    BankItem.objects.bulk_create(
+        (
+            BankItem.from_item(item, bank=bank, position=position)
+            for position, item in enumerate(reading.items)
+        ),
+        batch_size=1000,
+    )
+
+
+def _is_free(new: Bank, user: Visitor) -> bool:
+    """Other teams' studies may still name a starter bank, or one that someone else deleted."""
+    deletions = Deed.objects.filter(
+        subject__startswith="stimuli.bank:", kind=audit.DELETION, name=new.name
+    )
+    named_by_others = new.is_public or deletions.exclude(who=user.get_username()).exists()
+    return not named_by_others or may_everywhere(user, "stimuli.change_bank")

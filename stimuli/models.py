@@ -1,13 +1,17 @@
 from django.db import models
 
 from core.fields import JSONTextField
+from core.models import Shared
 from stimuli.items import LONGEST_ID, Item
 
 LONGEST_NAME = 100
+STARTER_NAMES = ("starter", "starter-open", "starter-estimates")
 
 
-class Bank(models.Model):
+class Bank(Shared):
     """A named list of items. Opening a study copies them, so a bank is free to change."""
+
+    PUBLIC = models.Q(name__in=STARTER_NAMES)
 
     name = models.CharField(max_length=LONGEST_NAME, unique=True)
     description = models.TextField(
@@ -21,6 +25,10 @@ class Bank(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def is_public(self) -> bool:
+        return self.name in STARTER_NAMES
 
 
 class BankItem(models.Model):

@@ -65,6 +65,9 @@ def dump(slug: str, number: int | None) -> None:
     texts = dict(found.versions.values_list("number", "text"))
     if (text := found.text if number is None else texts.get(number)) is None:
         raise UserError(f"'{slug}' has no version {number}. It has {len(texts)}.")
+    from core import audit
+
+    audit.record(None, audit.EXPORT, found, "Printed the study's file.")
     click.echo(text, nl=not text.endswith("\n"))
 
 
@@ -76,10 +79,11 @@ def check(slug: str) -> None:
     from experiments.studies import check_study, find_study, study_file
     from experiments.studyfile.check import find_cautions
     from experiments.studyfile.reader import read_study
+    from stimuli.banks import bank_names
 
     is_file = "." in slug or "/" in slug
     file = read_study(_read(Path(slug)), slug) if is_file else study_file(find_study(slug))
-    banks, problems = check_study(file)
+    banks, problems = check_study(file, bank_names())
     problems.refuse_if_any()
     print_notes(find_cautions(file, banks))
     names = [condition.name for condition in file.design.conditions]
