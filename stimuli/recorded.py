@@ -9,19 +9,7 @@ from relylab import metrics
 from relylab.tables import plain_name
 from stimuli.matching import is_accepted
 from stimuli.models import Bank, BankItem
-
-
-@dataclass(frozen=True)
-class Bin:
-    """A tenth of the confidence range. All but `count` and `radius` are percentages."""
-
-    lower: float
-    upper: float
-    count: int
-    confidence: float
-    accuracy: float
-    radius: float
-    """Of its dot, on axes that are 100 long."""
+from stimuli.reliability import Bin, defined, diagram_bins
 
 
 @dataclass(frozen=True)
@@ -59,26 +47,15 @@ def _record(bank_id: int, changed_at: datetime) -> Record | None:
 
     right = [mark for mark, _ in marks]
     stated = [math.nan if confidence is None else confidence for _, confidence in marks]
-    table = metrics.reliability_bins(stated, right).query("n > 0")
-    bins = [
-        Bin(
-            lower=100 * row["lower"],
-            upper=100 * row["upper"],
-            count=row["n"],
-            confidence=100 * row["confidence"],
-            accuracy=100 * row["accuracy"],
-            radius=max(1.2, 4 * math.sqrt(row["n"] / table["n"].max())),
-        )
-        for row in table.to_dict("records")
-    ]
+    bins = diagram_bins(stated, right)
     return Record(
         advised=len(marks),
         right=sum(right),
         rated=sum(each.count for each in bins),
         estimates=estimates,
         accuracy=metrics.rate(right),
-        ece=_defined(metrics.ece(stated, right)),
-        auroc=_defined(metrics.auroc(stated, right)),
+        ece=defined(metrics.ece(stated, right)),
+        auroc=defined(metrics.auroc(stated, right)),
         bins=bins,
     )
 
@@ -95,10 +72,6 @@ def _is_right(advice: str, answer: str, extra: dict[str, str]) -> bool:
 
 def _number(text: str) -> float | None:
     try:
-        return _defined(float(text))
+        return defined(float(text))
     except ValueError:
         return None
-
-
-def _defined(value: float) -> float | None:
-    return value if math.isfinite(value) else None
