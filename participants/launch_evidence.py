@@ -1,43 +1,54 @@
 """Gather what the launch checklist needs. Nothing here writes."""
 
+from collections.abc import Sequence
+from functools import lru_cache
+
+from experiments.checking import Snapshot
 from experiments.engine import Progress
 from experiments.models import Study
 from experiments.studies import study_file
-from experiments.studyfile.check import find_cautions, find_problems
+from experiments.studyfile.check import find_cautions
 from experiments.studyfile.design import Design
-from experiments.versions import banks_of, design_of, digest_of
+from experiments.studyfile.reader import read_study
+from experiments.versions import banks_of, design_of
 from participants.bots import finished_by_bots
 from participants.launch_list import Evidence
 from participants.models import Run, RunQuerySet, Source, Status
 from relylab.errors import UserError
-from stimuli.banks import bank_items, bank_names
 
 LATEST = 200
 """How many finished runs of each source are read."""
 
 
-def gather(study: Study) -> tuple[Design | None, Evidence]:
-    """About what people would get: an open study's own version, or else the latest edit."""
+def gather(study: Study, suggestions: Sequence[str] = ()) -> tuple[Design | None, Evidence]:
+    """About what people would get: an open study's own version, or else the latest edit.
+
+    `suggestions` are the banks that a message may offer in place of a missing one.
+    """
     try:
         file = study_file(study)
     except UserError as error:
         return None, Evidence(problems=error.problems or [error.message])
 
     if study.status == Study.Status.OPEN and (version := study.version_id):
-        design, banks = design_of(version), banks_of(version)
+        design, cautions = design_of(version), _frozen_cautions(file.text, file.name, version)
     else:
-        design, names = file.design, bank_names()
-        banks = {name: bank_items(name) for name in design.bank_names if name in names}
-        if problems := find_problems(file, banks, names).listed():
+        design, snapshot = file.design, Snapshot.of(file)
+        if problems := snapshot.problems(suggestions).listed():
             return design, Evidence(problems=problems)
-        version = digest_of(design, banks)
+        version, cautions = snapshot.digest(), snapshot.cautions()
 
     return design, Evidence(
-        cautions=find_cautions(file, banks),
+        cautions=cautions,
         finished=finished_by_bots(version),
         seconds={source: _seconds(version, source) for source in Source},
         bonuses=_bonuses(version, design),
     )
+
+
+@lru_cache(maxsize=64)
+def _frozen_cautions(text: str, file_name: str, version: str) -> Sequence[str]:
+    return find_cautions(read_study(text, file_name), banks_of(version))
 
 
 def _seconds(version: str, source: str) -> list[float]:

@@ -1,14 +1,11 @@
 """A page of a bank's items, at a cost that doesn't grow with the bank unless it is searched."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from django.core.paginator import Page, Paginator
-from django.db.models import Q, TextField
-from django.db.models.functions import Cast
 
-from core.fields import to_json
+from stimuli.editions import Edition, edition_of, once_per_edition
 from stimuli.models import Bank, BankItem
 
 ITEMS_PER_PAGE = 25
@@ -31,8 +28,10 @@ def list_items(bank: Bank, *, search: str = "", page: str | None = None) -> List
     words = search.replace("\0", " ").split()[:MOST_WORDS]
     positions: Sequence[int]
     if words:
-        found = bank.items.alias(option_texts=Cast("options", TextField()))
-        positions = list(found.filter(*map(_holds, words)).values_list("position", flat=True))
+        found = _texts(edition_of(bank))
+        for word in map(str.casefold, words):
+            found = [row for row in found if word in row[1]]
+        positions = [position for position, _ in found]
     else:
         last = bank.items.values_list("position", flat=True).last()
         positions = range(0 if last is None else last + 1)
@@ -44,16 +43,11 @@ def page_of(item: BankItem) -> int:
     return item.position // ITEMS_PER_PAGE + 1
 
 
-def _holds(word: str) -> Q:
-    texts = dict.fromkeys(SEARCHED, word) | {"option_texts": to_json(word)[1:-1]}
-    # LIKE is quicker, but SQLite, and PostgreSQL in the C locale, take Ü and ü for two letters.
-    lookups = [
-        (f"{name}__icontains", text) if word.isascii() else (f"{name}__regex", _any_case(text))
-        for name, text in texts.items()
+@once_per_edition
+def _texts(edition: Edition) -> list[tuple[int, str]]:
+    """Each item's position and words. Searching these is many times quicker than SQL's LIKE."""
+    rows = BankItem.objects.filter(bank=edition.bank_id)
+    return [
+        (position, "\n".join([*texts, *options.values()]).casefold())
+        for position, options, *texts in rows.values_list("position", "options", *SEARCHED)
     ]
-    return Q(*lookups, _connector=Q.OR)
-
-
-def _any_case(text: str) -> str:
-    spellings = (sorted({letter, letter.lower(), letter.upper()}) for letter in text)
-    return "".join(f"(?:{'|'.join(map(re.escape, each))})" for each in spellings)

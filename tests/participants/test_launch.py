@@ -4,6 +4,7 @@ import pytest
 from django.contrib.auth.models import Permission
 from django.db.models import F
 from django.urls import reverse
+from django.utils import timezone
 
 from core.models import Job
 from experiments.presets import preset_text
@@ -148,6 +149,7 @@ def test_a_changed_study_or_bank_needs_new_bots():
 
     opened = open_study(draft)
     BankItem.objects.filter(bank=Bank.objects.get(name="starter")).last().delete()
+    Bank.objects.update(edited_at=timezone.now())  # as every import or edit does
     assert not gather(draft)[1].finished
     assert gather(opened)[1].finished  # it keeps its frozen bank
 
@@ -200,3 +202,18 @@ def test_who_may_look_and_who_may_run_bots(client, admin_client, django_user_mod
     assert client.get(address("launch_progress", study, 1)).status_code == 403
     assert admin_client.get(address("launch_bots", study)).status_code == 405
     assert not Job.objects.exists()
+
+
+def test_a_presets_english_is_noticed_in_a_study_in_another_language():
+    english = preset_text("judge-advisor", "study")
+    assert "Language" not in [
+        e.title for e in checklist(read_study(english, "s").design, Evidence())
+    ]
+    found = line("Language", f"{english}language: de\n")
+    places = [detail.partition(":")[0] for detail in found.details]
+    assert found.state == "warns"
+    assert {"The title", "Step “consent”", "Step “comprehension”"} <= set(places)
+    assert "Step “main”" not in places
+
+    own = study_text(CONSENT | {"text": "Sind Sie damit einverstanden?"}, advice(), language="ja")
+    assert line("Language", own).state == "passes"
