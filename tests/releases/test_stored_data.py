@@ -1,36 +1,38 @@
 """What a release stored opens, whole, in every later one."""
 
 import csv
-import os
 import sqlite3
-import subprocess
-import sys
 from contextlib import closing
+from io import BytesIO
 from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
+from ruamel.yaml import YAML
 
 from experiments.studyfile.reader import read_study
-from tests.support.site import COMMAND
+from tests.releases import errands
+from tests.support.site import Site
 
-RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/database.sql"))
+HERE = Path(__file__).parent
+RELEASES = sorted(path.parent for path in HERE.glob("*/database.sql"))
+WITH_WORKBENCH = [release for release in RELEASES if (release / "pages.yaml").exists()]
 
-FINISH_EVERY_RUN = """
-from django.utils import timezone
-from experiments.paradigms.base import Client
-from experiments.simulation import Judge, Population, respond
-from experiments.versions import banks_of, design_of
-from participants import playing
 
-for run in Run.objects.filter(ending=""):
-    population = Population(design_of(run.version_id), banks_of(run.version_id), Judge())
-    bot = population.member(run.condition, "later")
-    state = playing.current_state(run.token, timezone.now())
-    while state["screen"]["type"] != "end":
-        action, _ = respond(bot, state["screen"])
-        state = playing.act(run.token, state["seq"], action, Client(), timezone.now())
-    print(state["screen"]["status"])
-"""
+@pytest.fixture
+def upgraded(release, tmp_path):
+    """The release's database, migrated by today's code."""
+    (tmp_path / "home").mkdir()
+    with closing(sqlite3.connect(tmp_path / "home" / "relylab.sqlite3")) as database:
+        database.executescript((release / "database.sql").read_text(encoding="utf-8"))
+    site = Site(tmp_path, database_url="")
+    with site.shell:
+        site.cli("study", "dump", "kept")
+        yield site
+
+
+def for_each(releases):
+    return pytest.mark.parametrize("release", releases, ids=lambda path: path.name)
 
 
 def read_csv(path):
@@ -38,20 +40,41 @@ def read_csv(path):
         return list(csv.DictReader(file))
 
 
-@pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
-def test_its_study_file_reads_its_data_exports_and_its_unfinished_runs_go_on(release, tmp_path):
-    assert read_study((release / "study.yaml").read_text(), "study.yaml").design.slug == "kept"
-    with closing(sqlite3.connect(tmp_path / "relylab.sqlite3")) as database:
-        database.executescript((release / "database.sql").read_text())
-    how = {"env": os.environ | {"RELYLAB_HOME": str(tmp_path), "DATABASE_URL": ""}, "text": True}
+@for_each(RELEASES)
+def test_its_study_file_reads_its_data_exports_and_its_unfinished_runs_go_on(release, upgraded):
+    text = (release / "study.yaml").read_text(encoding="utf-8")
+    assert read_study(text, "study.yaml").design.slug == "kept"
 
-    for table in ("trials", "participants"):
-        out = tmp_path / f"{table}.csv"
-        export = [COMMAND, "export", "kept", "--source=simulated", "--table", table, "--out", out]
-        subprocess.run(export, check=True, **how)
-        for then, now in zip(read_csv(release / out.name), read_csv(out), strict=True):
-            del then["status"]  # a run expires with time
+    for export in release.glob("*.csv"):
+        rows = upgraded.rows("kept", export.stem, "--source=simulated")
+        for then, now in zip(read_csv(export), rows, strict=True):
+            then.pop("status", None)  # a run expires with time
             assert now.items() >= then.items()
 
-    shell = [sys.executable, "-m", "django", "shell", "--settings=config.settings", "-v0", "-c"]
-    assert subprocess.check_output([*shell, FINISH_EVERY_RUN], **how).split() == ["completed"] * 2
+    assert upgraded.call(errands.finish_every_run) == ["completed"] * 2
+
+
+@for_each(WITH_WORKBENCH)
+def test_its_accounts_open_the_same_pages_and_its_versions_and_jobs_stand(release, upgraded):
+    pages = YAML(typ="safe").load(release / "pages.yaml")
+    seen = {name: upgraded.call(errands.visit, name, list(pages)) for name in pages["/admin/"]}
+    assert {path: [name for name in seen if seen[name][path][0] == 200] for path in pages} == pages
+
+    def content(account, ending):
+        return next(page for path, (_, page) in seen[account].items() if path.endswith(ending))
+
+    assert "<title>Schätzen</title>" in content("analyst", "/reports/2/").decode()
+    assert "Excluded as an example." in content("editor", "/run/2/change/").decode()
+    export = ZipFile(BytesIO(content("analyst", "with_ids=on")))
+    assert any(b"link,simulated-early" in export.read(name) for name in export.namelist())
+
+    # Resuming freezes the study anew, with its edited bank, and must arrive at the same version.
+    upgraded.cli("study", "open", "kept")
+    current, digests = upgraded.call(errands.digests)
+    stored = sorted({row["version"] for row in read_csv(release / "participants.csv")})
+    assert [f"v{number}-{digest[:8]}" for number, digest in enumerate(digests, 1)] == stored
+    assert current == digests[-1]
+
+    # The last two were running and waiting.
+    statuses = ["done", "done", "failed", "cancelled", "done", "done"]
+    assert upgraded.call(errands.finish_every_job) == statuses

@@ -1,0 +1,58 @@
+"""What the tests do on a release's database, through `Site.call`.
+
+Each imports what it needs when it is called, by which time Django has been set up.
+"""
+
+
+def finish_every_run():
+    from django.utils import timezone
+
+    from experiments.paradigms.base import Client
+    from experiments.simulation import Judge, Population, respond
+    from experiments.versions import banks_of, design_of
+    from participants import playing
+    from participants.models import Run
+
+    endings = []
+    for run in Run.objects.filter(ending=""):
+        population = Population(design_of(run.version_id), banks_of(run.version_id), Judge())
+        bot = population.member(run.condition, "later")
+        state = playing.current_state(run.token, timezone.now())
+        while state["screen"]["type"] != "end":
+            action, _ = respond(bot, state["screen"])
+            state = playing.act(run.token, state["seq"], action, Client(), timezone.now())
+        endings.append(state["screen"]["status"])
+    return endings
+
+
+def finish_every_job():
+    from core.models import Job
+    from tests.support.jobs import let_leases_lapse, perform_all
+
+    let_leases_lapse()
+    perform_all()
+    return list(Job.objects.order_by("pk").values_list("status", flat=True))
+
+
+def digests():
+    """The current version's, and for each version what today's code makes of its file and banks."""
+    from experiments.studies import find_study
+    from experiments.studyfile.reader import read_study
+    from experiments.versions import banks_of, digest_of
+
+    study = find_study("kept")
+    return study.version_id, [
+        digest_of(read_study(version.text, "study.yaml").design, banks_of(version.digest))
+        for version in study.versions.all()
+    ]
+
+
+def visit(account, paths):
+    """Each page's status and content."""
+    from django.contrib.auth.models import User
+    from django.test import Client
+
+    client = Client()
+    client.force_login(User.objects.get(username=account))
+    responses = {path: client.get(path, follow=True) for path in paths}
+    return {path: (each.status_code, each.getvalue()) for path, each in responses.items()}
