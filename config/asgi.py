@@ -3,6 +3,7 @@
 import os
 
 from a2wsgi import WSGIMiddleware
+from channels.routing import ProtocolTypeRouter
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 
@@ -11,9 +12,14 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
 # and holds a streamed export in memory.
 pages = WSGIMiddleware(get_wsgi_application(), workers=settings.PAGE_THREADS)  # type: ignore[arg-type]
 
-from core.jobs.worker import start_thread  # noqa: E402 (models can be imported only now)
+from config import sockets  # noqa: E402 (models can be imported only now)
+from core.jobs.worker import start_thread  # noqa: E402
+from participants import hints  # noqa: E402
 from participants.asgi import ActFirst  # noqa: E402
 
-application = ActFirst(pages, threads=settings.ACT_THREADS)
+everything_else = ProtocolTypeRouter(
+    {"http": pages, "websocket": sockets.application, "lifespan": hints.lifespan}
+)
+application = ActFirst(everything_else, threads=settings.ACT_THREADS)
 
 start_thread()

@@ -34,6 +34,7 @@ if PUBLIC_URL:
 PAGE_THREADS = 8
 ACT_THREADS = 4
 JOB_THREADS = 1
+SOCKET_THREADS = 1
 
 DATABASES: dict[str, Any]
 if _database_url := os.environ.get("DATABASE_URL"):
@@ -42,7 +43,7 @@ if _database_url := os.environ.get("DATABASE_URL"):
     DATABASES = {"default": dj_database_url.parse(_database_url, conn_health_checks=True)}
     DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {
         "min_size": 1,
-        "max_size": PAGE_THREADS + ACT_THREADS + JOB_THREADS + 2,
+        "max_size": PAGE_THREADS + ACT_THREADS + JOB_THREADS + SOCKET_THREADS + 2,
         "timeout": 10,
     }
 else:
@@ -65,6 +66,16 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 REDIS_URL = os.environ.get("REDIS_URL", "")
 CELERY_BROKER_URL = REDIS_URL or "memory://"
 CELERY_BEAT_SCHEDULE_FILENAME = str(HOME / "celery-schedule")
+
+CHANNEL_LAYERS: dict[str, Any] = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer"}}
+if REDIS_URL:
+    # Publish and subscribe stores nothing, which suits hints.
+    CHANNEL_LAYERS["default"] = {
+        "BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer",
+        "CONFIG": {"hosts": [REDIS_URL], "prefix": "relylab"},
+    }
+# How long an open monitor waits for a hint before it looks anyway.
+MONITOR_POLL_SECONDS = 5
 
 INSTALLED_APPS = [
     "unfold",
@@ -140,8 +151,12 @@ LOGGING = {
     },
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "redacted"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    # A full study or a stale tab is no news to whoever runs the server.
-    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
+    "loggers": {
+        # A full study or a stale tab is no news to whoever runs the server.
+        "django": {"handlers": [], "level": "ERROR"},
+        # It would log a traceback every second while Redis is down. `hints` says so once.
+        "channels_redis.pubsub": {"level": "CRITICAL"},
+    },
 }
 
 UNFOLD = look.UNFOLD

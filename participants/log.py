@@ -5,9 +5,10 @@ The statements are the same on SQLite and PostgreSQL, and none grows with the le
 
 import json
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 from django.db import connection, transaction
+from django.db.models import DurationField
 
 from core.fields import to_json
 from experiments.engine import Move, Play, Progress
@@ -15,12 +16,14 @@ from experiments.paradigms.base import Json
 from experiments.planning import Planned
 from experiments.studyfile.design import Design
 from experiments.versions import design_of
-from participants.models import Event, PlanEntry
+from participants.checks import failed_in
+from participants.hints import hint
+from participants.models import BrowserError, Event, PlanEntry, Status
 
 # The next entry comes along, since an action usually leads to it.
 READ_RUN = """
-    SELECT run.id, run.version_id, run.condition, run.seed, run.source, run.code, run.progress,
-           plan.position, plan.entry, plan.preload
+    SELECT run.id, run.study_id, run.version_id, run.condition, run.seed, run.source, run.code,
+           run.started_at, run.progress, plan.position, plan.entry, plan.preload
     FROM participants_run run
     LEFT JOIN participants_planentry plan
         ON plan.run_id = run.id AND plan.position BETWEEN run.position AND run.position + 1
@@ -28,16 +31,22 @@ READ_RUN = """
 """
 ADVANCE_RUN = """
     UPDATE participants_run
-    SET progress = %s, seq = %s, position = %s, ending = %s,
+    SET progress = %s, seq = %s, position = %s, step = %s,
         late = (late OR expires_at <= %s), last_seen_at = %s, expires_at = %s
     WHERE id = %s AND seq = %s
 """
+# A statement of its own, since SQLite rewrites the indexes of every column that is set.
+END_RUN = ADVANCE_RUN.replace("SET", "SET ending = %s, duration = %s,")
 ADD_EVENT = """
     INSERT INTO participants_event (run_id, seq, step, screen, action, client, received_at)
     VALUES (%s, %s, %s, %s, %s, %s, %s)
 """
 ADD_TRIAL = "INSERT INTO participants_trial (run_id, number, data) VALUES (%s, %s, %s)"
 ADD_ANSWERS = "INSERT INTO participants_answers (run_id, seq, data) VALUES (%s, %s, %s)"
+ADD_FAILED_CHECK = """
+    INSERT INTO participants_failedcheck (run_id, step, kind) VALUES (%s, %s, %s)
+    ON CONFLICT DO NOTHING
+"""
 
 
 class NoSuchRun(Exception):
@@ -49,11 +58,13 @@ class OpenRun:
     """A run as it stood when it was read."""
 
     id: int
+    study_id: int
     design: Design
     condition: str
     seed: str
     source: str
     code: str
+    started_at: datetime
     progress: Progress
     nearby: dict[int, Planned]
 
@@ -75,14 +86,17 @@ def read_run(token: str) -> OpenRun:
         rows = cursor.fetchall()
     if not rows:
         raise NoSuchRun
-    run_id, version, condition, seed, source, code, progress = rows[0][:7]
+    run_id, study_id, version, condition, seed, source, code, started, progress = rows[0][:9]
     nearby = {
         position: Planned(json.loads(entry), json.loads(preload))
         for *_, position, entry, preload in rows
         if position is not None
     }
-    progress = Progress.model_validate_json(progress)
-    return OpenRun(run_id, design_of(version), condition, seed, source, code, progress, nearby)
+    design, progress = design_of(version), Progress.model_validate_json(progress)
+    started = started.replace(tzinfo=started.tzinfo or UTC)  # SQLite's have no zone
+    return OpenRun(
+        run_id, study_id, design, condition, seed, source, code, started, progress, nearby
+    )
 
 
 def append(run: OpenRun, move: Move, action: Json, client: Json, now: datetime) -> bool:
@@ -92,11 +106,15 @@ def append(run: OpenRun, move: Move, action: Json, client: Json, now: datetime) 
     expiry = connection.ops.adapt_datetimefield_value(
         now + timedelta(minutes=run.design.idle_minutes)
     )
-    standing = (after.model_dump_json(), after.seq, after.position, after.ending or "")
+    steps = run.design.condition(run.condition).steps
+    step = move.step if after.ending else steps[after.order[after.step]].name
+    standing = (after.model_dump_json(), after.seq, after.position, step)
+    ending = _ending(run, move, now)
     event = (run.id, seq, move.step, to_json(move.screen), to_json(action), to_json(client), at)
 
     with transaction.atomic(), connection.cursor() as cursor:
-        cursor.execute(ADVANCE_RUN, [*standing, at, at, expiry, run.id, seq])
+        advance = END_RUN if ending else ADVANCE_RUN
+        cursor.execute(advance, [*ending, *standing, at, at, expiry, run.id, seq])
         if cursor.rowcount == 0:
             return False
         cursor.execute(ADD_EVENT, event)
@@ -104,7 +122,20 @@ def append(run: OpenRun, move: Move, action: Json, client: Json, now: datetime) 
             cursor.execute(ADD_TRIAL, [run.id, row["trial"], to_json(row)])
         if move.answers:
             cursor.execute(ADD_ANSWERS, [run.id, seq, to_json(move.answers)])
+            for kind in failed_in(move, left_the_step=bool(after.ending) or step != move.step):
+                cursor.execute(ADD_FAILED_CHECK, [run.id, move.step, kind.value])
+        if after.ending == Status.DECLINED:  # only the refusal is kept
+            BrowserError.objects.filter(run_id=run.id).delete()
+    hint(run.study_id, run.source)
     return True
+
+
+def _ending(run: OpenRun, move: Move, now: datetime) -> list[object]:
+    """END_RUN's own parameters, if the move ends the run."""
+    if not move.progress.ending:
+        return []
+    duration = DurationField().get_db_prep_value(now - run.started_at, connection)
+    return [move.progress.ending, duration]
 
 
 def logged_action(run: OpenRun, seq: int) -> Json | None:

@@ -72,16 +72,22 @@ class Run(models.Model):
     recruiter_id = models.CharField("recruiter's ID", max_length=LONGEST_ID)
     recruiter_params = JSONTextField()
 
-    # `progress` is the engine's. These three repeat parts of it, for SQL to use.
+    # `progress` is the engine's. These four repeat parts of it, for SQL to use.
     progress = JSONTextField()
     seq = models.PositiveIntegerField(default=0)
     position = models.PositiveIntegerField(default=0)
     ending = models.CharField(max_length=12, blank=True)
+    step = models.TextField(
+        blank=True,
+        default="",
+        help_text="Where it stands or ended. Empty until its first response.",
+    )
 
     late = models.BooleanField(default=False, help_text="Came back after the run had expired.")
     started_at = models.DateTimeField()
     last_seen_at = models.DateTimeField()
     expires_at = models.DateTimeField()
+    duration = models.DurationField(null=True, blank=True, help_text="Empty until it ends.")
 
     objects = RunQuerySet.as_manager()
 
@@ -90,6 +96,12 @@ class Run(models.Model):
             models.UniqueConstraint(
                 fields=["study", "source", "recruiter", "recruiter_id"], name="one_run_per_person"
             )
+        ]
+        # None has a column that every response changes, since each would then write to it too.
+        indexes = [
+            models.Index(fields=["study", "source", "ending", "condition"], name="runs_by_ending"),
+            models.Index(fields=["study", "source", "ending", "duration"], name="runs_by_duration"),
+            models.Index(fields=["study", "source", "started_at"], name="runs_by_arrival"),
         ]
 
     def __str__(self) -> str:
@@ -160,6 +172,51 @@ class Answers(models.Model):
 
     def __str__(self) -> str:
         return f"answers {self.seq}"
+
+
+class FailedCheck(models.Model):
+    """That a run failed in this way at this step, once or more. It repeats part of `Answers`."""
+
+    class Kind(models.TextChoices):
+        FIRST_TRY = "first_try", "Comprehension check: wrong at the first try"
+        EVERY_TRY = "every_try", "Comprehension check: wrong at every try"
+        ATTENTION = "attention", "Failed an attention check"
+
+    run = models.ForeignKey(
+        Run, on_delete=models.CASCADE, related_name="failed_checks", db_index=False
+    )
+    step = models.TextField()
+    kind = models.CharField(max_length=10, choices=Kind)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["run", "step", "kind"], name="one_failure_per_kind")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.kind} at {self.step}"
+
+
+class BrowserError(models.Model):
+    """An error in a run's page. Its text comes from the browser, and is in no export."""
+
+    run = models.ForeignKey(
+        Run, on_delete=models.CASCADE, related_name="browser_errors", db_index=False
+    )
+    number = models.PositiveSmallIntegerField()
+    message = models.TextField()
+    place = models.TextField(blank=True, help_text="The script, and its line.")
+    step = models.TextField(blank=True)
+    browser = models.CharField(max_length=20)
+    received_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["run", "number"], name="one_error_per_number")
+        ]
+
+    def __str__(self) -> str:
+        return self.message
 
 
 class Remark(models.Model):

@@ -12,11 +12,12 @@ from pydantic_core import from_json
 from core.fields import to_json
 from experiments.declare import Model
 from experiments.paradigms.base import Client, InvalidAction, Json, parse_action
-from participants import playing
+from participants import browser_errors, playing
 from participants.log import NoSuchRun
 
 LARGEST_BODY = 2_000_000
 LARGEST_CLIENT = 10_000
+LARGEST_ERROR = 10_000
 # The token in the address is the run's only key, so no other site and no cache may see it.
 PRIVATE_HEADERS = {"Cache-Control": "no-store", "Referrer-Policy": "no-referrer"}
 
@@ -47,6 +48,11 @@ class ActRequest(Model):
     client: Client | None = None
 
 
+class ErrorReport(Model):
+    message: str = Field(pattern=r"\S")
+    place: str = ""
+
+
 def state(token: str) -> Reply:
     return _reply(lambda: playing.current_state(token, timezone.now()))
 
@@ -60,8 +66,27 @@ def act(token: str, content_type: str, body: bytes) -> Reply:
     return _reply(apply)
 
 
+def report_error(token: str, content_type: str, body: bytes, user_agent: str) -> Reply:
+    def record() -> Json:
+        data = _read_json(content_type, body, '{"message": ..., "place": ...}')
+        report = parse_action(ErrorReport, data)
+        browser_errors.record(token, report.message, report.place, user_agent)
+        return {}
+
+    if len(body) > LARGEST_ERROR:
+        return Reply(413, {"error": f"A report may hold at most {LARGEST_ERROR:,} bytes."})
+    return _reply(record)
+
+
 def _read_request(content_type: str, body: bytes) -> ActRequest:
-    # Another site's form can't send this type, which is why the route needs no CSRF token.
+    data = _read_json(content_type, body, '{"seq": ..., "action": {...}}')
+    if len(to_json(data.get("client"))) > LARGEST_CLIENT:
+        raise InvalidAction(f"client: it may hold at most {LARGEST_CLIENT:,} characters.")
+    return parse_action(ActRequest, data)
+
+
+def _read_json(content_type: str, body: bytes, shape: str) -> Json:
+    # Another site's form can't send this type, which is why the routes need no CSRF token.
     if content_type.partition(";")[0].strip().lower() != "application/json":
         raise InvalidAction("Send JSON, with the header Content-Type: application/json.")
     try:
@@ -70,10 +95,8 @@ def _read_request(content_type: str, body: bytes) -> ActRequest:
     except ValueError as error:
         raise InvalidAction(f"This isn't valid JSON: {error}.") from error
     if not isinstance(data, dict):
-        raise InvalidAction('Send {"seq": ..., "action": {...}}.')
-    if len(to_json(data.get("client"))) > LARGEST_CLIENT:
-        raise InvalidAction(f"client: it may hold at most {LARGEST_CLIENT:,} characters.")
-    return parse_action(ActRequest, data)
+        raise InvalidAction(f"Send {shape}.")
+    return data
 
 
 def _reply(work: Callable[[], Json]) -> Reply:

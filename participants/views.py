@@ -20,6 +20,7 @@ from experiments.versions import design_of
 from participants import log, protocol
 from participants.arrivals import Arrival, Refused, read_arrival
 from participants.entry import check_door, find_run, start_run
+from participants.hints import hint
 from participants.languages import browser_language
 from participants.models import Run, Source
 from participants.pages import browser_strings, page
@@ -59,6 +60,7 @@ def start(request: HttpRequest, slug: str) -> HttpResponse:
     design = _live_design(study)
     try:
         run = start_run(study, _arrival(request, study, design))
+        hint(study.pk, run.source)
         return _send_to_run(request, run, study)
     except Refused as refusal:
         status = 400 if refusal.reason in ("no_id", "bad_id") else 403
@@ -104,6 +106,13 @@ def act(request: HttpRequest, token: str) -> HttpResponse:
     if len(body) > protocol.LARGEST_BODY:
         return _json(protocol.TOO_LARGE)
     return _json(protocol.act(token, request.content_type or "", body))
+
+
+@open_to_recruiters
+@require_POST
+def report_error(request: HttpRequest, token: str) -> HttpResponse:
+    body, browser = request.read(protocol.LARGEST_ERROR + 1), request.headers.get("User-Agent", "")
+    return _json(protocol.report_error(token, request.content_type or "", body, browser))
 
 
 def _paradigm_file(name: str, ending: str) -> bytes:

@@ -44,8 +44,8 @@ def serve(demo: bool, host: str, port: int) -> None:
 
     # The access log stays off, since addresses hold tokens and recruiters' IDs.
     config = uvicorn.Config(
-        application, lifespan="off", ws="none", access_log=False, log_config=None,
-        timeout_graceful_shutdown=10,
+        application, lifespan="on", ws="websockets-sansio", ws_max_size=1024, access_log=False,
+        log_config=None, timeout_graceful_shutdown=10,
     )  # fmt: skip
     click.echo("\n".join([*lines, "", "Press Ctrl+C to stop."]))
     try:

@@ -140,6 +140,7 @@ async function resume() {
 
 function giveUp(error) {
   console.error(error);
+  dispatchEvent(new ErrorEvent("error", { error })); // for faults.js
   alertWith(gettext("Something went wrong. Please reload this page. Your answers are kept."));
 }
 

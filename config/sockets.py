@@ -1,0 +1,20 @@
+"""Every WebSocket route. Each checks its own permission, as the admin's pages do."""
+
+from typing import Any
+
+from channels.routing import URLRouter
+from django.urls import path, re_path
+
+from analysis.monitor.consumer import MonitorConsumer
+
+SOCKETS: list[Any] = [
+    path("admin/experiments/study/<int:pk>/monitor/socket/", MonitorConsumer.as_asgi()),
+]
+
+
+async def refuse(scope: Any, receive: Any, send: Any) -> None:
+    await receive()
+    await send({"type": "websocket.close"})
+
+
+application = URLRouter([*SOCKETS, re_path("", refuse)])  # type: ignore[arg-type]
