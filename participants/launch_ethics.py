@@ -1,12 +1,9 @@
 """What a condition tells its participants, and what it keeps from them."""
 
-from functools import cache
-
 from experiments.paradigms.consent import Consent
 from experiments.paradigms.reading import Debrief
-from experiments.presets import preset_text, presets
+from experiments.presets import preset_designs
 from experiments.studyfile.design import Condition
-from experiments.studyfile.reader import read_study
 
 
 def deceptions(condition: Condition) -> list[str]:
@@ -42,7 +39,5 @@ def _texts(condition: Condition, kind: type[Consent | Debrief]) -> set[str]:
     return {" ".join(page.settings.text.split()) for page in pages}
 
 
-@cache
 def _preset_conditions() -> list[Condition]:
-    files = [read_study(preset_text(each.name, each.name), each.name) for each in presets()]
-    return [condition for file in files for condition in file.design.conditions]
+    return [condition for design in preset_designs() for condition in design.conditions]

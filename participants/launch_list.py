@@ -4,10 +4,13 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from math import ceil
 from statistics import median
+from textwrap import shorten
 from typing import Literal
 
+from experiments.languages import shipped_as
 from experiments.studyfile.design import Design
 from participants import launch_ethics as ethics
+from participants.launch_language import english_left
 from participants.launch_pay import Cost, about_bonus, costs
 from participants.models import Source
 
@@ -51,6 +54,7 @@ def checklist(design: Design | None, evidence: Evidence) -> list[Line]:
         _pay(design, evidence),
         _consent(design),
         _debrief(design),
+        *([] if shipped_as(design.language) == "en" else [_language(design)]),
         _contact(design),
         _code(design),
     ]
@@ -146,6 +150,15 @@ def _debrief(design: Design) -> Line:
         return Line("Debrief", "warns", why, "edit", facts)
     why = "There is a debrief wherever people may be misled. Make sure that it tells them:"
     return Line("Debrief", "passes", why, details=facts)
+
+
+def _language(design: Design) -> Line:
+    if left := english_left(design):
+        why = f"The study's language is '{design.language}', but a preset's English remains:"
+        details = [f"{place}: {shorten(text, 70, placeholder='…')}" for place, text in left.items()]
+        return Line("Language", "warns", why, "edit", details)
+    why = "None of a preset's English sentences is left. Check your questions' language yourself."
+    return Line("Language", "passes", why)
 
 
 def _contact(design: Design) -> Line:

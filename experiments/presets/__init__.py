@@ -9,6 +9,8 @@ from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
+from experiments.rules import as_number
+from experiments.studyfile.design import Design
 from experiments.studyfile.reader import read_study
 from experiments.studyfile.spec import Slug
 from relylab.errors import UserError, suggest
@@ -34,6 +36,11 @@ def presets() -> list[Preset]:
     return found
 
 
+@cache
+def preset_designs() -> list[Design]:
+    return [read_study(preset_text(each.name, each.name), each.name).design for each in presets()]
+
+
 def preset_text(name: str, slug: str) -> str:
     """Presets are edited as text, here and below, to keep their comments."""
     names = [path.stem for path in FOLDER.glob("*.yaml")]
@@ -48,7 +55,7 @@ def preset_text(name: str, slug: str) -> str:
 
 
 def on_bank(text: str, bank: str, items: Sequence[Item]) -> tuple[str, list[str]]:
-    """The preset on another bank, and a note on each change that the bank made necessary."""
+    """The preset on another bank, and a note on each change or misfit that the bank brings."""
     text, uses = re.subn(r"(?m)(?<= bank: )starter[\w-]*$", lambda _: _scalar(bank), text)
     if not uses:
         return text, [f"This preset makes its own items, so it doesn't use '{bank}'."]
@@ -68,7 +75,42 @@ def on_bank(text: str, bank: str, items: Sequence[Item]) -> tuple[str, list[str]
         notes.append(
             "The bank has no ai_answer, so the adviser is simulated. Say so in the debrief."
         )
+    if misfit := _misfit(text, items, least=sum(practice) + 1):
+        notes.insert(0, f"The bank '{bank}' doesn't suit this preset. {misfit}")
     return text, notes
+
+
+def _misfit(text: str, items: Sequence[Item], *, least: int) -> str | None:
+    """The cause and the remedy, in terms of the bank. The study's checks speak of settings."""
+    others = [item for item in items if item.options or as_number(item.answer) is None]
+    if "estimates: true" in text:
+        if others:
+            has = "options to choose from" if others[0].options else "an answer that is no number"
+            return (
+                f"People estimate numbers here, but item '{others[0].id}' has {has}. Use a bank "
+                "of numeric questions, or start again from a preset about choices."
+            )
+    elif items and not others:
+        return (
+            "Its answers are numbers, which people would have to type exactly. To have them "
+            "estimated, start again from the estimation preset."
+        )
+    elif "{kind: recorded}  #" not in text:  # the adviser has just been made a simulated one
+        for item in items:
+            if not (item.options or item.column("wrong_answer")):
+                return (
+                    f"Item '{item.id}' has no options and no ai_answer, so the adviser has no "
+                    "wrong answer to give. Add either to the bank, or a column wrong_answer."
+                )
+    elif lacking := [i for i in items if i.ai_answer is None or i.ai_confidence is None]:
+        column = "ai_answer" if lacking[0].ai_answer is None else "ai_confidence"
+        return (
+            f"It uses the AI's answer and confidence, but item '{lacking[0].id}' has no {column}. "
+            "Add it to the bank."
+        )
+    if len(items) < least:
+        return f"It takes at least {least} items, with practice, and the bank has {len(items)}."
+    return None
 
 
 def _scalar(text: str) -> str:
