@@ -34,6 +34,8 @@ class Progress(BaseModel):
     earned: dict[str, Decimal] = {}
     """Points, by step."""
     ending: Ending | None = None
+    skipped: int = 0
+    """How many steps a preview left out, by starting midway."""
 
     @property
     def position(self) -> int:
@@ -80,10 +82,14 @@ class Scene(NamedTuple):
         return ceil((wake - now).total_seconds() * 1000) if wake and wake > now else None
 
 
-def begin(condition: Condition, plan: Plan, now: datetime) -> Progress:
+def begin(condition: Condition, plan: Plan, now: datetime, *, at: str | None = None) -> Progress:
+    """`at` names the step to start from, if not the first."""
     progress = Progress(
         order=plan.order, lengths=plan.lengths, step_began=now, entry_began=now, screen_began=now
     )
+    if at is not None:
+        names = [condition.steps[place].name for place in plan.order]
+        progress.step = progress.skipped = names.index(at)
     _skip_to_due_step(condition.steps, progress, now)
     return progress
 
@@ -168,8 +174,17 @@ def _skip_to_due_step(steps: Sequence[Step], progress: Progress, now: datetime) 
     """Leave a step that is used up, and pass over those whose `when` doesn't hold."""
     while progress.step < len(progress.order):
         has_entries_left = progress.entry < progress.lengths[progress.step]
-        if has_entries_left and steps[progress.order[progress.step]].is_due(progress.answers):
+        if has_entries_left and _is_due(steps, progress):
             return
         progress.step, progress.entry, progress.state = progress.step + 1, 0, {}
         progress.step_began = now
     progress.ending = "completed"
+
+
+def _is_due(steps: Sequence[Step], progress: Progress) -> bool:
+    """An answer that a preview had no chance to give hides no step."""
+    step = steps[progress.order[progress.step]]
+    if skipped := tuple(f"{steps[place].name}." for place in progress.order[: progress.skipped]):
+        asked = {name: rule for name, rule in step.when.items() if not name.startswith(skipped)}
+        step = step.model_copy(update={"when": asked})
+    return step.is_due(progress.answers)

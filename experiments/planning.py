@@ -65,12 +65,16 @@ def draw_plan(
     seed: str,
     slot: int = 0,
     exposure: Exposure | None = None,
+    as_listed: bool = False,
 ) -> Plan:
-    """`slot` numbers the condition's places from 0, and decides the counterbalancing."""
+    """`slot` numbers the condition's places from 0, and decides the counterbalancing.
+
+    With `as_listed`, every loop's passes come in the file's order.
+    """
     draw = new_draw(condition, banks, seed=seed, slot=slot, exposure=exposure)
     # Drawn in the file's order for everyone, so that `study check` has tried this very sequence.
     drawn = [entries_of(step, draw) for step in condition.steps]
-    order = _play_order(condition, slot, draw.rng)
+    order = listed_order(condition) if as_listed else _drawn_order(condition, slot, draw.rng)
 
     played = [(condition.steps[place], entry) for place in order for entry in drawn[place]]
     media = [list(step.paradigm.media(entry)) for step, entry in played]
@@ -84,8 +88,16 @@ def draw_plan(
     return Plan(order, [len(drawn[place]) for place in order], entries)
 
 
-def _play_order(condition: Condition, slot: int, rng: Random) -> list[int]:
+def listed_order(condition: Condition) -> list[int]:
+    return _play_order(condition, [range(loop.passes) for loop in condition.loops])
+
+
+def _drawn_order(condition: Condition, slot: int, rng: Random) -> list[int]:
     passes = [order_for(loop.order, loop.passes, slot, rng) for loop in condition.loops]
+    return _play_order(condition, passes)
+
+
+def _play_order(condition: Condition, passes: Sequence[Sequence[int]]) -> list[int]:
     loop_starts: dict[int, int] = {}
     keys = []
     for place, step in enumerate(condition.steps):

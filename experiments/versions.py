@@ -14,21 +14,45 @@ from experiments.studyfile.design import Design
 from experiments.studyfile.reader import StudyFile
 from stimuli.items import Item
 
+SCRATCH = 0
+"""The number of the copy that the Preview tab plays. Real versions count from 1."""
+
 
 def freeze(study: Study, file: StudyFile, banks: Banks) -> Version:
     """The version with this content, made if it is new. The caller holds the study's lock."""
+    version = unsaved_version(study, file, banks)
+    if stored := study.versions.filter(pk=version.pk).first():
+        return stored
+    version.number = study.versions.aggregate(number=Max("number", default=0))["number"] + 1
+    version.save(force_insert=True)
+    return version
+
+
+def unsaved_version(study: Study, file: StudyFile, banks: Banks) -> Version:
+    """It has no number yet. Its banks are stored."""
     bank_digests = {name: _digest(_content(items)) for name, items in banks.items()}
     for name, digest in bank_digests.items():
         frozen = FrozenBank.objects.only("digest")
         frozen.get_or_create(digest=digest, defaults={"items": partial(_content, banks[name])})
-
-    design = file.design.model_dump(mode="json")
-    latest = study.versions.aggregate(number=Max("number", default=0))["number"]
-    version, _ = study.versions.get_or_create(
+    return Version(
         digest=_version_digest(file.design, bank_digests),
-        defaults={"number": latest + 1, "text": file.text, "design": design, "banks": bank_digests},
+        study=study,
+        text=file.text,
+        design=file.design.model_dump(mode="json"),
+        banks=bank_digests,
     )
-    return version
+
+
+def as_scratch(version: Version) -> Version:
+    """An unsaved copy. Its digest is its own, so nothing done on it counts for the original."""
+    return Version(
+        digest=_digest(["scratch", version.digest]),
+        study_id=version.study_id,
+        number=SCRATCH,
+        text=version.text,
+        design=version.design,
+        banks=version.banks,
+    )
 
 
 def digest_of(design: Design, banks: Banks) -> str:

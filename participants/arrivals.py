@@ -60,11 +60,15 @@ class Arrival:
     condition: str | None = None
     """Only a preview or a bot can choose its condition, or its seed."""
     seed: str | None = None
+    step: str | None = None
+    """Where a run from the Preview tab starts. Such a run is scratch, and is never resumed."""
 
 
 def read_arrival(study: Study, query: Mapping[str, str], *, only: str | None = None) -> Arrival:
     """`only` is the one recruiter that the study takes, if it names one."""
     grant = _read_key(study, query["key"]) if "key" in query else {}
+    if "step" in grant:
+        return Arrival(Source.PREVIEW.value, "link", {}, **grant)
     given = {
         name: text
         for name, recruiter in RECRUITERS.items()
@@ -93,12 +97,21 @@ def entry_path(study: Study) -> str:
 
 def rehearsal_query(study: Study, source: Source, **choices: str | None) -> str:
     """The query that starts a new preview or simulated run. `choices` are `Arrival`'s."""
-    key = signing.dumps({"source": source, **choices}, salt=_salt(study))
+    key = _key(study, source=source, **choices)
     return urlencode({"participant": rehearsal_id(source), "key": key})
+
+
+def scratch_query(study: Study, condition: str, step: str) -> str:
+    """The query that starts a new preview at this step, each time that it is used."""
+    return urlencode({"key": _key(study, source=Source.PREVIEW, condition=condition, step=step)})
 
 
 def rehearsal_id(source: Source) -> str:
     return f"{source}-{secrets.token_hex(6)}"
+
+
+def _key(study: Study, **grant: str | None) -> str:
+    return signing.dumps(grant, salt=_salt(study))
 
 
 def _read_key(study: Study, key: str) -> dict[str, str]:

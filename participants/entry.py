@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
 from itertools import count
 from random import Random
@@ -13,13 +14,15 @@ from django.utils import timezone
 from core.secrets import readable_code
 from experiments.engine import begin
 from experiments.models import Study
-from experiments.planning import draw_plan
+from experiments.planning import Plan, draw_plan
 from experiments.studies import lock, rehearsal_version
-from experiments.studyfile.design import Cell, Design
+from experiments.studyfile.design import Cell, Condition, Design
 from experiments.versions import banks_of, design_of
-from participants.arrivals import Arrival, Reason, Refused
+from participants.arrivals import Arrival, Reason, Refused, rehearsal_id
 from participants.assignment import emptiest, with_room
 from participants.models import PlanEntry, Run, RunQuerySet, Source, Tally
+from participants.preview_runs import scratch_version
+from relylab.errors import UserError
 
 NOT_OPEN: dict[str, Reason] = {
     Study.Status.DRAFT: "not_open",
@@ -43,6 +46,8 @@ def check_door(study: Study, arrival: Arrival) -> None:
 
 def start_run(study: Study, arrival: Arrival, now: datetime | None = None) -> Run:
     """This person's run. One who has begun gets theirs back, even if the study has closed."""
+    if arrival.step is not None:
+        arrival = replace(arrival, recruiter_id=rehearsal_id(Source.PREVIEW))
     if run := find_run(study, arrival):
         return run
     with transaction.atomic():
@@ -54,6 +59,12 @@ def _live_version(study: Study) -> str:
     if study.status != Study.Status.OPEN or study.version_id is None:
         raise Refused(NOT_OPEN[study.status])
     return study.version_id
+
+
+def _version_for(study: Study, arrival: Arrival) -> str:
+    if arrival.source == Source.LIVE:
+        return _live_version(study)
+    return (rehearsal_version if arrival.step is None else scratch_version)(study).digest
 
 
 def _holders(study: Study, source: str, now: datetime) -> RunQuerySet:
@@ -73,16 +84,34 @@ def _free_slot(holders: RunQuerySet) -> int:
 def _open_cells(design: Design, held: dict[str, int], arrival: Arrival) -> Sequence[Cell]:
     if arrival.source != Source.LIVE:
         chosen = [cell for cell in design.conditions if cell.name == arrival.condition]
+        if arrival.step and arrival.step not in (s.name for cell in chosen for s in cell.steps):
+            raise UserError(
+                "The study has been edited, and no longer has this step in this condition. "
+                "Start again from its Preview tab."
+            )
         return chosen or design.conditions
     if cells := with_room(design.conditions, held, design.participants):
         return cells
     raise Refused("full")
 
 
+def _deal(
+    study: Study, arrival: Arrival, version: str, condition: Condition, seed: str, slot: int
+) -> Plan:
+    banks = banks_of(version)
+    if arrival.step is not None:
+        return draw_plan(condition, banks, seed=seed, slot=slot, as_listed=True)
+    tally, _ = Tally.objects.get_or_create(
+        study=study, source=arrival.source, condition=condition.name
+    )
+    plan = draw_plan(condition, banks, seed=seed, slot=slot, exposure=tally.exposure)
+    tally.save()
+    return plan
+
+
 def _create_run(study: Study, arrival: Arrival, now: datetime) -> Run:
     """The caller holds the study's lock, which makes the counts here exact."""
-    live = arrival.source == Source.LIVE
-    version = _live_version(study) if live else rehearsal_version(study).digest
+    version = _version_for(study, arrival)
     design = design_of(version)
     seed = arrival.seed or secrets.token_hex(16)
 
@@ -91,10 +120,8 @@ def _create_run(study: Study, arrival: Arrival, now: datetime) -> Run:
     condition = design.condition(cell.name)
 
     slot = _free_slot(_holders(study, arrival.source, now).filter(condition=cell.name))
-    tally, _ = Tally.objects.get_or_create(study=study, source=arrival.source, condition=cell.name)
-    plan = draw_plan(condition, banks_of(version), seed=seed, slot=slot, exposure=tally.exposure)
-    tally.save()
-    progress = begin(condition, plan, now)
+    plan = _deal(study, arrival, version, condition, seed, slot)
+    progress = begin(condition, plan, now, at=arrival.step)
 
     run = Run.objects.create(
         study=study,

@@ -1,56 +1,85 @@
-"""Trying a study in the admin, by hand or with bots."""
+"""Trying a study in the admin: the Preview tab, and the panel on the study's own page."""
 
 from typing import Any
-from urllib.parse import urlencode
 
+from django.contrib import messages
+from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import redirect
+from django.template.defaultfilters import pluralize
 from django.urls import reverse
-from django.views.decorators.http import require_POST
 
+from core.access import may
 from experiments.models import Study
-from experiments.studies import study_file
-from experiments.study_pages import render_job, study_panel, study_view
+from experiments.studies import problems_of, study_file
+from experiments.study_pages import back_to, render, study_panel, study_view
+from experiments.versions import design_of
 from participants import jobs
 from participants.addresses import absolute
-from participants.arrivals import entry_path, rehearsal_query
+from participants.arrivals import entry_path, rehearsal_query, scratch_query
+from participants.bots.pages import BOTS_AT_A_CLICK
 from participants.models import Source
-from relylab.errors import UserError
+from participants.preview_places import find_place, step_called
+from participants.preview_runs import clear_rehearsals, rehearsals
 
-BOTS_AT_A_CLICK = 20
+TO_EDIT = "experiments.change_study"
+TEMPLATES = "admin/participants/preview"
 
 
 @study_panel("admin/participants/recruiting.html", needs="experiments.view_study")
 def recruiting(request: HttpRequest, study: Study) -> dict[str, Any]:
-    try:
-        conditions = study_file(study).design.conditions
-    except UserError:  # the study's own page lists the problems
-        conditions = []
-    preview = reverse("admin:study_preview", args=[study.pk])
     return {
         "link": absolute(request, entry_path(study)),
-        "previews": [
-            (each.name, f"{preview}?{urlencode({'condition': each.name})}") for each in conditions
-        ],
+        "may_edit": may(request.user, TO_EDIT, study),
         "bots": BOTS_AT_A_CLICK,
         "bots_job": jobs.add_bots.jobs(study).unfinished().first(),
+        "rehearsed": rehearsals(study).exists(),
     }
+
+
+@study_view("try", needs="experiments.view_study", tab=(20, "Preview"))
+def try_it(request: HttpRequest, study: Study) -> HttpResponse:
+    """It stores nothing: the page posts its signed key to the participants' own door."""
+    context = {"title": "Preview", "may_edit": may(request.user, TO_EDIT, study)}
+    if problems := problems_of(study):
+        return render(request, f"{TEMPLATES}/problems.html", study, problems=problems, **context)
+
+    is_open = study.status == Study.Status.OPEN
+    design = design_of(str(study.version_id)) if is_open else study_file(study).design
+    place = find_place(design, request.GET.get("condition", ""), request.GET.get("step", ""))
+    query = scratch_query(study, place.condition.name, place.step.name)
+    return render(
+        request,
+        f"{TEMPLATES}/play.html",
+        study,
+        place=place,
+        conditions=[
+            (each.name, step_called(place.step.name, each))
+            for each in design.conditions
+            if each.steps
+        ],
+        start=f"{reverse('start', args=[study.slug])}?{query}",
+        link=absolute(request, f"{reverse('landing', args=[study.slug])}?{query}"),
+        **context,
+    )
 
 
 @study_view("preview", needs="experiments.view_study")
 def preview(request: HttpRequest, study: Study) -> HttpResponse:
+    """A whole run, which is kept, and which the launch checklist times."""
     query = rehearsal_query(study, Source.PREVIEW, condition=request.GET.get("condition"))
     return redirect(f"{reverse('landing', args=[study.slug])}?{query}")
 
 
-@study_view("bots", needs="experiments.change_study")
-@require_POST
-def add_bots(request: HttpRequest, study: Study) -> HttpResponse:
-    job = jobs.add_bots.enqueue(study, slug=study.slug, count=BOTS_AT_A_CLICK)
-    return redirect("admin:study_bots_progress", study.pk, job.pk)
-
-
-@study_view("bots_progress", needs="experiments.change_study", route="bots/<int:number>")
-def bots_progress(request: HttpRequest, study: Study, number: int) -> HttpResponse:
-    job = get_object_or_404(jobs.add_bots.jobs(study), pk=number)
-    return render_job(request, job, "admin/participants/bots_progress.html", study, title="Bots")
+@study_view("clear_rehearsals", needs=TO_EDIT, route="try/clear")
+def clear(request: HttpRequest, study: Study) -> HttpResponse:
+    busy = any(
+        kind.jobs(study).unfinished().exists() for kind in (jobs.add_bots, jobs.add_missing_bots)
+    )
+    if request.method == "POST" and "confirm" in request.POST and not busy:
+        count = clear_rehearsals(study)
+        messages.success(request, f"Cleared {count:,} preview and simulated run{pluralize(count)}.")
+        return back_to(study)
+    counts = dict(rehearsals(study).values_list("source").annotate(Count("pk")))
+    title = "Clear previews and bots"
+    return render(request, f"{TEMPLATES}/clear.html", study, title=title, counts=counts, busy=busy)

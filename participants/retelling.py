@@ -25,6 +25,16 @@ def part_of_step(screen: Json) -> str:
     return f"trial {number} of {total}" if isinstance(total, int) else f"trial {number}"
 
 
+def attention_mark(entry: Json, screen: Json, action: Json) -> str:
+    """For an action on an attention check, whose entry in the plan holds what was asked for."""
+    if screen.get("stage") == "timed_out":
+        return "Attention check failed"
+    for given, wanted in (("answer", "truth"), ("submit", "solution")):
+        if given in action and wanted in entry:
+            return f"Attention check {'passed' if action[given] == entry[wanted] else 'failed'}"
+    return "Attention check"
+
+
 def _any_step(screen: Json, action: Json) -> Iterator[str]:
     for name, value in action.items():
         yield f"{name.replace('_', ' ').capitalize()}: {_plain(value)}"

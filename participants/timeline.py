@@ -1,14 +1,16 @@
 """A run's screens in order: one for each response, and then the one where the run stands."""
 
+from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from itertools import accumulate
 
 from experiments.engine import Progress
 from experiments.paradigms.base import Client, Json
 from experiments.versions import design_of
 from participants.models import Event, Run
 from participants.playing import current_state
-from participants.retelling import part_of_step, retell
+from participants.retelling import attention_mark, part_of_step, retell
 
 ENDINGS = {
     "completed": "Finished the study",
@@ -43,8 +45,9 @@ def moments(run: Run, first: int, last: int) -> list[Moment]:
     # A response is timed from the one before it, so that is read too.
     read = run.events.filter(seq__gte=first - 2, seq__lt=min(last, run.seq)).order_by("seq")
     events = {event.seq + 1: event for event in read}
+    notes = _notes(run, events)
     found = [
-        _response(run, event, events.get(number - 1))
+        _response(run, event, events.get(number - 1), notes[number])
         for number, event in events.items()
         if number >= first
     ]
@@ -64,7 +67,31 @@ def duration(milliseconds: float) -> str:
     return f"{minutes:,} min {seconds} s"
 
 
-def _response(run: Run, event: Event, before: Event | None) -> Moment:
+def _notes(run: Run, events: dict[int, Event]) -> dict[int, list[str]]:
+    """Marks that only the run's plan can give, since no screen says that it is a check."""
+    progress = Progress.model_validate(run.progress)
+    steps = design_of(run.version_id).condition(run.condition).steps
+    names = [steps[place].name for place in progress.order]
+    starts = dict(zip(names, accumulate(progress.lengths, initial=0), strict=False))
+    positions = {
+        number: starts[event.step] + trial - 1
+        for number, event in events.items()
+        if isinstance(trial := event.screen.get("number"), int)
+    }
+    planned = run.plan.filter(position__in=set(positions.values()))
+    entries = dict(planned.values_list("position", "entry"))
+
+    notes: dict[int, list[str]] = defaultdict(list)
+    if progress.skipped:
+        notes[1].append("Preview begun at this step")
+    for number, position in positions.items():
+        entry, event = entries.get(position, {}), events[number]
+        if entry.get("attention") and event.screen.get("stage") != "break":
+            notes[number].append(attention_mark(entry, event.screen, event.action))
+    return notes
+
+
+def _response(run: Run, event: Event, before: Event | None, notes: list[str]) -> Moment:
     client = _own_share(event, before)
     waited = event.received_at - (before.received_at if before else run.started_at)
     losses = {1: "once", 2: "twice"}.get(client.focus_losses, f"{client.focus_losses:,} times")
@@ -80,7 +107,7 @@ def _response(run: Run, event: Event, before: Event | None) -> Moment:
         lines=retell(event.screen, event.action),
         since_start=clock(event.received_at - run.started_at),
         taken=duration(waited.total_seconds() * 1000 if client.rt_ms is None else client.rt_ms),
-        marks=[mark for mark, applies in marks.items() if applies],
+        marks=notes + [mark for mark, applies in marks.items() if applies],
     )
 
 

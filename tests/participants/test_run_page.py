@@ -143,3 +143,20 @@ def test_looking_and_managing_need_their_permissions(client, django_user_model, 
     shown = client.get(page(run), {"kind": "included"}).text
     assert all(private in shown for private in ("My cousin", run.token))
     assert Remark.objects.count() == 1
+
+
+def test_attention_checks_are_marked_with_how_they_went():
+    puzzles = {"type": "puzzles", "phase": "during", "puzzles": 1, "attention_check_after": 0}
+    person = Person(opened(CONSENT, advice(trials=2, flow="never", attention_checks=2), puzzles))
+    person.act(agree=True)
+    for obeys in (True, False):
+        person.act(answer="A", confidence=0.5)
+        item = person.screen["item"]
+        options = (each for each in item["options"] if (each["text"] in item["question"]) == obeys)
+        person.act(answer=next(options)["key"])
+    person.act(move="A", to=2)
+    person.act(submit=person.screen["wanted"])
+
+    passed, failed = ["Attention check passed"], ["Attention check failed"]
+    marks = [moment.marks for moment in moments(person)]
+    assert marks == [[], [], passed, [], failed, ["Attention check"], passed, []]
