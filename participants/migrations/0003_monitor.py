@@ -2,6 +2,7 @@
 
 import django.db.models.deletion
 from django.db import migrations, models
+from django.db.models.functions import Coalesce
 
 
 def describe_earlier_runs(apps, schema_editor):
@@ -12,7 +13,8 @@ def describe_earlier_runs(apps, schema_editor):
     FailedCheck = apps.get_model("participants", "FailedCheck")
     last = Event.objects.filter(run=models.OuterRef("pk")).order_by("-seq").values("step")[:1]
     Run.objects.exclude(ending="").filter(seq__gt=0).update(
-        step=models.Subquery(last), duration=models.F("last_seen_at") - models.F("started_at")
+        step=Coalesce(models.Subquery(last), "step"),
+        duration=models.F("last_seen_at") - models.F("started_at"),
     )
     for version in Version.objects.only("design").iterator():
         for condition in version.design["conditions"]:

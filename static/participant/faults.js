@@ -13,7 +13,7 @@ function report(problem, place) {
   try {
     const where = place || /[\w-]+:\/\/[^\s)]+/.exec(problem?.stack ?? "")?.[0] || "";
     // Browser extensions fail in every page, and say nothing about the study.
-    if (where && !where.startsWith(location.origin)) return;
+    if (where.includes("://") && !where.startsWith(location.origin)) return;
     const body = JSON.stringify({ message: shorten(String(problem)), place: shorten(where) });
     if (reported.has(body) || reported.size >= MOST_REPORTS) return;
     reported.add(body);
@@ -34,7 +34,7 @@ function onError(event) {
   if (event.target instanceof HTMLScriptElement) {
     report("A script, or one that it imports, could not be loaded.", event.target.src);
   } else if (event instanceof ErrorEvent) {
-    const place = event.lineno ? `${event.filename}:${event.lineno}:${event.colno}` : "";
+    const place = event.filename ? `${event.filename}:${event.lineno}:${event.colno}` : "";
     report(event.error ?? event.message, place);
   }
 }

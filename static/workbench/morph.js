@@ -29,7 +29,7 @@ function morphChildren(parent, model) {
 
 function morphNode(node, model) {
   if (node.isEqualNode(model)) return node;
-  if (!(node instanceof Element)) return model;
+  if (!(node instanceof Element)) return Object.assign(node, { data: model.data });
   for (const name of node.getAttributeNames()) {
     if (!model.hasAttribute(name)) node.removeAttribute(name);
   }
