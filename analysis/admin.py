@@ -14,6 +14,8 @@ from analysis.psychds import dataset_stem, dataset_zip
 from analysis.report_pages import ReportForm, report_card
 from analysis.results import attrition, splits, study_results
 from analysis.tables import TABLES, study_table
+from core.access import SEE_IDS, may, require
+from core.audit import record_export
 from experiments.models import Study
 from experiments.study_pages import back_to, render, study_panel, study_view
 from experiments.versions import design_of
@@ -38,6 +40,9 @@ class ExportForm(forms.Form):
 def data(request: HttpRequest, study: Study) -> dict[str, Any]:
     used = set(study.runs.values_list("source", flat=True).distinct())
     sources = [source for source in Source if source in used]
+    form = ExportForm(initial={"source": sources[0]}) if sources else None
+    if form and not may(request.user, SEE_IDS, study):
+        del form.fields["with_ids"]
     return {
         "progress": [
             (source, attrition(study, source))
@@ -46,7 +51,7 @@ def data(request: HttpRequest, study: Study) -> dict[str, Any]:
         ],
         "used": used,
         "wanted": design_of(study.version_id).participants if study.version_id else None,
-        "form": ExportForm(initial={"source": sources[0]}) if sources else None,
+        "form": form,
         "reports": report_card(study, ReportForm(study)),
     }
 
@@ -57,10 +62,14 @@ def export(request: HttpRequest, study: Study) -> HttpResponseBase:
     if not form.is_valid():
         return back_to(study)
     chosen = form.cleaned_data
+    source, with_ids = chosen["source"], chosen["with_ids"]
     if "dataset" in request.GET:
-        source = chosen["source"]
+        record_export(request.user, study, f"the {source} runs as a shareable data set")
         return _zip_response(dataset_stem(study, source), dataset_zip(study, source))
-    table = study_table(study, chosen["table"], chosen["source"], with_ids=chosen["with_ids"])
+    if with_ids:
+        require(request.user, SEE_IDS, study)
+    table = study_table(study, chosen["table"], source, with_ids=with_ids)
+    record_export(request.user, study, f"the {source} {table.name} table", with_ids=with_ids)
     return _zip_response(export_stem(table), export_zip(table, chosen["format"]))
 
 

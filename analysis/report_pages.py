@@ -9,6 +9,8 @@ from unfold.widgets import UnfoldAdminSelectWidget
 
 from analysis.jobs import data_extents, hand_exclusions, make_report
 from analysis.results import splits
+from core.access import Refused, may
+from core.audit import record_export
 from core.jobs.pages import file_response
 from core.jobs.worker import KEPT_FOR
 from core.models import Job
@@ -17,6 +19,7 @@ from experiments.study_pages import render, render_job, study_view
 from participants.models import Source, Trial
 
 NEEDS = "participants.view_run"
+TO_CANCEL = "experiments.change_study"
 LISTED_ON_A_CARD = 3
 
 
@@ -89,9 +92,15 @@ def reports(request: HttpRequest, study: Study) -> HttpResponse:
 @study_view("report_progress", needs=NEEDS, route="reports/<int:number>/progress")
 def report_progress(request: HttpRequest, study: Study, number: int) -> HttpResponse:
     job = get_object_or_404(make_report.jobs(study), pk=number)
+    # A report may be a colleague's, so a team's viewers can't cancel one.
+    only_watches = not (request.user.has_perm(NEEDS) or may(request.user, TO_CANCEL, study))
+    if request.method == "POST" and only_watches:
+        raise Refused(TO_CANCEL, study)
     changes = _changes(study, [job])[0] if job.finished else []
     template = "admin/analysis/report_progress.html"
-    return render_job(request, job, template, study, title="Report", changes=changes)
+    return render_job(
+        request, job, template, study, title="Report", changes=changes, only_watches=only_watches
+    )
 
 
 @study_view("report", needs=NEEDS, route="reports/<int:number>")
@@ -99,6 +108,7 @@ def report(request: HttpRequest, study: Study, number: int) -> HttpResponse:
     job = get_object_or_404(make_report.jobs(study), pk=number)
     if job.status != Job.Status.DONE:
         return redirect("admin:study_report_progress", study.pk, job.pk)
+    record_export(request.user, study, f"a report of the {job.arguments['source']} runs")
     return file_response(job, download="download" in request.GET)
 
 

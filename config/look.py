@@ -2,25 +2,27 @@
 
 from typing import Any
 
+from django.http import HttpRequest
 from django.templatetags.static import static
 from django.urls import reverse_lazy
 
 
-def _list_link(title: str, icon: str, app: str, model: str) -> dict[str, Any]:
-    """A link in the sidebar, for those who may open it."""
-    rights = [f"{app}.view_{model}", f"{app}.change_{model}"]
-    return {
-        "title": title,
-        "icon": icon,
-        "link": reverse_lazy(f"admin:{app}_{model}_changelist"),
-        "permission": lambda request: any(map(request.user.has_perm, rights)),
-    }
+def _link(title: str, icon: str, url_name: str, needs: str = "") -> dict[str, Any]:
+    """A link in the sidebar, for those who would find something there."""
+
+    def is_shown(request: HttpRequest) -> bool:
+        from core.access import may_somewhere  # settings load before models can
+
+        return not needs or may_somewhere(request.user, needs)
+
+    return {"title": title, "icon": icon, "link": reverse_lazy(url_name), "permission": is_shown}
 
 
 UNFOLD = {
     "SITE_TITLE": "relylab",
     "SITE_HEADER": "relylab",
     "SITE_URL": None,
+    "SHOW_VIEW_ON_SITE": False,
     "SITE_ICON": lambda request: static("participant/icon.svg"),
     "SITE_FAVICONS": [{"rel": "icon", "href": lambda request: static("participant/icon.svg")}],
     "STYLES": [lambda request: static("workbench/admin.css")],
@@ -39,11 +41,17 @@ UNFOLD = {
         "navigation": [
             {
                 "items": [
-                    {"title": "Home", "icon": "home", "link": reverse_lazy("admin:index")},
-                    _list_link("Studies", "science", "experiments", "study"),
-                    _list_link("Banks", "quiz", "stimuli", "bank"),
-                    _list_link("Runs", "groups", "participants", "run"),
-                    _list_link("Researchers", "badge", "auth", "user"),
+                    _link("Home", "home", "admin:index"),
+                    _link("Studies", "science", "admin:experiments_study_changelist"),
+                    _link("Banks", "quiz", "admin:stimuli_bank_changelist"),
+                    _link(
+                        "Runs",
+                        "groups",
+                        "admin:participants_run_changelist",
+                        "participants.view_run",
+                    ),
+                    _link("Researchers", "badge", "admin:auth_user_changelist", "auth.view_user"),
+                    _link("History", "history", "history", "core.view_deed"),
                 ]
             }
         ]

@@ -58,6 +58,11 @@ def may_everywhere(user: Visitor, permission: str) -> bool:
     return user.has_perm(permission) or user.has_perm(permission.replace(".view_", ".change_"))
 
 
+def may_somewhere(user: Visitor, permission: str) -> bool:
+    in_a_team = any(permission in _granted(each) for each in memberships(user).values())
+    return in_a_team or may_everywhere(user, permission)
+
+
 def permitted(user: Visitor, permission: str, subjects: QuerySet[S]) -> QuerySet[S]:
     """Those of the studies or banks for which `may` holds."""
     if may_everywhere(user, permission):

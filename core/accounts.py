@@ -1,10 +1,17 @@
-"""Administrators. No password is ever fixed: each is generated, and shown once."""
+"""Accounts. No password is ever fixed: an administrator's is generated, and shown once."""
 
-from django.contrib.auth.models import User
+from django.contrib.auth.models import Permission, User
 from django.core.exceptions import ValidationError
 
 from core.secrets import readable_code
 from relylab.errors import UserError
+
+
+def make_researcher(user: User) -> None:
+    """Let a new account sign in, and start studies and banks of its own."""
+    user.is_staff = True
+    user.save()
+    user.user_permissions.add(*Permission.objects.filter(codename__in=["add_study", "add_bank"]))
 
 
 def has_administrator() -> bool:

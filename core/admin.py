@@ -4,26 +4,93 @@ from typing import Any
 
 from django.contrib import admin
 from django.contrib.auth import admin as auth
-from django.contrib.auth.models import Group, User
+from django.contrib.auth.models import Group, Permission, User
+from django.forms import ModelForm, ModelMultipleChoiceField
 from django.http import HttpRequest
 from unfold import forms
 from unfold.admin import ModelAdmin
+from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
+
+from core.accounts import make_researcher
+
+# Django's other permissions are on tables that no page shows.
+RIGHTS = {
+    "add_study": "Start studies of their own",
+    "add_bank": "Upload banks of their own",
+    "view_study": "See every study",
+    "view_run": "See and export every study's results",
+    "view_recruiter_ids": "See recruiters' IDs in every study",
+    "change_study": "Edit, open and close every study",
+    "delete_study": "Delete any unused draft",
+    "view_bank": "See and use every bank",
+    "change_bank": "Edit and replace every bank",
+    "delete_bank": "Delete any bank",
+    "change_membership": "Decide who is in any team that they can see",
+    "view_deed": "Read the whole site's history",
+}
 
 admin.site.unregister([User, Group])
 
 
+class RightsField(ModelMultipleChoiceField[Permission]):
+    """Offers `RIGHTS` and whatever else is held already, but takes any permission."""
+
+    def __init__(self, held: Any) -> None:
+        super().__init__(
+            Permission.objects.all(),
+            label="Rights beyond their teams",
+            required=False,
+            widget=UnfoldAdminCheckboxSelectMultipleWidget,
+            help_text="Most people need only the first two. "
+            "To share one study or bank, invite them from its Team tab.",
+        )
+        known = {each.codename: each.pk for each in Permission.objects.filter(codename__in=RIGHTS)}
+        others = [(each.pk, each.name) for each in held if each.codename not in RIGHTS]
+        self.widget.choices = [*((known[name], text) for name, text in RIGHTS.items()), *others]
+
+
+class ResearcherForm(forms.UserChangeForm):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if "user_permissions" not in self.fields:  # someone who may only look
+            return
+        self.fields["user_permissions"] = RightsField(self.initial.get("user_permissions", []))
+        wording = {
+            "is_active": ("Active", "Untick it when they leave. Their studies and history stay."),
+            "is_staff": ("Can sign in", ""),
+            "is_superuser": ("Administrator", "Can do everything, and manages these accounts."),
+        }
+        for name, (label, help_text) in wording.items():
+            self.fields[name].label, self.fields[name].help_text = label, help_text
+
+
+class GroupForm(ModelForm[Group]):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if "permissions" in self.fields:
+            self.fields["permissions"] = RightsField(self.initial.get("permissions", []))
+
+
 @admin.register(User)
 class UserAdmin(auth.UserAdmin[User], ModelAdmin):
-    form = forms.UserChangeForm
+    form = ResearcherForm
     add_form = forms.UserCreationForm
     change_password_form = forms.AdminPasswordChangeForm
+    fieldsets = [
+        (None, {"fields": ["username", "password", "first_name", "last_name", "email"]}),
+        ("Rights", {"fields": ["is_active", "is_staff", "is_superuser", "user_permissions"]}),
+        (
+            "Groups and dates",
+            {"fields": ["groups", "last_login", "date_joined"], "classes": ["collapse"]},
+        ),
+    ]
 
     def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
-        # Participants have no accounts, so every new one is a researcher's, who must sign in.
-        obj.is_staff = obj.is_staff or not change
         super().save_model(request, obj, form, change)
+        if not change:  # participants have no accounts, so every new one is a researcher's
+            make_researcher(obj)
 
 
 @admin.register(Group)
 class GroupAdmin(auth.GroupAdmin, ModelAdmin):
-    pass
+    form = GroupForm

@@ -1,8 +1,8 @@
 import logging
 import re
 
-# A run's token is its only key, and a study's link holds the recruiter's ID.
-PRIVATE = re.compile(r"(?<=/r/)[-\w]{16,}|(?<=/start\?)\S+|(?<=/\?)\S+")
+# A run's token and an invitation's key let anyone in, and a study's link holds the recruiter's ID.
+PRIVATE = re.compile(r"(?<=/r/)[-\w]{16,}|(?<=/join/)[-\w]+|(?<=/start\?)\S+|(?<=/\?)\S+")
 
 
 class RedactingFormatter(logging.Formatter):

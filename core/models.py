@@ -201,6 +201,11 @@ class Deed(models.Model):
         return f"{self.who}: {self.text}"
 
     def save(self, **options: Any) -> None:
-        super().save(**options | {"force_insert": True})
+        options["force_insert"] = True
+        super().save(**options)
 
     delete = _refuse
+
+    @property
+    def noun(self) -> str:
+        return self.subject.partition(".")[2].partition(":")[0]

@@ -7,26 +7,31 @@ from django.template.loader import render_to_string
 from django.urls import URLPattern, path
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
-from unfold.admin import ModelAdmin
 from unfold.decorators import display
 
-from experiments import studies
+from core import audit
+from core.access import may
+from core.shared_admin import SharedAdmin
+from experiments import studies, team_pages  # noqa: F401 (it registers its pages)
+from experiments.builder import pages  # noqa: F401 (it registers its pages)
 from experiments.editing import changes_on_resuming
 from experiments.forms import CopyStudyForm, EditStudyForm, NewStudyForm, StudyForm, UploadStudyForm
 from experiments.gallery import gallery
 from experiments.models import Study
 from experiments.study_pages import PANELS, ROUTES, back_to, render, study_view
 from relylab.errors import UserError
+from stimuli.banks import bank_names
 
 CHANGES = {"open": studies.open_study, "pause": studies.pause_study, "close": studies.close_study}
 STATUS_COLOURS = {"open": "success", "paused": "warning", "draft": "info"}
 
 
 @admin.register(Study)
-class StudyAdmin(ModelAdmin):
+class StudyAdmin(SharedAdmin):
     list_display = ["title", "slug", "shown_status", "version", "created_at"]
     list_select_related = ["version"]
     search_fields = ["title", "slug"]
+    open_lookups = ["id", "slug", "title", "status", "created_at"]
     actions = None
 
     @display(description="status", ordering="status", label=STATUS_COLOURS)
@@ -45,30 +50,27 @@ class StudyAdmin(ModelAdmin):
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         if not self.has_add_permission(request):
             raise PermissionDenied
-        form = NewStudyForm(request.POST or None)
+        form = NewStudyForm(request.POST or None, by=request.user)
         return _form_page(request, form, None, "new", title="New study", gallery=gallery())
 
     def upload_view(self, request: HttpRequest) -> HttpResponse:
         if not self.has_add_permission(request):
             raise PermissionDenied
         sent = (request.POST, request.FILES) if request.method == "POST" else ()
-        form = UploadStudyForm(*sent, may_replace=self.has_change_permission(request))
+        form = UploadStudyForm(*sent, by=request.user)
         return _form_page(request, form, None, "upload", title="Upload a study file")
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
         return super().changelist_view(request, {"title": "Studies"} | (extra_context or {}))
 
     def change_view(self, request: HttpRequest, object_id: str, **kwargs: Any) -> HttpResponse:
-        if not self.has_view_permission(request):
-            raise PermissionDenied
-        if (study := self.get_object(request, object_id)) is None:
-            raise Http404
+        study = self.get_object(request, object_id)
         panels = [
             render_to_string(
                 panel.template, {"study": study} | panel.context(request, study), request
             )
             for panel in PANELS
-            if request.user.has_perm(panel.permission)
+            if may(request.user, panel.permission, study)
         ]
         return render(
             request,
@@ -76,7 +78,7 @@ class StudyAdmin(ModelAdmin):
             study,
             title=study.title,
             panels=panels,
-            problems=studies.problems_of(study),
+            problems=studies.problems_of(study, bank_names(request.user)),
             changes=changes_on_resuming(study),
             can_delete=self.has_delete_permission(request, study),
         )
@@ -84,13 +86,14 @@ class StudyAdmin(ModelAdmin):
 
 @study_view("edit", needs="experiments.change_study")
 def edit(request: HttpRequest, study: Study) -> HttpResponse:
-    form = EditStudyForm(request.POST or None, study)
+    form = EditStudyForm(request.POST or None, study, by=request.user)
     return _form_page(request, form, study, "edit", title="Edit the study")
 
 
 # The file holds the completion codes, so reading it takes the same right as editing it.
 @study_view("download", needs="experiments.change_study")
 def download(request: HttpRequest, study: Study) -> HttpResponse:
+    audit.record(request.user, audit.EXPORT, study, "Downloaded the study's file.")
     headers = {"Content-Disposition": content_disposition_header(True, f"{study.slug}.yaml")}
     return HttpResponse(study.text, "application/yaml; charset=utf-8", headers=headers)
 
@@ -99,7 +102,7 @@ def download(request: HttpRequest, study: Study) -> HttpResponse:
 def copy(request: HttpRequest, study: Study) -> HttpResponse:
     if not request.user.has_perm("experiments.add_study"):
         raise PermissionDenied
-    form = CopyStudyForm(request.POST or None, study)
+    form = CopyStudyForm(request.POST or None, study, by=request.user)
     return _form_page(request, form, study, "copy", title="Copy the study")
 
 
@@ -109,7 +112,7 @@ def change_status(request: HttpRequest, study: Study) -> HttpResponse:
     if (change := CHANGES.get(request.POST.get("change", ""))) is None:
         raise Http404
     try:
-        messages.success(request, f"The study is {change(study).status}.")
+        messages.success(request, f"The study is {change(study, by=request.user).status}.")
     except UserError as error:
         messages.error(request, error.message)
     return back_to(study)

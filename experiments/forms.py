@@ -6,7 +6,9 @@ from django.core.files.uploadedfile import UploadedFile
 from pydantic import TypeAdapter, ValidationError
 from unfold import widgets
 
+from core.access import Visitor, permitted
 from experiments import studies
+from experiments.bank_access import usable_banks
 from experiments.editing import Unsaved, edit_study
 from experiments.models import Study, edition_of
 from experiments.presets import presets
@@ -16,7 +18,6 @@ from experiments.studyfile.reader import read_study
 from experiments.studyfile.source import LARGEST_FILE, decode_text
 from experiments.studyfile.spec import Slug
 from relylab.errors import UserError
-from stimuli.banks import STARTER_BANKS, bank_names
 
 
 class ShortNameField(forms.CharField):
@@ -53,6 +54,10 @@ class StudyForm(forms.Form):
     taken: str | None = None
     """The short name that was asked for, if another study has it."""
 
+    def __init__(self, *sent: Any, by: Visitor, **options: Any) -> None:
+        super().__init__(*sent, **options)
+        self.by = by
+
     def save(self) -> Loaded | None:
         """The study, or None with its problems added to the form's errors."""
         try:
@@ -73,23 +78,25 @@ class StudyForm(forms.Form):
         raise NotImplementedError
 
 
-def _banks() -> list[tuple[str, str]]:
-    names = dict.fromkeys([*bank_names(), *STARTER_BANKS])
-    return [("", "The preset's own, model-written or generated"), *zip(names, names, strict=True)]
-
-
 class NewStudyForm(StudyForm):
     preset = forms.ChoiceField(
         choices=lambda: [(each.name, each.name) for each in presets()], initial="judge-advisor"
     )
     slug = ShortNameField()
     bank = forms.ChoiceField(
-        label="Questions", choices=_banks, required=False, widget=widgets.UnfoldAdminSelectWidget
+        label="Questions", required=False, widget=widgets.UnfoldAdminSelectWidget
     )
+
+    def __init__(self, data: Any, *, by: Visitor) -> None:
+        super().__init__(data, by=by)
+        own = {"": "The preset's own, model-written or generated"}
+        self.fields["bank"].choices = own | {name: name for name in usable_banks(by)}  # type: ignore[attr-defined]
 
     def load(self) -> Loaded:
         chosen = self.cleaned_data
-        return studies.new_study(chosen["preset"], slug=chosen["slug"], bank=chosen["bank"] or None)
+        return studies.new_study(
+            chosen["preset"], slug=chosen["slug"], bank=chosen["bank"] or None, by=self.by
+        )
 
 
 class EditStudyForm(StudyForm):
@@ -100,9 +107,9 @@ class EditStudyForm(StudyForm):
 
     unsaved: Unsaved | None = None
 
-    def __init__(self, data: Any, study: Study) -> None:
+    def __init__(self, data: Any, study: Study, *, by: Visitor) -> None:
         initial = {"text": study.text, "based_on": study.edition, "reviewed": "none yet"}
-        super().__init__(data and data.copy(), initial=initial)
+        super().__init__(data and data.copy(), by=by, initial=initial)
         self.study = study
 
     def save(self) -> Loaded | None:
@@ -122,7 +129,7 @@ class EditStudyForm(StudyForm):
             self.cleaned_data[name] for name in ("text", "based_on", "reviewed")
         )
         review = reviewed not in ("", edition_of(text))
-        return edit_study(self.study, text, based_on=based_on, review=review)
+        return edit_study(self.study, text, based_on=based_on, review=review, by=self.by)
 
 
 class CopyStudyForm(StudyForm):
@@ -135,15 +142,15 @@ class CopyStudyForm(StudyForm):
         "know them. Leave them out unless the copy is for that same listing.",
     )
 
-    def __init__(self, data: Any, study: Study) -> None:
-        super().__init__(data, initial={"slug": f"{study.slug[:45]}-copy"})
+    def __init__(self, data: Any, study: Study, *, by: Visitor) -> None:
+        super().__init__(data, by=by, initial={"slug": f"{study.slug[:45]}-copy"})
         self.study = study
         with suppress(UserError):  # saving says what is wrong
             if not studies.study_file(study).design.completion.model_dump(exclude_none=True):
                 del self.fields["keep_completion"]
 
     def load(self) -> Loaded:
-        return studies.copy_study(self.study, **self.cleaned_data)
+        return studies.copy_study(self.study, **self.cleaned_data, by=self.by)
 
 
 class UploadStudyForm(StudyForm):
@@ -159,10 +166,13 @@ class UploadStudyForm(StudyForm):
     replace = forms.CharField(required=False)
     """The short name of the study that the researcher has agreed to replace."""
 
-    def __init__(self, *sent: Any, may_replace: bool) -> None:
-        super().__init__(*sent)
-        self.may_replace = may_replace
+    def __init__(self, *sent: Any, by: Visitor) -> None:
+        super().__init__(*sent, by=by)
         self.notes: list[str] = []
+
+    def may_replace(self) -> bool:
+        taken = Study.objects.filter(slug=self.taken)
+        return permitted(self.by, "experiments.change_study", taken).exists()
 
     def clean(self) -> None:
         if upload := self.cleaned_data.get("file"):
@@ -178,9 +188,9 @@ class UploadStudyForm(StudyForm):
         slug = self.cleaned_data["slug"] or file.design.slug
         if slug != file.design.slug:
             text = renamed(file, slug, keep_completion=True)
-        if self.may_replace and self.cleaned_data["replace"] == slug:
-            return studies.load_study(text, f"{slug}.yaml")
-        return studies.create_study(text, f"{slug}.yaml", self.notes)
+        if self.cleaned_data["replace"] == slug:
+            return studies.load_study(text, f"{slug}.yaml", by=self.by)
+        return studies.create_study(text, f"{slug}.yaml", self.notes, by=self.by)
 
     def _read(self, upload: "UploadedFile[bytes]") -> str:
         try:

@@ -4,13 +4,12 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from django.contrib import admin
-from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path, reverse
 
-from core.access import may
+from core.access import may, require
 from core.jobs.pages import progress_page
 from core.models import Job
 from experiments.models import Study
@@ -60,9 +59,9 @@ def study_view(
 
     def register(view: StudyView) -> StudyView:
         def guarded(request: HttpRequest, pk: int, **parameters: Any) -> Any:
-            if not request.user.has_perm(needs):
-                raise PermissionDenied
-            return view(request, get_object_or_404(Study, pk=pk), **parameters)
+            study = get_object_or_404(Study, pk=pk)
+            require(request.user, needs, study)
+            return view(request, study, **parameters)
 
         ROUTES.append(
             path(f"<int:pk>/{route or name}/", admin.site.admin_view(guarded), name=f"study_{name}")
@@ -91,8 +90,14 @@ def back_to(study: Study) -> HttpResponse:
 
 
 def _about(request: HttpRequest, study: Study | None) -> dict[str, Any]:
-    tabs = _tabs(request, study) if study else []
-    return {"opts": Study._meta, "study": study, "original": study, "study_tabs": tabs}
+    about = {"opts": Study._meta, "study": study, "original": study}
+    if study is None:
+        return about
+    return about | {
+        "study_tabs": _tabs(request, study),
+        "can_edit": may(request.user, "experiments.change_study", study),
+        "can_see_runs": may(request.user, "participants.view_run", study),
+    }
 
 
 def _tabs(request: HttpRequest, study: Study) -> list[dict[str, Any]]:

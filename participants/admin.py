@@ -1,14 +1,25 @@
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.urls import URLPattern
-from unfold.admin import ModelAdmin
 from unfold.decorators import display
 
+from core.access import SEE_IDS, permitted
+from core.shared_admin import GuardedAdmin
+from experiments.models import Study
 from participants import launch_pages, preview_pages, run_pages  # noqa: F401 (they register pages)
 from participants.models import Run, Status
+
+
+def _studies(request: HttpRequest, permission: str = "participants.view_run") -> QuerySet[Study]:
+    return permitted(request.user, permission, Study.objects.all())
+
+
+class StudyFilter(admin.RelatedFieldListFilter):
+    def field_choices(self, field: Any, request: HttpRequest, model_admin: Any) -> list[Any]:
+        return list(_studies(request).values_list("pk", "slug"))
 
 
 class StatusFilter(admin.SimpleListFilter):
@@ -34,21 +45,33 @@ class ExclusionFilter(admin.SimpleListFilter):
 
 
 @admin.register(Run)
-class RunAdmin(ModelAdmin):
+class RunAdmin(GuardedAdmin):
     """What a participant did is never edited."""
 
     list_display = [
         *("pseudonym", "study", "source", "condition"),
         *("shown_status", "exclusion", "started_at"),
     ]
-    list_filter = ["study", "source", StatusFilter, ExclusionFilter]
+    list_filter = [("study", StudyFilter), "source", StatusFilter, ExclusionFilter]
     list_select_related = ["study"]
-    search_fields = ["pseudonym", "=recruiter_id", "=code"]
-    search_help_text = "Pseudonym, recruiter's ID or completion code"
+    search_fields = ["pseudonym"]
+    search_help_text = "Pseudonym, or where you may see them, recruiter's ID or completion code"
+    open_lookups = ["study", "source", "condition", "pseudonym", "started_at", "status", "excluded"]
+    view_on_site = False
     ordering = ["-pk"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Run]:
-        return Run.objects.with_status().with_exclusion()
+        return Run.objects.filter(study__in=_studies(request)).with_status().with_exclusion()
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet[Any], search_term: str
+    ) -> tuple[QuerySet[Any], bool]:
+        """To find a run by its ID is to see that ID."""
+        found, _ = super().get_search_results(request, queryset, search_term)
+        if term := search_term.strip().strip('"'):
+            known_by = Q(recruiter_id__iexact=term) | Q(code__iexact=term)
+            found |= queryset.filter(known_by, study__in=_studies(request, SEE_IDS))
+        return found, False
 
     @display(description="status", ordering="status", label=run_pages.STATUS_COLOURS)
     def shown_status(self, run: Any) -> str:

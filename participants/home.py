@@ -7,6 +7,7 @@ from django.db.models import Count, F, Max, Q, QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
 
+from core.access import may, permitted
 from experiments.models import Study
 from participants.models import Source, Status
 
@@ -15,22 +16,23 @@ MOST_LISTED = 30
 
 def home(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
     """django-unfold's DASHBOARD_CALLBACK, for admin/index.html."""
-    may = request.user.has_perm
-    if not (may("experiments.view_study") or may("experiments.change_study")):
-        return context
-    studies = Study.objects.only("slug", "title", "status", "version").prefetch_related("version")
-    if may("participants.view_run"):
-        studies = _with_progress(studies)
+    user = request.user
+    visible = permitted(user, "experiments.view_study", Study.objects.all())
+    studies = visible.only("slug", "title", "status", "version").prefetch_related("version")
+    listed = _with_progress(studies, permitted(user, "participants.view_run", visible))[
+        :MOST_LISTED
+    ]
     return context | {
-        "studies": studies[:MOST_LISTED],
-        "study_count": Study.objects.count(),
+        "studies": listed,
+        "with_progress": [each for each in listed if may(user, "participants.view_run", each)],
+        "study_count": visible.count(),
         "a_minute_ago": timezone.now() - timedelta(minutes=1),
     }
 
 
-def _with_progress(studies: QuerySet[Study]) -> QuerySet[Study]:
+def _with_progress(studies: QuerySet[Study], counted: QuerySet[Study]) -> QuerySet[Study]:
     """Adds `completed`, `active` and `last_activity`, and puts the most active first."""
-    live = Q(runs__source=Source.LIVE)
+    live = Q(runs__source=Source.LIVE, pk__in=counted.values("pk"))
     return studies.annotate(
         completed=Count("runs", filter=live & Q(runs__ending=Status.COMPLETED)),
         active=Count("runs", filter=live & Q(runs__ending="", runs__expires_at__gt=timezone.now())),

@@ -14,6 +14,7 @@ from participants.arrivals import entry_path
 from participants.jobs import TRIES, add_missing_bots
 from participants.launch_evidence import gather
 from participants.launch_list import checklist
+from stimuli.banks import bank_names
 
 
 @study_panel("admin/participants/launch_panel.html", needs="experiments.view_study")
@@ -23,7 +24,7 @@ def panel(request: HttpRequest, study: Study) -> dict[str, Any]:
 
 @study_view("launch", needs="experiments.view_study", tab=(30, "Launch"))
 def launch(request: HttpRequest, study: Study) -> HttpResponse:
-    lines = checklist(*gather(study))
+    lines = checklist(*gather(study, bank_names(request.user)))
     states = Counter(line.state for line in lines)
     is_open = study.status == Study.Status.OPEN
     return render(

@@ -5,7 +5,6 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
-from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -13,6 +12,7 @@ from django.template.response import TemplateResponse
 from django.urls import URLPattern, path
 from unfold.widgets import UnfoldAdminTextareaWidget
 
+from core.access import SEE_IDS, may, require
 from experiments.engine import Progress
 from experiments.versions import design_of
 from participants import replay, timeline
@@ -22,7 +22,7 @@ from participants.playing import completion_code
 from participants.remarks import add_remark, broken_rules
 from relylab.errors import UserError
 
-TO_LOOK = "participants.view_run", "participants.change_run"
+TO_LOOK = "participants.view_run"
 # The run's link lets its holder answer as the participant, and a remark may identify them.
 TO_MANAGE = "experiments.change_study"
 ROWS_ON_A_PAGE = 100
@@ -69,30 +69,32 @@ def routes() -> list[URLPattern]:
 
 def overview(request: HttpRequest, pk: int) -> HttpResponse:
     run = _find(request, pk)
-    may_manage = request.user.has_perm(TO_MANAGE)
-    if request.method == "POST" and not may_manage:
-        raise PermissionDenied
+    if request.method == "POST":
+        require(request.user, TO_MANAGE, run.study)
+    sees_ids = may(request.user, SEE_IDS, run.study)
     remark_forms = {kind.value: RemarkForm(request, kind) for kind in Remark.Kind}
     for form in remark_forms.values():
         if form.is_valid():
-            author = request.user.get_username()
-            add_remark(run, form.kind, author=author, text=form.cleaned_data["text"])
+            add_remark(run, form.kind, by=request.user, text=form.cleaned_data["text"])
             messages.success(request, DONE[form.kind])
             return redirect(request.get_full_path())
 
     page = Paginator(timeline.numbers(run), ROWS_ON_A_PAGE).get_page(request.GET.get("page"))
     context = _facts(run) | {
+        "sees_ids": sees_ids,
+        "sees_study": may(request.user, "experiments.view_study", run.study),
         "page": page,
         "pages": page.paginator.get_elided_page_range(page.number, on_each_side=2, on_ends=1),
         "moments": timeline.moments(run, page.start_index(), page.end_index()),
     }
-    if may_manage:
+    if may(request.user, TO_MANAGE, run.study):
         remarks = run.remarks.order_by("-pk")
         context |= {
             "forms": remark_forms,
             "notes": [each for each in remarks if each.kind == NOTE],
             "decisions": [each for each in remarks if each.kind != NOTE],
-            "run_link": absolute(request, run.get_absolute_url()),
+            # It leads to their completion code, and to a return link that may hold their ID.
+            "run_link": absolute(request, run.get_absolute_url()) if sees_ids else None,
         }
     return _render(request, "overview", run, title=f"Participant {run}", **context)
 
@@ -118,10 +120,10 @@ def frame(request: HttpRequest, pk: int, number: int) -> HttpResponse:
 
 
 def _find(request: HttpRequest, pk: int) -> Any:
-    if not any(map(request.user.has_perm, TO_LOOK)):
-        raise PermissionDenied
     runs = Run.objects.with_status().with_exclusion().select_related("study", "version")
-    return get_object_or_404(runs, pk=pk)
+    run = get_object_or_404(runs, pk=pk)
+    require(request.user, TO_LOOK, run.study)
+    return run
 
 
 def _moments_from(run: Run, number: int) -> list[timeline.Moment]:

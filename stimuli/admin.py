@@ -7,11 +7,12 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.urls import URLPattern, path
 from django.utils.text import Truncator
-from unfold.admin import ModelAdmin
 from unfold.widgets import UnfoldAdminTextareaWidget
 
-from stimuli import pages
-from stimuli.banks import banks_with_counts
+from core.access import permitted, require
+from core.shared_admin import SharedAdmin
+from stimuli import pages, team_pages
+from stimuli.banks import banks_with_counts, describe_bank
 from stimuli.browsing import list_items
 from stimuli.forms import BankUploadForm
 from stimuli.models import Bank
@@ -20,9 +21,10 @@ from stimuli.uploads import tidy_uploads
 
 
 @admin.register(Bank)
-class BankAdmin(ModelAdmin):
+class BankAdmin(SharedAdmin):
     list_display = ["name", "item_count", "about", "imported_at"]
     search_fields = ["name", "description"]
+    open_lookups = ["id", "name", "description", "imported_at"]
     # Studies find a bank by its name, so renaming one would break them.
     fields = ["name", "imported_at", "description"]
     readonly_fields = ["name", "imported_at"]
@@ -32,6 +34,8 @@ class BankAdmin(ModelAdmin):
             ("upload/", pages.upload, "upload"),
             ("upload/<uuid:key>/", pages.review, "review"),
             ("<int:pk>/items/<int:item_pk>/", pages.edit_item, "item"),
+            ("<int:pk>/team/", team_pages.team, "team"),
+            ("<int:pk>/history/", team_pages.history, "trail"),
         ]
         own = [
             path(route, self.admin_site.admin_view(view), name=f"stimuli_bank_{name}")
@@ -40,7 +44,7 @@ class BankAdmin(ModelAdmin):
         return [*own, *super().get_urls()]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
-        return banks_with_counts()
+        return permitted(request.user, "stimuli.view_bank", banks_with_counts())
 
     @admin.display(description="items", ordering="item_count")
     def item_count(self, bank: Any) -> str:
@@ -54,17 +58,23 @@ class BankAdmin(ModelAdmin):
         widgets = {"description": UnfoldAdminTextareaWidget({"rows": 3})}
         return super().get_form(request, obj, widgets=widgets, **kwargs)
 
+    def change_view(self, request: HttpRequest, object_id: str, **kwargs: Any) -> Any:
+        if request.method == "POST":
+            require(request.user, "stimuli.change_bank", self.get_object(request, object_id))
+        return super().change_view(request, object_id, **kwargs)
+
     def render_change_form(
         self, request: HttpRequest, context: dict[str, Any], **kwargs: Any
     ) -> Any:
         bank, asked = kwargs["obj"], request.GET
         context["listing"] = list_items(bank, search=asked.get("q", ""), page=asked.get("page"))
         context["record"] = advice_record(bank)
+        context |= {"bank_tabs": team_pages.tabs(request, bank), "show_history": False}
         context |= {"show_save_and_add_another": False, "show_save_and_continue": False}
         return super().render_change_form(request, context, **kwargs)
 
     def save_model(self, request: HttpRequest, obj: Bank, form: Any, change: bool) -> None:
-        obj.save(update_fields=["description"])  # an edit or an import may have moved its times
+        describe_bank(obj, obj.description, by=request.user)
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
         tidy_uploads()
@@ -78,8 +88,7 @@ class BankAdmin(ModelAdmin):
             return pages.upload(request)
         if not self.has_add_permission(request):
             raise PermissionDenied
-        may_replace = self.has_change_permission(request)
-        form = BankUploadForm(request.POST, request.FILES, may_replace=may_replace)
+        form = BankUploadForm(request.POST, request.FILES, by=request.user)
         if form.is_valid() and (imported := form.save()):
             response = pages.announce(request, imported)
             for note in imported.reading.notes:

@@ -6,6 +6,7 @@ from typing import Any
 from django import forms
 from unfold import widgets
 
+from core.access import Visitor, permitted
 from relylab.errors import UserError
 from relylab.tables import TABLE_ENDINGS
 from stimuli.answers import AnswerStyle
@@ -58,15 +59,18 @@ class NameForm(forms.Form):
         widget=widgets.UnfoldBooleanWidget,
     )
 
-    def __init__(self, *args: Any, may_replace: bool, **kwargs: Any) -> None:
+    def __init__(self, *args: Any, by: Visitor, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        if not may_replace:
+        self.by, self.replaceable = by, permitted(by, "stimuli.change_bank", Bank.objects.all())
+        if not (by.has_perm("stimuli.change_bank") or self.replaceable.exists()):
             del self.fields["replace"]
 
     def clean(self) -> None:
         name = self.cleaned_data.get("name")
-        if not self.cleaned_data.get("replace") and Bank.objects.filter(name=name).exists():
-            remedy = ", or tick the box to replace it" if "replace" in self.fields else ""
+        may_replace = self.replaceable.filter(name=name).exists()
+        replacing = may_replace and self.cleaned_data.get("replace")
+        if not replacing and Bank.objects.filter(name=name).exists():
+            remedy = ", or tick the box to replace it" if may_replace else ""
             self.add_error("name", f"There is already a bank of this name. Choose another{remedy}.")
 
 
@@ -160,6 +164,7 @@ class BankUploadForm(NameForm, FileForm):
                     path,
                     name=self.cleaned_data["name"],
                     description=self.cleaned_data["description"],
+                    by=self.by,
                     **{name: self.cleaned_data[name] for name in OVERRIDES},
                 )
             except UserError as error:

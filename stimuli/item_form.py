@@ -8,6 +8,7 @@ import pandas as pd
 from django import forms
 from unfold import widgets
 
+from core.access import Actor
 from relylab.errors import UserError
 from relylab.tables import parse_probabilities
 from stimuli.answers import with_decimal_points
@@ -168,7 +169,7 @@ class ItemForm(forms.Form):
             return str(new.name)
         return None if self.cleaned_data.get("remove_image") else self.item.image
 
-    def save(self) -> bool:
+    def save(self, *, by: Actor = None) -> bool:
         """Whether it was stored, which it isn't if another save has just come between."""
         data = self.cleaned_data
         extra = self.item.extra | {column: data[name] for name, column in self.extras.items()}
@@ -184,7 +185,7 @@ class ItemForm(forms.Form):
             extra=extra,
             **{name: data[name] for name in [*TEXTS, "options", "answer", "ai_confidence"]},
         )
-        return update_item(self.stored, edited)
+        return update_item(self.stored, edited, by=by)
 
 
 def _tidy(text: object) -> str:

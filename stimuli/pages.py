@@ -4,7 +4,6 @@ from typing import Any
 from uuid import UUID
 
 from django.contrib import admin, messages
-from django.contrib.admin.models import ADDITION, CHANGE, LogEntry
 from django.contrib.auth.decorators import permission_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -12,6 +11,7 @@ from django.template.response import TemplateResponse
 from django.urls import reverse
 from django.utils.http import urlencode
 
+from core.access import require
 from relylab.errors import UserError
 from stimuli.banks import Imported, store_bank
 from stimuli.browsing import page_of
@@ -50,7 +50,7 @@ def review(request: HttpRequest, key: UUID) -> HttpResponse:
     naming = NameForm(
         sent if confirming else None,
         initial={"name": kept.path.stem} | sent.dict(),
-        may_replace=request.user.has_perm("stimuli.change_bank"),
+        by=request.user,
     )
     with reviewed(kept.path, sent) as read:
         unseen = confirming and sent.get("shown") != read.signature
@@ -58,7 +58,10 @@ def review(request: HttpRequest, key: UUID) -> HttpResponse:
             description = naming.cleaned_data["description"] or f"Imported from {file_name}."
             try:
                 imported = store_bank(
-                    read.reading, name=naming.cleaned_data["name"], description=description
+                    read.reading,
+                    name=naming.cleaned_data["name"],
+                    description=description,
+                    by=request.user,
                 )
             except UserError as error:
                 naming.add_error("name", str(error))
@@ -69,9 +72,9 @@ def review(request: HttpRequest, key: UUID) -> HttpResponse:
     return render(request, "review.html", title="Check the file", file_name=file_name, **context)
 
 
-@permission_required("stimuli.change_bank", raise_exception=True)
 def edit_item(request: HttpRequest, pk: int, item_pk: int) -> HttpResponse:
     bank = get_object_or_404(Bank, pk=pk)
+    require(request.user, "stimuli.change_bank", bank)
     back = reverse("admin:stimuli_bank_change", args=[pk])
     if not (stored := bank.items.filter(pk=item_pk).first()):
         messages.error(request, "That item is gone: the bank has been imported again since.")
@@ -81,9 +84,8 @@ def edit_item(request: HttpRequest, pk: int, item_pk: int) -> HttpResponse:
 
     form = ItemForm(stored, *((request.POST, request.FILES) if request.method == "POST" else ()))
     if form.is_valid():
-        if not form.save():
+        if not form.save(by=request.user):
             return edit_item(request, pk, item_pk)  # which finds what came between
-        _log(request, bank, CHANGE, f"Edited the item '{stored}'.")
         messages.success(request, f"Saved the item '{stored}'. {FROZEN}")
         return redirect(back)
     context = {"original": bank, "item": stored, "form": form, "back": back, "frozen": FROZEN}
@@ -91,7 +93,6 @@ def edit_item(request: HttpRequest, pk: int, item_pk: int) -> HttpResponse:
 
 
 def announce(request: HttpRequest, imported: Imported) -> HttpResponse:
-    _log(request, imported.bank, CHANGE if imported.replaced else ADDITION, str(imported))
     messages.success(request, f"{imported} {imported.reading.describe_columns()}")
     return redirect("admin:stimuli_bank_change", imported.bank.pk)
 
@@ -99,11 +100,6 @@ def announce(request: HttpRequest, imported: Imported) -> HttpResponse:
 def render(request: HttpRequest, template: str, **context: Any) -> HttpResponse:
     shared = admin.site.each_context(request) | {"opts": Bank._meta}
     return TemplateResponse(request, f"admin/stimuli/bank/{template}", shared | context)
-
-
-def _log(request: HttpRequest, bank: Bank, action: int, message: str) -> None:
-    banks = Bank.objects.filter(pk=bank.pk)
-    LogEntry.objects.log_actions(_user_id(request), banks, action, message)
 
 
 def _user_id(request: HttpRequest) -> int:

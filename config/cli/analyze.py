@@ -69,6 +69,10 @@ def analyze(
     print_notes(results.notes)
     if document:
         save_report(document, report, figures)
+        if not isinstance(origin, Path):
+            from core.audit import record_export
+
+            record_export(None, origin, f"a report of the {options.get('source', 'live')} runs")
 
 
 def _results(origin: "Study | Path", **options: Any) -> "Results":

@@ -77,10 +77,13 @@ def import_(file: Path, **options: Any) -> None:
 def show(name: str, as_json: bool) -> None:
     """Summarise a bank, or print all of it as JSON."""
     start_django()
+    from core import audit
     from stimuli.banks import bank_items, get_bank
 
-    description, items = get_bank(name).description, bank_items(name)
+    found = get_bank(name)
+    description, items = found.description, bank_items(name)
     if as_json:
+        audit.record(None, audit.EXPORT, found, "Printed all its items.")
         dumped = [item.model_dump() for item in items]
         print_json({"name": name, "description": description, "items": dumped})
         return

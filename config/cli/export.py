@@ -64,6 +64,7 @@ def export(
     from analysis.exports import codebook_path, export_file
     from analysis.results import nothing_yet
     from analysis.tables import study_table
+    from core.audit import record_export
     from experiments.studies import find_study
 
     study, source, table = find_study(slug), source or "live", table or "trials"
@@ -82,6 +83,7 @@ def export(
             guard=formula_guard,
             on_progress=lambda rows: status.update(f"Exporting: {rows:,} rows"),
         )
+    record_export(None, study, f"the {source} {table} table", with_ids=with_ids)
     counted = f"{rows:,} {source} row{'' if rows == 1 else 's'}"
     click.echo(f"Wrote {counted} to {out}, and its codebook to {codebook_path(out)}.")
     if not rows:
@@ -104,10 +106,13 @@ def _refuse_for_data_set(*, table: str | None, with_ids: bool) -> None:
 
 def _export_data_set(slug: str, out: Path, source: str, *, guard: bool) -> None:
     from analysis.psychds import DataSet, write_folder
+    from core.audit import record_export
     from experiments.studies import find_study
 
-    data_set = DataSet(find_study(slug), source, guard=guard)
+    study = find_study(slug)
+    data_set = DataSet(study, source, guard=guard)
     with Console(stderr=True).status("Exporting") as status:
         write_folder(data_set.files(), out, lambda name: status.update(f"Exporting: {name}"))
+    record_export(None, study, f"the {source} runs as a shareable data set")
     click.echo(f"Wrote {data_set} to {out}. Read its README.md before you share it.")
     print_notes(data_set.notes)

@@ -4,6 +4,7 @@ import json
 
 import pandas as pd
 import pytest
+from django.contrib.auth.models import User
 
 from analysis import jobs
 from analysis.results import study_report, study_results
@@ -93,7 +94,7 @@ def test_a_study_without_rules_freezes_as_it_did_before_there_were_any():
 
 
 def decide(study, name, kind):
-    add_remark(study.runs.get(recruiter_id=name), kind, author="ann", text="My cousin")
+    add_remark(study.runs.get(recruiter_id=name), kind, by=User(username="ann"), text="My cousin")
 
 
 @pytest.mark.parametrize("rules", [{}, {"median_seconds_under": 2}])

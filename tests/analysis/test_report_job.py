@@ -147,6 +147,6 @@ def test_a_report_needs_the_permission_and_its_own_study(
     assert all("/admin/login/" in client.get(path).url for path in paths)
     reader = django_user_model.objects.create_user("reader", is_staff=True)
     client.force_login(reader)
-    assert {send(path).status_code for path in paths for send in (client.get, client.post)} == {403}
+    assert {send(path).status_code for path in paths for send in (client.get, client.post)} == {404}
     reader.user_permissions.add(Permission.objects.get(codename="view_run"))
     assert {client.get(path).status_code for path in paths} == {200}

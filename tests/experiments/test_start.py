@@ -179,7 +179,7 @@ def test_copying_and_files_need_their_permissions(client, client_who_may):
     assert all("/admin/login/" in client.get(path).url for path in paths)
     for right, statuses in {
         "view_study": [403, 403, 403],
-        "add_study": [200, 403, 403],
+        "add_study": [200, 404, 404],
         "change_study": [403, 403, 200],
     }.items():
         client = client_who_may(right)

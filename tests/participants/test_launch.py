@@ -193,7 +193,7 @@ def test_the_page_ends_in_opening_and_then_the_link(admin_client):
 def test_who_may_look_and_who_may_run_bots(client, admin_client, django_user_model):
     study, user = load(), django_user_model.objects.create(username="sam", is_staff=True)
     client.force_login(user)
-    assert client.get(address("launch", study)).status_code == 403
+    assert client.get(address("launch", study)).status_code == 404
     user.user_permissions.add(Permission.objects.get(codename="view_study"))
     page = client.get(address("launch", study))
     assert page.status_code == 200

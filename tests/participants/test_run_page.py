@@ -130,7 +130,7 @@ def test_looking_and_managing_need_their_permissions(client, django_user_model, 
     assert all("/admin/login/" in client.get(path).url for path in paths)
     user = django_user_model.objects.create_user("viewer", is_staff=True)
     client.force_login(user)
-    assert {client.get(path).status_code for path in paths} == {403}
+    assert {client.get(path).status_code for path in paths} == {404}
 
     user.user_permissions.add(Permission.objects.get(codename="view_run"))
     assert {client.get(path).status_code for path in paths} == {200}
@@ -140,8 +140,13 @@ def test_looking_and_managing_need_their_permissions(client, django_user_model, 
     assert client.post(page(run), {"kind": "included"}).status_code == 403
 
     user.user_permissions.add(Permission.objects.get(codename="change_study"))
+    shown = client.get(page(run)).text
+    assert "My cousin" in shown
+    assert not any(private in shown for private in (run.token, run.recruiter_id))
+
+    user.user_permissions.add(Permission.objects.get(codename="view_recruiter_ids"))
     shown = client.get(page(run), {"kind": "included"}).text
-    assert all(private in shown for private in ("My cousin", run.token))
+    assert all(private in shown for private in ("My cousin", run.token, run.recruiter_id))
     assert Remark.objects.count() == 1
 
 

@@ -98,15 +98,19 @@ def test_a_bank_is_replaced_only_on_request(admin_client):
     assert bank_items("quiz")[0].question == "New?"
 
 
-def test_adding_and_replacing_each_need_their_permission(client, django_user_model):
+def test_adding_and_replacing_each_need_their_permission(client, admin_client, django_user_model):
     user = django_user_model.objects.create_user("assistant", is_staff=True)
     client.force_login(user)
     assert upload(client, "Old?;x;y;A").status_code == 403
 
     user.user_permissions.set(Permission.objects.filter(codename__in=["add_bank", "view_bank"]))
-    upload(client, "Old?;x;y;A")
+    upload(admin_client, "Old?;x;y;A")
     upload(client, "New?;x;y;A", replace="on")
     assert bank_items("quiz")[0].question == "Old?"
+
+    upload(client, "Old?;x;y;A", name="own")
+    upload(client, "New?;x;y;A", name="own", replace="on")
+    assert bank_items("own")[0].question == "New?"
 
 
 def test_banks_are_listed_with_their_sizes_and_their_items_paged(admin_client):

@@ -1,0 +1,37 @@
+"""The audit trail in the admin: a study's, a bank's, and all of it."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.contrib.auth.decorators import permission_required
+from django.core.paginator import Paginator
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.template.response import TemplateResponse
+
+from core.models import Deed
+
+TEMPLATE = "admin/teams/history.html"
+DEEDS_ON_A_PAGE = 50
+
+
+def history_context(request: HttpRequest, deeds: QuerySet[Deed]) -> dict[str, Any]:
+    kind = request.GET.get("kind", "")
+    if kind not in Deed.Kind.values:
+        kind = ""
+    chosen = deeds.filter(kind=kind) if kind else deeds
+    return {
+        "title": "History",
+        "page": Paginator(chosen, DEEDS_ON_A_PAGE).get_page(request.GET.get("page")),
+        "kinds": [("", "Everything"), *Deed.Kind.choices],
+        "kind": kind,
+    }
+
+
+@permission_required("core.view_deed", raise_exception=True)
+def whole_history(request: HttpRequest) -> HttpResponse:
+    deeds = Deed.objects.order_by("-pk")
+    if search := request.GET.get("q", "").replace("\0", "").strip():
+        deeds = deeds.filter(Q(name__icontains=search) | Q(who__icontains=search))
+    context = history_context(request, deeds) | {"whole": True, "search": search}
+    return TemplateResponse(request, TEMPLATE, admin.site.each_context(request) | context)
