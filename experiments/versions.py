@@ -44,15 +44,20 @@ def unsaved_version(study: Study, file: StudyFile, banks: Banks) -> Version:
 
 
 def as_scratch(version: Version) -> Version:
-    """An unsaved copy. Its digest is its own, so nothing done on it counts for the original."""
+    """An unsaved copy."""
     return Version(
-        digest=_digest(["scratch", version.digest]),
+        digest=scratch_digest(version.digest),
         study_id=version.study_id,
         number=SCRATCH,
         text=version.text,
         design=version.design,
         banks=version.banks,
     )
+
+
+def scratch_digest(digest: str) -> str:
+    """The copy has its own, so that nothing done on it counts for the original."""
+    return _digest(["scratch", digest])
 
 
 def digest_of(design: Design, banks: Banks) -> str:

@@ -64,7 +64,7 @@ def _live_version(study: Study) -> str:
 def _version_for(study: Study, arrival: Arrival) -> str:
     if arrival.source == Source.LIVE:
         return _live_version(study)
-    return (rehearsal_version if arrival.step is None else scratch_version)(study).digest
+    return rehearsal_version(study).digest if arrival.step is None else scratch_version(study)
 
 
 def _holders(study: Study, source: str, now: datetime) -> RunQuerySet:

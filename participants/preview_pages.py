@@ -11,16 +11,15 @@ from django.urls import reverse
 
 from core.access import may
 from experiments.models import Study
-from experiments.studies import problems_of, study_file
 from experiments.study_pages import back_to, render, study_panel, study_view
-from experiments.versions import design_of
 from participants import jobs
 from participants.addresses import absolute
 from participants.arrivals import entry_path, rehearsal_query, scratch_query
 from participants.bots.pages import BOTS_AT_A_CLICK
 from participants.models import Source
 from participants.preview_places import find_place, step_called
-from participants.preview_runs import clear_rehearsals, rehearsals
+from participants.preview_runs import clear_rehearsals, previewed_design, rehearsals
+from relylab.errors import UserError
 
 TO_EDIT = "experiments.change_study"
 TEMPLATES = "admin/participants/preview"
@@ -41,11 +40,12 @@ def recruiting(request: HttpRequest, study: Study) -> dict[str, Any]:
 def try_it(request: HttpRequest, study: Study) -> HttpResponse:
     """It stores nothing: the page posts its signed key to the participants' own door."""
     context = {"title": "Preview", "may_edit": may(request.user, TO_EDIT, study)}
-    if problems := problems_of(study):
+    try:
+        design = previewed_design(study)
+    except UserError as error:
+        problems = error.problems or [error.message]
         return render(request, f"{TEMPLATES}/problems.html", study, problems=problems, **context)
 
-    is_open = study.status == Study.Status.OPEN
-    design = design_of(str(study.version_id)) if is_open else study_file(study).design
     place = find_place(design, request.GET.get("condition", ""), request.GET.get("step", ""))
     query = scratch_query(study, place.condition.name, place.step.name)
     return render(
@@ -77,7 +77,7 @@ def clear(request: HttpRequest, study: Study) -> HttpResponse:
         kind.jobs(study).unfinished().exists() for kind in (jobs.add_bots, jobs.add_missing_bots)
     )
     if request.method == "POST" and "confirm" in request.POST and not busy:
-        count = clear_rehearsals(study)
+        count = clear_rehearsals(study, by=request.user)
         messages.success(request, f"Cleared {count:,} preview and simulated run{pluralize(count)}.")
         return back_to(study)
     counts = dict(rehearsals(study).values_list("source").annotate(Count("pk")))

@@ -2,29 +2,34 @@
 
 from django.db import transaction
 
+from core import audit
+from core.access import Actor
+from experiments.checking import Snapshot
 from experiments.models import Study, Version
-from experiments.studies import check_study, lock, study_file
-from experiments.versions import SCRATCH, as_scratch, unsaved_version
+from experiments.studies import lock, study_file
+from experiments.studyfile.design import Design
+from experiments.versions import SCRATCH, as_scratch, design_of, scratch_digest, unsaved_version
 from participants.models import Answers, Event, Run, RunQuerySet, Source, Tally, Trial
 
 
-def scratch_version(study: Study) -> Version:
-    """The study as it now stands, for the Preview tab. The caller holds the study's lock.
+def previewed_design(study: Study) -> Design:
+    """An open study's own version, or else the latest edit. Raises if that has problems."""
+    return design_of(digest) if (digest := _live(study)) else _checked(study).file.design
+
+
+def scratch_version(study: Study) -> str:
+    """The digest of the copy that the Preview tab plays. The caller holds the study's lock.
 
     A study has one. After an edit it is replaced, and the runs that played it go with it.
     """
-    if study.status == Study.Status.OPEN and study.version:
-        scratch = as_scratch(study.version)
-    else:
-        file = study_file(study)
-        banks, problems = check_study(file)
-        problems.refuse_if_any()
-        scratch = as_scratch(unsaved_version(study, file, banks))
-    if not study.versions.filter(pk=scratch.pk).exists():
-        _delete(rehearsals(study).filter(version__number=SCRATCH))
-        study.versions.filter(number=SCRATCH).delete()
-        scratch.save(force_insert=True)
-    return scratch
+    digest = scratch_digest(_live(study) or _checked(study).digest())
+    if study.versions.filter(pk=digest).exists():
+        return digest
+    _delete(rehearsals(study).filter(version__number=SCRATCH))
+    study.versions.filter(number=SCRATCH).delete()
+    scratch = as_scratch(_original(study))
+    scratch.save(force_insert=True)
+    return scratch.digest
 
 
 def rehearsals(study: Study) -> RunQuerySet:
@@ -32,7 +37,7 @@ def rehearsals(study: Study) -> RunQuerySet:
 
 
 @transaction.atomic
-def clear_rehearsals(study: Study) -> int:
+def clear_rehearsals(study: Study, *, by: Actor = None) -> int:
     """Delete the preview and simulated runs, and say how many there were.
 
     A study that was never opened loses its versions too, so it can be deleted, or open as v1.
@@ -42,7 +47,25 @@ def clear_rehearsals(study: Study) -> int:
     Tally.objects.filter(study=study).exclude(source=Source.LIVE).delete()
     unused = study.versions.filter(number=SCRATCH) if study.version_id else study.versions.all()
     unused.delete()
+    audit.record(by, audit.DELETION, study, f"Cleared previews and bots: {count:,} in all.")
     return count
+
+
+def _live(study: Study) -> str | None:
+    return study.version_id if study.status == Study.Status.OPEN else None
+
+
+def _checked(study: Study) -> Snapshot:
+    snapshot = Snapshot.of(study_file(study))
+    snapshot.problems().refuse_if_any()
+    return snapshot
+
+
+def _original(study: Study) -> Version:
+    if digest := _live(study):
+        return study.versions.get(pk=digest)
+    snapshot = _checked(study)
+    return unsaved_version(study, snapshot.file, snapshot.banks)
 
 
 def _delete(runs: RunQuerySet) -> int:

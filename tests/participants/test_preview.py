@@ -8,12 +8,14 @@ from django.urls import reverse
 from django.utils import timezone
 
 from analysis.tables import TABLES, study_table
+from core.audit import history
 from experiments.models import Study
 from experiments.studies import load_study, new_study, open_study
 from participants import playing
 from participants.bots import run_bots
 from participants.launch_evidence import gather
 from participants.models import Event, Run, Tally
+from tests.experiments.test_studies import import_six
 from tests.support.database import Person, draft, opened
 from tests.support.jobs import perform_all
 from tests.support.studies import CONSENT, DEBRIEF, advice, study_text, survey
@@ -60,7 +62,7 @@ def test_the_page_stores_nothing_and_a_viewer_may_preview_but_not_clear(viewer):
     study = draft(CONSENT, advice())
     with CaptureQueriesContext(connection) as queries:
         assert viewer.get(address("try", study)).status_code == 200
-    assert {query["sql"].split()[0] for query in queries} == {"SELECT"}
+    assert {query["sql"].split()[0] for query in queries} - {"DECLARE"} == {"SELECT"}
     assert Previewer(viewer, study).screen["type"] == "consent"
     assert viewer.post(address("clear_rehearsals", study), {"confirm": "yes"}).status_code == 403
 
@@ -160,6 +162,13 @@ def test_previews_of_edits_take_no_version_numbers_and_spare_other_runs(admin_cl
     assert set(Run.objects.all()) == {*kept, latest.run}
 
 
+def test_a_changed_bank_reaches_a_drafts_next_preview(admin_client, tmp_path):
+    for question in ("Before", "After"):
+        import_six(tmp_path, question, "A", name="mine")
+        study = draft(advice(bank="mine", flow="never", adviser=[]))
+        assert question in Previewer(admin_client, study).screen["item"]["question"]
+
+
 def test_a_study_with_problems_says_so_and_leads_on(admin_client):
     study = draft(advice(bank="missing"))
     text = admin_client.get(address("try", study)).text
@@ -183,6 +192,7 @@ def test_clearing_needs_confirming_and_spares_live_runs_and_other_studies(admin_
     assert "Cleared 23" in admin_client.post(clear, {"confirm": "yes"}, follow=True).text
     assert set(Run.objects.all()) == {live, other}
     assert Event.objects.count() == 6
+    assert (history(study)[0].who, history(study)[0].kind) == ("admin", "deletion")
     assert [each.source for each in Tally.objects.filter(study=study)] == ["live"]
     assert list(study.versions.all()) == [study.version]
 
