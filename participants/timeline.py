@@ -73,10 +73,15 @@ def _notes(run: Run, events: dict[int, Event]) -> dict[int, list[str]]:
     steps = design_of(run.version_id).condition(run.condition).steps
     names = [steps[place].name for place in progress.order]
     starts = dict(zip(names, accumulate(progress.lengths, initial=0), strict=False))
+    checked = {
+        step.name
+        for step in steps
+        if any(column.name == "failed_checks" for column in step.paradigm.answer_columns())
+    }
     positions = {
         number: starts[event.step] + trial - 1
         for number, event in events.items()
-        if isinstance(trial := event.screen.get("number"), int)
+        if event.step in checked and isinstance(trial := event.screen.get("number"), int)
     }
     planned = run.plan.filter(position__in=set(positions.values()))
     entries = dict(planned.values_list("position", "entry"))
