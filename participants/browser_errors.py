@@ -33,22 +33,19 @@ def record(token: str, message: str, place: str, user_agent: str) -> None:
     run = Run.objects.filter(token=token).only("study_id", "source", "step", "ending").first()
     if run is None:
         raise NoSuchRun
-    message, place = _scrubbed(message, token), _scrubbed(place, token)
-    known = list(run.browser_errors.values_list("message", "place"))
-    if (message, place) in known or len(known) >= MOST_IN_A_RUN or run.ending == Status.DECLINED:
+    if run.ending == Status.DECLINED:
         return
-    error = BrowserError(
-        run=run,
-        number=len(known),
-        message=message,
-        place=place,
-        step=run.step,
-        browser=next((name for mark, name in BROWSERS.items() if mark in user_agent), "Other"),
-        received_at=timezone.now(),
-    )
-    # Of two reports at one moment only one gets the number, so the limit holds with no lock.
-    BrowserError.objects.bulk_create([error], ignore_conflicts=True)
-    hint(run.study_id, run.source)
+    error = {"message": _scrubbed(message, token), "place": _scrubbed(place, token)}
+    browser = next((name for mark, name in BROWSERS.items() if mark in user_agent), "Other")
+    about = {"step": run.step, "browser": browser, "received_at": timezone.now()}
+    # Errors often come at once. Only one gets each number, so the limit holds with no lock.
+    for _ in range(MOST_IN_A_RUN):
+        known = list(run.browser_errors.values("message", "place"))
+        if error in known or len(known) >= MOST_IN_A_RUN:
+            return
+        if run.browser_errors.get_or_create(number=len(known), defaults=error | about)[1]:
+            hint(run.study_id, run.source)
+            return
 
 
 def errors_of(run: Run) -> QuerySet[BrowserError]:

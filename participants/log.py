@@ -6,6 +6,7 @@ The statements are the same on SQLite and PostgreSQL, and none grows with the le
 import json
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from typing import Any
 
 from django.db import connection, transaction
 from django.db.models import DurationField
@@ -18,7 +19,7 @@ from experiments.studyfile.design import Design
 from experiments.versions import design_of
 from participants.checks import failed_in
 from participants.hints import hint
-from participants.models import BrowserError, Event, PlanEntry, Status
+from participants.models import BrowserError, Event, PlanEntry
 
 # The next entry comes along, since an action usually leads to it.
 READ_RUN = """
@@ -124,13 +125,13 @@ def append(run: OpenRun, move: Move, action: Json, client: Json, now: datetime) 
             cursor.execute(ADD_ANSWERS, [run.id, seq, to_json(move.answers)])
             for kind in failed_in(move, left_the_step=bool(after.ending) or step != move.step):
                 cursor.execute(ADD_FAILED_CHECK, [run.id, move.step, kind.value])
-        if after.ending == Status.DECLINED:  # only the refusal is kept
+        if after.ending == "declined":  # only the refusal is kept
             BrowserError.objects.filter(run_id=run.id).delete()
     hint(run.study_id, run.source)
     return True
 
 
-def _ending(run: OpenRun, move: Move, now: datetime) -> list[object]:
+def _ending(run: OpenRun, move: Move, now: datetime) -> list[Any]:
     """END_RUN's own parameters, if the move ends the run."""
     if not move.progress.ending:
         return []

@@ -173,7 +173,10 @@ def test_bars_widen_to_hold_every_arrival(days, each):
 
 
 def test_an_empty_monitor_names_the_next_step(admin_client):
-    assert "Go through the launch checklist" in admin_client.get(page_of(draft())).text
+    page = page_of(draft())
+    steps = {"live": "launch checklist", "preview": "Preview the study", "simulated": "some bots"}
+    for source, step in steps.items():
+        assert step in admin_client.get(page, {"source": source}).text
 
 
 def test_it_needs_the_right_to_view_runs(client):

@@ -12,6 +12,7 @@ from django.test import Client
 
 from analysis.monitor import board, consumer
 from core import sockets
+from core.models import Membership, Role, subject_name
 from participants import hints
 from tests.support.database import Person, opened
 from tests.support.sockets import monitor_path, socket_to
@@ -19,6 +20,7 @@ from tests.support.sockets import monitor_path, socket_to
 pytestmark = pytest.mark.django_db(transaction=True)
 
 ACCEPTED, REFUSED = "websocket.accept", "websocket.close"
+FORBIDDEN = {"type": REFUSED, "code": 4403}
 
 
 @pytest.fixture(autouse=True)
@@ -47,6 +49,17 @@ async def watching(study, client):
         yield socket
 
 
+@async_to_sync
+async def message_after(change, study, client):
+    """The next news, once the change is made and someone has arrived."""
+    async with watching(study, client) as socket:
+        # On the sockets' one thread, so that no drawing is half done.
+        await sockets.with_database(lambda: (change(), Person(study)))
+        while (message := await socket.next()).get("text") == consumer.UNCHANGED:
+            pass
+        return message
+
+
 def test_who_is_let_in(study, admin_client, settings):
     path, without_rights = monitor_path(study), Client()
     without_rights.force_login(User.objects.create_user("new", is_staff=True))
@@ -64,20 +77,18 @@ def test_who_is_let_in(study, admin_client, settings):
 
 @pytest.mark.parametrize("loss", ["session", "is_superuser", "is_staff", "is_active"])
 def test_it_closes_once_access_is_lost(study, admin_client, loss):
-    def lose_access_and_arrive():
+    def lose():
         admin_client.logout() if loss == "session" else User.objects.update(**{loss: False})
-        Person(study)
 
-    @async_to_sync
-    async def last_message():
-        async with watching(study, admin_client) as socket:
-            # On the sockets' one thread, so that no drawing is half done.
-            await sockets.with_database(lose_access_and_arrive)
-            while (message := await socket.next()).get("text") == consumer.UNCHANGED:
-                pass
-            return message
+    assert message_after(lose, study, admin_client) == FORBIDDEN
 
-    assert last_message() == {"type": REFUSED, "code": 4403}
+
+def test_a_viewer_watches_until_removed_from_the_team(study, client):
+    viewer = User.objects.create_user("viewer", is_staff=True)
+    Membership.objects.create(user=viewer, subject=subject_name(study), role=Role.VIEWER)
+    client.force_login(viewer)
+    assert first_reply(monitor_path(opened(slug="another")), client) == REFUSED
+    assert message_after(Membership.objects.all().delete, study, client) == FORBIDDEN
 
 
 def test_it_finds_what_comes_with_no_hint_and_ignores_messages(study, admin_client):
