@@ -1,26 +1,27 @@
-"""A study's progress, results, reports and exports, on its page in the admin."""
+"""A study's progress, reports and exports, on its page in the admin."""
 
 from collections.abc import Iterator
 from typing import Any
 
 from django import forms
-from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
+from django.http import HttpRequest, HttpResponseBase, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 from unfold import widgets
 
+from analysis import results_pages  # noqa: F401 (it registers its pages)
+from analysis.dataset_pages import record_shared
 from analysis.exports import export_stem, export_zip
 from analysis.monitor import pages  # noqa: F401 (it registers its pages)
 from analysis.psychds import dataset_stem, dataset_zip
 from analysis.report_pages import ReportForm, report_card
-from analysis.results import attrition, splits, study_results
+from analysis.results import attrition
 from analysis.tables import TABLES, study_table
 from core.access import SEE_IDS, may, require
 from core.audit import record_export
 from experiments.models import Study
-from experiments.study_pages import back_to, render, study_panel, study_view
+from experiments.study_pages import back_to, study_panel, study_view
 from experiments.versions import design_of
-from participants.models import Source, Trial
-from relylab.errors import UserError
+from participants.models import Source
 
 
 def _select(choices: Any) -> forms.ChoiceField:
@@ -49,7 +50,7 @@ def data(request: HttpRequest, study: Study) -> dict[str, Any]:
             for source in Source
             if source in used or (source == Source.LIVE and study.version_id)
         ],
-        "used": used,
+        "used": sources,
         "wanted": design_of(study.version_id).participants if study.version_id else None,
         "form": form,
         "reports": report_card(study, ReportForm(study)),
@@ -63,8 +64,8 @@ def export(request: HttpRequest, study: Study) -> HttpResponseBase:
         return back_to(study)
     chosen = form.cleaned_data
     source, with_ids = chosen["source"], chosen["with_ids"]
-    if "dataset" in request.GET:
-        record_export(request.user, study, f"the {source} runs as a shareable data set")
+    if "dataset" in request.GET:  # for links and scripts: the page's own buttons start a job
+        record_shared(request, study, source)
         return _zip_response(dataset_stem(study, source), dataset_zip(study, source))
     if with_ids:
         require(request.user, SEE_IDS, study)
@@ -76,19 +77,3 @@ def export(request: HttpRequest, study: Study) -> HttpResponseBase:
 def _zip_response(stem: str, content: Iterator[bytes]) -> StreamingHttpResponse:
     headers = {"Content-Disposition": content_disposition_header(True, f"{stem}.zip")}
     return StreamingHttpResponse(content, content_type="application/zip", headers=headers)
-
-
-@study_view("results", needs="participants.view_run", tab=(50, "Results"))
-def results(request: HttpRequest, study: Study) -> HttpResponse:
-    source = request.GET.get("source", Source.LIVE)
-    context: dict[str, Any] = {"title": "Results", "source": source}
-    if Trial.objects.filter(run__study=study, run__source=source).exists():
-        by = request.GET.get("by") or "condition"
-        context |= {"by": by, "splits": splits(study, source)}
-        context["reports"] = report_card(study, ReportForm(study, source=source, by=by))
-        try:
-            found = study_results(study, source, by=[] if by == "condition" else [by])
-            context |= {"results": found, "attrition": attrition(study, source)}
-        except UserError as error:
-            context["error"] = error
-    return render(request, "admin/analysis/results.html", study, **context)

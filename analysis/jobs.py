@@ -1,14 +1,15 @@
-"""A study's report, as a background job."""
+"""A study's report, results and shareable data set, as background jobs."""
 
+from dataclasses import asdict
 from typing import Any
 
-from django.db.models import Count, Sum
-
-from analysis.results import study_report
+import relylab
+from analysis.basis import basis_of
+from analysis.psychds import dataset_stem, dataset_zip
+from analysis.results import study_report, study_results
 from core.jobs import Attempt, job
-from experiments.models import Study
 from experiments.studies import find_study
-from participants.models import Run, Source
+from participants.models import Source
 
 ANALYSING = 0.3  # of the time, roughly; drawing takes the rest
 
@@ -16,9 +17,7 @@ ANALYSING = 0.3  # of the time, roughly; drawing takes the rest
 @job("report")
 def make_report(attempt: Attempt, *, slug: str, source: str, by: list[str]) -> dict[str, Any]:
     study = find_study(slug)
-    # Taken first, so that a response that arrives meanwhile is never thought to be included.
-    extent = data_extents(study).get(source)
-    by_hand = hand_exclusions(study).get(source, [])
+    basis = basis_of(study, source)
     attempt.progress(0, "Reading the trials")
     report = study_report(
         study,
@@ -31,19 +30,49 @@ def make_report(attempt: Attempt, *, slug: str, source: str, by: list[str]) -> d
     )
     marked = "" if source == Source.LIVE else f"-{source}"
     attempt.attach(f"{slug}{marked}-report.html", page.encode(errors="replace"))
-    return {"extent": extent, "study": study.edition, "by_hand": by_hand}
+    return basis
 
 
-def data_extents(study: Study) -> dict[str, list[int]]:
-    """Each source's numbers of runs and of responses, which change whenever its data does."""
-    counted = study.runs.values_list("source").annotate(Count("pk"), Sum("seq"))
-    return {source: [runs, responses] for source, runs, responses in counted}
+@job("results")
+def work_out_results(attempt: Attempt, *, slug: str, source: str, by: list[str]) -> dict[str, Any]:
+    study = find_study(slug)
+    basis = basis_of(study, source)
+    attempt.progress(0, "Reading and analysing the trials")
+    return basis | {"shown": _shown(study_results(study, source, by=by))}
 
 
-def hand_exclusions(study: Study) -> dict[str, list[int]]:
-    """Each source's runs that are excluded by hand."""
-    runs = Run.objects.filter(study=study).excluded_by_hand().order_by("pk")
-    excluded: dict[str, list[int]] = {}
-    for source, pk in runs.values_list("source", "pk"):
-        excluded.setdefault(source, []).append(pk)
-    return excluded
+@job("dataset")
+def make_dataset(attempt: Attempt, *, slug: str, source: str) -> dict[str, Any]:
+    study = find_study(slug)
+    basis = basis_of(study, source)
+    content = bytearray()
+    for piece in dataset_zip(study, source):
+        content += piece
+        attempt.progress(0, f"{len(content) / 1e6:,.0f} MB written")
+    attempt.attach(f"{dataset_stem(study, source)}.zip", bytes(content))
+    return basis
+
+
+def _shown(results: "relylab.Results") -> dict[str, Any]:
+    """The parts that admin/analysis/results.html reads, under the same names."""
+    return {
+        "overall": {"participants": results.overall.participants, "trials": results.overall.trials},
+        "notes": results.notes,
+        "groups": [{"name": group.name} for group in results.groups],
+        "conditions": list(results.conditions),
+        "sections": [
+            {
+                "title": section.title,
+                "against": section.against,
+                "caution": section.caution,
+                "rows": [
+                    {
+                        "metric": {"label": row.metric.label, "definition": row.metric.definition},
+                        "cells": [asdict(cell) for cell in row.cells],
+                    }
+                    for row in section.rows
+                ],
+            }
+            for section in results.sections()
+        ],
+    }

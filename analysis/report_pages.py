@@ -7,7 +7,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from unfold.widgets import UnfoldAdminSelectWidget
 
-from analysis.jobs import data_extents, hand_exclusions, make_report
+from analysis.basis import changes_since
+from analysis.jobs import make_report
 from analysis.results import splits
 from core.access import Refused, may
 from core.audit import record_export
@@ -69,13 +70,23 @@ def report_card(
 ) -> dict[str, Any]:
     """What admin/analysis/report_card.html shows."""
     jobs = list(make_report.jobs(study).exclude(status=Job.Status.CANCELLED))
-    changes = _changes(study, jobs[:most]) if jobs else []
+    changes = changes_since(study, jobs[:most])
     return {
         "form": form,
         "listed": list(zip(jobs[:most], changes, strict=True)),
         "count": len(jobs),
         "days_kept": KEPT_FOR.days,
     }
+
+
+def watch(
+    request: HttpRequest, job: Job, template: str, study: Study, **context: Any
+) -> HttpResponse:
+    """The job may be a colleague's, so a team's viewers can't cancel it."""
+    only_watches = not (request.user.has_perm(NEEDS) or may(request.user, TO_CANCEL, study))
+    if request.method == "POST" and only_watches:
+        raise Refused(TO_CANCEL, study)
+    return render_job(request, job, template, study, only_watches=only_watches, **context)
 
 
 @study_view("reports", needs=NEEDS)
@@ -92,15 +103,9 @@ def reports(request: HttpRequest, study: Study) -> HttpResponse:
 @study_view("report_progress", needs=NEEDS, route="reports/<int:number>/progress")
 def report_progress(request: HttpRequest, study: Study, number: int) -> HttpResponse:
     job = get_object_or_404(make_report.jobs(study), pk=number)
-    # A report may be a colleague's, so a team's viewers can't cancel one.
-    only_watches = not (request.user.has_perm(NEEDS) or may(request.user, TO_CANCEL, study))
-    if request.method == "POST" and only_watches:
-        raise Refused(TO_CANCEL, study)
-    changes = _changes(study, [job])[0] if job.finished else []
+    [changes] = changes_since(study, [job])
     template = "admin/analysis/report_progress.html"
-    return render_job(
-        request, job, template, study, title="Report", changes=changes, only_watches=only_watches
-    )
+    return watch(request, job, template, study, title="Report", changes=changes)
 
 
 @study_view("report", needs=NEEDS, route="reports/<int:number>")
@@ -110,20 +115,3 @@ def report(request: HttpRequest, study: Study, number: int) -> HttpResponse:
         return redirect("admin:study_report_progress", study.pk, job.pk)
     record_export(request.user, study, f"a report of the {job.arguments['source']} runs")
     return file_response(job, download="download" in request.GET)
-
-
-def _changes(study: Study, jobs: list[Job]) -> list[list[str]]:
-    """For each report, what has happened that it doesn't show."""
-    extents, by_hand = data_extents(study), hand_exclusions(study)
-
-    def since(job: Job) -> list[str]:
-        then, source = job.result, job.arguments["source"]
-        changed = {
-            "New data since": then["extent"] != extents.get(source),
-            "Study edited since": then["study"] != study.edition,
-            # A report from before there was exclusion by hand has no such list.
-            "Exclusions changed since": then.get("by_hand", []) != by_hand.get(source, []),
-        }
-        return [change for change, happened in changed.items() if happened]
-
-    return [since(job) if job.status == Job.Status.DONE else [] for job in jobs]

@@ -1,13 +1,13 @@
 """A study's metrics, its report and its attrition."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
-from django.db.models import Count, Q
+from django.db.models import Count, QuerySet
 
 import relylab
 from analysis.exclusions import about_changes, rules_of
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 Options = dict[str, Any]
 
+UNCOMPLETED = ["", Status.DECLINED, Status.SCREENED_OUT]
 MOST_KINDS = 20  # more have no contrasts
 
 
@@ -100,20 +101,27 @@ def nothing_yet(study: Study, source: str, table: str) -> str:
 
 def attrition(study: Study, source: str) -> list[dict[str, Any]]:
     """How many runs stand where, by condition. Refilled places can hide unequal dropout."""
-    counts = {
-        "started": Count("pk"),
-        **{name: Count("pk", filter=Q(status=name)) for name in Status.values},
-        "came_late": Count("pk", filter=Q(late=True)),
-    }
-    runs = Run.objects.filter(study=study, source=source).with_status()
+    runs = Run.objects.filter(study=study, source=source)
     planned = design_of(study.version_id).conditions if study.version_id else []
-    rows: dict[str, Any] = {
-        cell.name: {"condition": cell.name} | dict.fromkeys(counts, 0) for cell in planned
-    }
-    rows |= {row["condition"]: row for row in runs.values("condition").annotate(**counts)}
-    for row in rows.values():
-        row["late"] = row.pop("came_late")
-    return list(rows.values())
+    counts = defaultdict(Counter[str], {cell.name: Counter[str]() for cell in planned})
+    # Most runs are completed, and an index alone counts those.
+    completed = runs.filter(ending=Status.COMPLETED).values_list("condition", "ending")
+    others = runs.filter(ending__in=UNCOMPLETED).with_status().values_list("condition", "status")
+    for condition, status, count in _counted(completed).union(_counted(others), all=True):
+        counts[condition].update({"started": count, status: count})
+    marked = {"late": runs.filter(late=True), "excluded_by_hand": runs.excluded_by_hand()}
+    for mark, some in marked.items():
+        for condition, count in _counted(some.values_list("condition")):
+            counts[condition][mark] = count
+    columns = ["started", *Status.values, *marked]
+    return [
+        {"condition": condition} | {name: row[name] for name in columns}
+        for condition, row in counts.items()
+    ]
+
+
+def _counted(groups: QuerySet[Run, Any]) -> QuerySet[Run, Any]:
+    return groups.annotate(runs=Count("*"))
 
 
 def _read(study: Study, options: Options) -> tuple["relylab.Trials", Options]:

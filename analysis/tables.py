@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import lru_cache
 from typing import Any
 
 from django.db.models import Max
@@ -122,14 +123,19 @@ def _factor_columns(versions: Sequence[Version], *, within: bool) -> dict[str, C
 
 
 def _trial_columns(versions: Sequence[Version]) -> list[Column]:
-    found = list(columns.TRIAL)
-    for version in versions:
-        banks = banks_of(version.pk)
-        for step in design_of(version.pk).steps:
-            found += [columns.BLOCK_ORDER] if step.within else []
-            for paradigm in step.paradigms:
-                found += paradigm.trial_columns(banks)
-    return columns.merged(found)
+    own = (column for version in versions for column in _paradigms_columns(version.pk))
+    return columns.merged([*columns.TRIAL, *own])
+
+
+@lru_cache(maxsize=128)
+def _paradigms_columns(digest: str) -> list[Column]:
+    """Cached, since a paradigm may look at every item."""
+    banks, found = banks_of(digest), []
+    for step in design_of(digest).steps:
+        found += [columns.BLOCK_ORDER] if step.within else []
+        for paradigm in step.paradigms:
+            found += paradigm.trial_columns(banks)
+    return found
 
 
 def _trial_rows(runs: list[Run]) -> Iterable[tuple[int, Row]]:

@@ -3,19 +3,21 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from django.db import transaction
 
 from core.access import Actor
 from experiments.bank_access import refuse_others_banks
-from experiments.models import Study
+from experiments.models import Study, edition_of
 from experiments.paradigms.draw import Banks
 from experiments.studies import TYPED_IN_ADMIN, Loaded, check_study, load_study, lock
 from experiments.studyfile.reader import read_study
 from experiments.versions import banks_of
 from relylab.errors import UserError
-from stimuli.banks import bank_items, bank_names
+from stimuli.banks import bank_names
+from stimuli.editions import Edition, editions_of, items_of
 
 LINES_AROUND = 2
 
@@ -36,8 +38,10 @@ class Changes:
 class Unsaved(Exception):
     """The edit is sound, but the researcher should see its changes first."""
 
-    def __init__(self, study: Study, changes: Changes, *, overtaken: bool) -> None:
+    def __init__(self, study: Study, text: str, changes: Changes, *, overtaken: bool) -> None:
         self.study, self.changes, self.overtaken = study, changes, overtaken
+        self.edition = edition_of(text)
+        """What the study's would be after saving."""
 
 
 @transaction.atomic
@@ -61,7 +65,7 @@ def edit_study(
     changes = Changes(difference(study.text, text), banks)
     overtaken = based_on not in ("", study.edition) and bool(changes.passages)
     if overtaken or (review and is_open and (changes.passages or changes.banks)):
-        raise Unsaved(study, changes, overtaken=overtaken)
+        raise Unsaved(study, text, changes, overtaken=overtaken)
     return load_study(text, TYPED_IN_ADMIN, by=by)
 
 
@@ -69,9 +73,8 @@ def changes_on_resuming(study: Study) -> Changes | None:
     """What a paused or closed study would bring to participants that its last version didn't."""
     if study.version is None or study.status == Study.Status.OPEN:
         return None
-    frozen = banks_of(study.version.pk)
-    current = {name: bank_items(name) for name in frozen.keys() & set(bank_names())}
-    return Changes(difference(study.version.text, study.text), list(_bank_changes(frozen, current)))
+    banks = _changes_since(study.version.pk, editions_of(study.version.banks))
+    return Changes(difference(study.version.text, study.text), banks)
 
 
 def difference(old: str, new: str) -> list[list[Line]]:
@@ -87,6 +90,12 @@ def difference(old: str, new: str) -> list[list[Line]]:
 
     passages = SequenceMatcher(None, before, after).get_grouped_opcodes(LINES_AROUND)
     return [list(lines(steps)) for steps in passages]
+
+
+@lru_cache(maxsize=64)
+def _changes_since(version: str, editions: tuple[Edition, ...]) -> list[str]:
+    current = {edition.name: items_of(edition) for edition in editions}
+    return list(_bank_changes(banks_of(version), current))
 
 
 def _bank_changes(frozen: Banks, current: Banks) -> Iterator[str]:

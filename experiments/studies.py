@@ -12,11 +12,11 @@ from core import audit
 from core.access import Actor, may
 from core.teams import found_team
 from experiments.bank_access import refuse_others_banks
+from experiments.checking import Snapshot
 from experiments.models import Study, Version
 from experiments.paradigms.draw import Banks
 from experiments.presets import on_bank, preset_text
 from experiments.rewriting import renamed
-from experiments.studyfile.check import find_cautions, find_problems
 from experiments.studyfile.problems import Problems
 from experiments.studyfile.reader import StudyFile, read_study
 from experiments.versions import design_of, freeze
@@ -74,10 +74,8 @@ def check_study(file: StudyFile, suggestions: Sequence[str] = ()) -> tuple[Banks
 
     `suggestions` are the banks that a message may offer in place of a missing one.
     """
-    _install_starters(file.design.bank_names)
-    names = bank_names()
-    banks = {name: bank_items(name) for name in file.design.bank_names if name in names}
-    return banks, find_problems(file, banks, suggestions)
+    snapshot = _snapshot(file)
+    return snapshot.banks, snapshot.problems(suggestions)
 
 
 def problems_of(study: Study, suggestions: Sequence[str] = ()) -> list[str]:
@@ -217,11 +215,16 @@ def _install_starters(names: list[str]) -> None:
         install_starter_bank(name)
 
 
+def _snapshot(file: StudyFile) -> Snapshot:
+    _install_starters(file.design.bank_names)
+    return Snapshot.of(file)
+
+
 def _side_effects(study: Study, file: StudyFile) -> Iterator[str]:
     """What loading this file would do that its writer may not expect."""
-    banks, problems = check_study(file)
-    if not problems.listed():
-        yield from find_cautions(file, banks)
+    snapshot = _snapshot(file)
+    if not snapshot.problems().listed():
+        yield from snapshot.cautions()
     if study.version_id:
         names = {condition.name for condition in file.design.conditions}
         if gone := [c.name for c in design_of(study.version_id).conditions if c.name not in names]:

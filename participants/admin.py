@@ -39,9 +39,10 @@ class ExclusionFilter(admin.SimpleListFilter):
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
         return [("yes", "Excluded by hand"), ("no", "Not excluded by hand")]
 
-    def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
-        wanted = self.value()
-        return queryset.filter(excluded_by_hand=wanted == "yes") if wanted else queryset
+    def queryset(self, request: HttpRequest, queryset: Any) -> Any:
+        if self.value() == "yes":
+            return queryset.excluded_by_hand()
+        return queryset.filter(excluded_by_hand=False) if self.value() else queryset
 
 
 @admin.register(Run)

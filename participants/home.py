@@ -3,13 +3,14 @@
 from datetime import timedelta
 from typing import Any
 
-from django.db.models import Count, F, Max, Q, QuerySet
+from django.db.models import Count, F, Max, OuterRef, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 from django.http import HttpRequest
 from django.utils import timezone
 
 from core.access import may, permitted
 from experiments.models import Study
-from participants.models import Source, Status
+from participants.models import Run, Source, Status
 
 MOST_LISTED = 30
 
@@ -32,9 +33,15 @@ def home(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
 
 def _with_progress(studies: QuerySet[Study], counted: QuerySet[Study]) -> QuerySet[Study]:
     """Adds `completed`, `active` and `last_activity`, and puts the most active first."""
-    live = Q(runs__source=Source.LIVE, pk__in=counted.values("pk"))
+    runs = Run.objects.filter(study=OuterRef("pk"), study__in=counted, source=Source.LIVE)
+    live = runs.values("study")
+
+    def count(**tests: Any) -> Coalesce:
+        """A subquery of its own, so that it reads only its part of an index."""
+        return Coalesce(Subquery(live.filter(**tests).annotate(n=Count("*")).values("n")), 0)
+
     return studies.annotate(
-        completed=Count("runs", filter=live & Q(runs__ending=Status.COMPLETED)),
-        active=Count("runs", filter=live & Q(runs__ending="", runs__expires_at__gt=timezone.now())),
-        last_activity=Max("runs__last_seen_at", filter=live),
+        completed=count(ending=Status.COMPLETED),
+        active=count(ending="", expires_at__gt=timezone.now()),
+        last_activity=Subquery(live.annotate(at=Max("last_seen_at")).values("at")),
     ).order_by("-active", F("last_activity").desc(nulls_last=True), "-created_at")

@@ -25,6 +25,13 @@ class Status(models.TextChoices):
     SCREENED_OUT = "screened_out"
 
 
+def _exclusions() -> models.QuerySet["Remark"]:
+    """Those that no later decision has undone."""
+    decisions = Remark.objects.exclude(kind=Remark.Kind.NOTE)
+    later = decisions.filter(run=models.OuterRef("run"), pk__gt=models.OuterRef("pk"))
+    return decisions.filter(~models.Exists(later), kind=Remark.Kind.EXCLUDED)
+
+
 class RunQuerySet(models.QuerySet["Run"]):
     def with_status(self, now: datetime | None = None) -> Self:
         """Adds `status`. A run expires by the clock alone, so no timer has to be running."""
@@ -39,15 +46,12 @@ class RunQuerySet(models.QuerySet["Run"]):
 
     def with_exclusion(self) -> Self:
         """Adds `excluded_by_hand`, which the latest decision settles."""
-        decisions = Remark.objects.exclude(kind=Remark.Kind.NOTE)
-        later = decisions.filter(run=models.OuterRef("run"), pk__gt=models.OuterRef("pk"))
-        standing = decisions.filter(~models.Exists(later), kind=Remark.Kind.EXCLUDED)
         return self.annotate(
-            excluded_by_hand=models.Exists(standing.filter(run=models.OuterRef("pk")))
+            excluded_by_hand=models.Exists(_exclusions().filter(run=models.OuterRef("pk")))
         )
 
     def excluded_by_hand(self) -> Self:
-        return self.with_exclusion().filter(excluded_by_hand=True)
+        return self.filter(pk__in=_exclusions().values("run"))
 
     def holding_a_place(self, now: datetime) -> Self:
         return self.filter(

@@ -2,11 +2,11 @@
 
 import math
 from dataclasses import dataclass
-from datetime import datetime
 from functools import lru_cache
 
 from relylab import metrics
 from relylab.tables import plain_name
+from stimuli.editions import Edition, edition_of
 from stimuli.matching import is_accepted
 from stimuli.models import Bank, BankItem
 from stimuli.reliability import Bin, defined, diagram_bins
@@ -27,13 +27,12 @@ class Record:
 
 def advice_record(bank: Bank) -> Record | None:
     """None if the bank holds no advice."""
-    return _record(bank.pk, bank.edited_at or bank.imported_at)
+    return _record(edition_of(bank))
 
 
 @lru_cache(maxsize=64)
-def _record(bank_id: int, changed_at: datetime) -> Record | None:
-    """Every change to a bank's items moves `changed_at`, so the cache is never stale."""
-    advised = BankItem.objects.filter(bank=bank_id).exclude(ai_answer="").order_by()
+def _record(edition: Edition) -> Record | None:
+    advised = BankItem.objects.filter(bank=edition.bank_id).exclude(ai_answer="").order_by()
     closed = advised.exclude(options={}).values_list("ai_answer", "answer", "ai_confidence")
     marks = [(advice == answer, confidence) for advice, answer, confidence in closed]
     estimates = 0

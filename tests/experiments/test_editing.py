@@ -3,11 +3,12 @@
 import html
 
 import pytest
+from django.utils import timezone
 
 from experiments.editing import Line, difference
 from experiments.models import Study
 from experiments.studies import pause_study
-from stimuli.models import BankItem
+from stimuli.models import Bank, BankItem
 from tests.support.database import draft, opened
 
 pytestmark = pytest.mark.django_db
@@ -33,6 +34,7 @@ def retitled(study, title):
 def test_an_open_study_changes_only_once_those_very_changes_were_shown(admin_client):
     study = opened(title="First")
     BankItem.objects.filter(position=1).update(question="Reworded")
+    Bank.objects.update(edited_at=timezone.now())  # as every import or edit does
     editor = Editor(admin_client, study)
 
     page = editor.save(retitled(study, "<b>Second"))
@@ -66,6 +68,7 @@ def test_a_paused_study_says_what_resuming_would_publish(admin_client):
     path = f"/admin/experiments/study/{study.pk}/change/"
     assert "will publish changes" not in admin_client.get(path).text
     BankItem.objects.filter(position=1).delete()
+    Bank.objects.update(edited_at=timezone.now())
     assert "has changed. Items: 1 removed." in admin_client.get(path).text
 
 
