@@ -1,0 +1,150 @@
+"""Every admin page of the installation that `_crowd` builds, found from the URL resolver."""
+
+import gc
+import time
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import Any
+
+from django.apps import apps
+from django.contrib.auth.models import User
+from django.db import connection
+from django.test import Client
+from django.test.utils import CaptureQueriesContext
+from django.urls import URLPattern, URLResolver, get_resolver, reverse
+
+from analysis.jobs import make_dataset, make_report, work_out_results
+from benchmarks._crowd import BANK
+from benchmarks.pages import Visit
+from core.jobs.kinds import Kind
+from core.models import Job, JobFile
+from experiments.models import Study
+from participants.jobs import add_bots, add_missing_bots
+from participants.models import Run, Source, Status
+from stimuli.models import Bank
+
+MOST_QUERIES = 50
+
+NOT_PAGES = {
+    "autocomplete": "no form uses it",
+    "view_on_site": "it only redirects",
+    "stimuli_bank_review": "it reads an upload, and nothing stored",
+}
+DIFFER_WHEN_PAUSED = {"experiments_study_change", "study_launch"}
+PARTS_OF_A_STUDY = {"name": "study", "key": "ai", "address": "5"}
+QUERIES = {
+    "participants_run_changelist": [
+        "study__id__exact={study}&source__exact=live",
+        "status=completed",
+        "excluded=yes",
+        "q=person-0000000007",
+    ],
+    "study_build_new_step": ["type=advice"],
+    "stimuli_bank_change": ["q=capital", "q=nowhere+Zürich", "page=100"],
+}
+
+
+class Tour:
+    """`pages` has each page's address, under a name that is the same at any size."""
+
+    def __init__(self) -> None:
+        self.user = User.objects.get_or_create(username="boss", is_staff=True, is_superuser=True)[0]
+        self.client = Client()
+        self.client.force_login(self.user)
+        self.studies = {study.slug: study for study in Study.objects.order_by("pk")}
+        self.pages = dict(self._pages())
+
+    def visit(self, page: str, *, cold: bool = False) -> Visit:
+        """A cold visit finds none of the project's caches filled."""
+        if cold:
+            _empty_caches()
+        with CaptureQueriesContext(connection) as queries:
+            start, cpu_start = time.perf_counter(), time.process_time()
+            status = self.client.get(self.pages[page]).status_code
+            seconds, cpu_seconds = time.perf_counter() - start, time.process_time() - cpu_start
+        return Visit(status, len(queries), seconds, cpu_seconds)
+
+    def _pages(self) -> Iterator[tuple[str, str]]:
+        _, admin = get_resolver().namespace_dict["admin"]
+        for name, route, wanted in _routes(admin.url_patterns):
+            if name in NOT_PAGES:
+                continue
+            for label, known in self._subjects(name, route, wanted):
+                if unknown := wanted - known.keys():
+                    raise LookupError(f"Give {name} its {unknown} in benchmarks/_tour.py.")
+                address = reverse(f"admin:{name}", kwargs={key: known[key] for key in wanted})
+                yield f"{name}{label}", address
+                for query in QUERIES.get(name, []):
+                    filled = query.format(study=self.studies["open"].pk)
+                    yield f"{name}?{query}{label}", f"{address}?{filled}"
+
+    def _subjects(
+        self, name: str, route: str, wanted: set[str]
+    ) -> Iterator[tuple[str, dict[str, Any]]]:
+        """The values of a route's parameters, once for each thing that it is visited about."""
+        if not wanted:
+            yield "", {}
+        elif route.startswith("experiments/study/"):
+            if name in JOBS:
+                study = self.studies["open"]
+                yield "", _key(study.pk) | {"number": _job(study, *JOBS[name])}
+            else:
+                for slug, study in self.studies.items():
+                    if slug != "paused" or name in DIFFER_WHEN_PAUSED:
+                        yield f" ({slug})", _key(study.pk) | PARTS_OF_A_STUDY
+        elif route.startswith("participants/run/"):
+            run = Run.objects.filter(source=Source.LIVE, ending=Status.COMPLETED).latest("pk")
+            yield "", _key(run.pk) | {"number": run.seq // 2}
+        elif route.startswith("stimuli/bank/"):
+            bank = Bank.objects.get(name=BANK)
+            yield "", _key(bank.pk) | {"item_pk": bank.items.latest("position").pk}
+        elif route.startswith("auth/user/"):
+            yield "", _key(self.user.pk)
+        elif route.startswith("auth/group/"):
+            yield "", _key(self.user.groups.get_or_create(name="Lab")[0].pk)
+        else:
+            yield "", {"app_label": "participants"}
+
+
+BASIS = {"extent": [0, 0], "study": ""}
+JOBS: dict[str, tuple[Kind, dict[str, Any], dict[str, Any]]] = {
+    "study_bots_progress": (add_bots, {"count": 1}, {"added": 1}),
+    "study_launch_progress": (add_missing_bots, {}, {"unfinished": ["shown"]}),
+    "study_report_progress": (make_report, {"source": "live", "by": []}, BASIS),
+    "study_report": (make_report, {"source": "live", "by": []}, BASIS),
+    "study_results_progress": (work_out_results, {"source": "live", "by": ["block"]}, BASIS),
+    "study_dataset_progress": (make_dataset, {"source": "live"}, BASIS),
+}
+"""The job that each of these pages is about, its arguments, and a stand-in for its result."""
+
+
+def _job(study: Study, kind: Kind, arguments: dict[str, Any], result: dict[str, Any]) -> int:
+    if not (job := kind.jobs(study).first()):
+        job = kind.enqueue(study, slug=study.slug, **arguments)
+        Job.objects.filter(pk=job.pk).update(status=Job.Status.DONE, result=result)
+        JobFile.objects.create(job=job, name="stand-in.html", content=b"")
+    return job.pk
+
+
+def _key(pk: int | None) -> dict[str, Any]:
+    return dict.fromkeys(["pk", "id", "object_id"], pk)
+
+
+def _routes(
+    patterns: Iterable[URLPattern | URLResolver], above: str = ""
+) -> Iterator[tuple[str, str, set[str]]]:
+    """Each named route, with its parameters. The others only redirect."""
+    for each in patterns:
+        route = f"{above}{each.pattern}"
+        if isinstance(each, URLResolver):
+            yield from _routes(each.url_patterns, route)
+        elif each.name:
+            yield each.name, route, set(each.pattern.regex.groupindex)
+
+
+def _empty_caches() -> None:
+    own = {app.name for app in apps.get_app_configs()} - {"unfold"}
+    cached = type(lru_cache(int))
+    for each in gc.get_objects():
+        if type(each) is cached and each.__module__.partition(".")[0] in own:
+            each.cache_clear()
