@@ -2,7 +2,16 @@
 
 from experiments.advisers.base import Advice, Adviser
 from experiments.conformance import check_paradigm
-from experiments.declare import BadSetting, Column, Markdown, Model, Probability, Text
+from experiments.declare import (
+    BadSetting,
+    Column,
+    Labels,
+    Markdown,
+    Model,
+    Names,
+    Probability,
+    Text,
+)
 from experiments.markup import to_html
 from experiments.paradigms.base import (
     Client,
@@ -29,8 +38,10 @@ __all__ = [
     "InvalidAction",
     "Item",
     "Json",
+    "Labels",
     "Markdown",
     "Model",
+    "Names",
     "Nothing",
     "Outcome",
     "Paradigm",

@@ -25,6 +25,30 @@ class BadSetting(Exception):
         self.setting = setting
 
 
+class Names:
+    """In `Annotated`, marks text that names something, so that the builder offers a list.
+
+    A paradigm can ask for `banks` or `advisers`.
+    """
+
+    def __init__(self, of: str) -> None:
+        self.names_of = of
+
+
+class Labels:
+    """In `Annotated`, gives the builder words for a `Literal`'s choices."""
+
+    def __init__(self, **labels: str) -> None:
+        self.labels = labels
+
+
+class Rows:
+    """In `Annotated`, says what the builder calls one row of a list."""
+
+    def __init__(self, noun: str) -> None:
+        self.noun = noun
+
+
 def refuse_repeats(names: Iterable[str], what: str) -> None:
     for name, count in Counter(names).items():
         if count > 1:

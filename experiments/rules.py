@@ -1,10 +1,10 @@
 """Tests of a value, for a step's `when` and for picking items."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
-from pydantic import BeforeValidator, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
-from experiments.declare import Model
+from experiments.declare import Model, Names, Rows
 
 Value = str | bool | int | float | None
 
@@ -20,9 +20,14 @@ Values = Annotated[
 class Rule(Model):
     """A test in `when` or `where`. A bare value or list is short for `one_of`."""
 
-    one_of: Values | None = None
+    shorthand: ClassVar = "one_of"
+    shown_first: ClassVar = ("one_of",)
+
+    one_of: Annotated[Values | None, Names("values"), Rows("value")] = Field(
+        None, title="Is one of"
+    )
     """Holds if the value is any of these."""
-    none_of: Values = []
+    none_of: Annotated[Values, Names("values"), Rows("value")] = Field([], title="Is none of")
     """Holds if the value is none of these, or there is no value."""
     at_least: float | None = None
     """Holds for this number and higher ones."""

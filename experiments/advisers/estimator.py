@@ -2,7 +2,7 @@ import math
 from collections.abc import Sequence
 from random import Random
 from statistics import NormalDist
-from typing import Literal, Self
+from typing import ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -16,6 +16,9 @@ LARGEST_RELATIVE_ERROR = 2
 
 class Estimator(Adviser):
     """Estimates a numeric answer with a set error and bias, and gives an interval around that."""
+
+    form_title: ClassVar = "Simulated, for estimates"
+    shown_first: ClassVar = ("error", "bias", "scale", "coverage")
 
     error: float = Field(gt=0)
     """The standard deviation of its estimates: 0.2 is about 20% of the truth, or 0.2 of the

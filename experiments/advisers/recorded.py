@@ -1,6 +1,7 @@
 import re
 from collections.abc import Sequence
 from random import Random
+from typing import ClassVar
 
 from experiments.advisers.base import Advice, Adviser
 from experiments.advisers.cells import number_in
@@ -17,6 +18,8 @@ class Recorded(Adviser):
     Where the bank has them, it also gives the other explanations in `explanation_long` and the
     like, the probabilities in `p_A`, `p_B` and so on, and the interval `ai_low` to `ai_high`.
     """
+
+    form_title: ClassVar = "Recorded in the bank"
 
     def advise(self, items: Sequence[Item], rng: Random) -> list[Advice]:
         return [self._advice(item) for item in items]

@@ -1,5 +1,5 @@
 from random import Random
-from typing import Literal, Self
+from typing import ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -13,7 +13,9 @@ class Simulated(Fallible):
     A wrong answer is any other option with equal chance, or an open question's `wrong_answer`.
     """
 
-    auroc: float = Field(0.75, ge=0.5, lt=1)
+    shown_first: ClassVar = ("accuracy", "auroc", "calibration", "shift", "sharpness")
+
+    auroc: float = Field(0.75, ge=0.5, lt=1, title="Sensitivity (AUROC)")
     """The chance that a right answer carries more confidence than a wrong one. At 0.5,
     confidence says nothing."""
     calibration: Literal["calibrated", "shifted", "sharpened", "reversed"] = "calibrated"

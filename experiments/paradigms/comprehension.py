@@ -24,7 +24,7 @@ class CheckQuestion(Model):
     text: Text
     """The question."""
     options: Options
-    """The choices: a list, or `key: text` pairs."""
+    """The choices. They may have keys."""
     answer: Text
     """The right choice, by its key or its text."""
     hint: str = ""
@@ -65,6 +65,7 @@ class Attempt(Model):
 class Comprehension(Paradigm[ComprehensionSettings, Nothing, Tries]):
     """Questions about the instructions, with retries. Wrong answers are pointed out."""
 
+    form_title = "Comprehension check"
     Settings = ComprehensionSettings
     State = Tries
     example = {

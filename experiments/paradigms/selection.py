@@ -2,11 +2,11 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Hashable, Mapping
-from typing import Self
+from typing import Annotated, ClassVar, Self
 
 from pydantic import Field, model_validator
 
-from experiments.declare import BadSetting, Model, Text
+from experiments.declare import BadSetting, Labels, Model, Names, Rows, Text
 from experiments.paradigms.draw import Draw, Sampling
 from experiments.rules import Rule, Value, Values, as_number
 from relylab.errors import suggest
@@ -14,17 +14,20 @@ from relylab.tables import plain_name
 from stimuli.items import Item
 
 OWN_COLUMNS = ["id", "topic", "answer", "ai_answer", "ai_confidence"]
+ColumnTests = Annotated[dict[str, Rule], Rows("column")]
 
 
 class Quota(Model):
     trials: int = Field(ge=1, le=10_000)
     """How many items of this kind."""
-    where: dict[str, Rule] = {}
+    where: ColumnTests = Field({}, title="Only items where")
     """Which items count, as in the step's own `where`."""
 
 
 class Selection(Model):
-    bank: Text | None = None
+    form_section: ClassVar = "Which items"
+
+    bank: Annotated[Text | None, Names("banks")] = None
     """The bank that the items come from. Nobody sees an item twice, in this step or another."""
     trials: int | None = Field(None, ge=1, le=10_000)
     """How many items each participant gets. Needed unless `items` or `quotas` says."""
@@ -32,15 +35,15 @@ class Selection(Model):
     """The ids of the very items that everyone gets."""
     quotas: list[Quota] = []
     """Set numbers of items of different kinds."""
-    where: dict[str, Rule] = {}
-    """Tests of the bank's columns that an item must pass, such as `{topic: [art, law]}`.
+    where: ColumnTests = Field({}, title="Only items where")
+    """Tests of the bank's columns that an item must pass, such as that `topic` is art or law.
     `ai_right` is true where `ai_answer` is the answer."""
-    spread: Values = []
+    spread: Annotated[Values, Rows("column")] = Field([], title="Spread over")
     """Columns over whose values, crossed, the items are spread as evenly as the bank allows."""
-    bins: dict[str, list[float]] = {}
+    bins: Annotated[dict[str, Annotated[list[float], Rows("edge")]], Rows("column")] = {}
     """For a column of numbers in `spread`, the edges between its bins. A value on an edge is in
     the bin below."""
-    sampling: Sampling = "balanced"
+    sampling: Annotated[Sampling, Labels(random="At random")] = "balanced"
     """How items are picked and ordered: those dealt least often in this condition, shuffled; at
     random; or in the order of the bank or of `items`."""
 

@@ -1,6 +1,6 @@
 """A study's conditions, and the settings that differ between them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import product
 from typing import Any
 
@@ -10,7 +10,7 @@ from experiments.studyfile.source import line_of, located
 from experiments.studyfile.spec import MOST_CONDITIONS, StudySpec
 from relylab.errors import suggest
 
-Levels = Mapping[str, list[str]]
+Levels = Mapping[str, Sequence[str]]
 """The levels of each factor, and under `condition`, the conditions' names."""
 
 

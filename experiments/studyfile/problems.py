@@ -35,14 +35,22 @@ class BadLine(Exception):
         self.line = line
 
 
+class BadStudy(UserError):
+    def __init__(self, problems: "Problems") -> None:
+        count = len(problems.found)
+        several = f"{count} problems" if count > 1 else "a problem"
+        super().__init__(f"The study has {several}.", problems.listed())
+        self.found = problems.found
+
+
 class Problems:
     def __init__(self, file_name: str) -> None:
         self.file_name = file_name
         # A set, since a step's fault is met again in each condition.
-        self._found: set[tuple[int, str]] = set()
+        self.found: set[tuple[int, str]] = set()
 
     def add(self, line: int, message: str) -> None:
-        self._found.add((line, message))
+        self.found.add((line, message))
 
     @contextmanager
     def noting_faults(self) -> Iterator[None]:
@@ -52,12 +60,11 @@ class Problems:
             self.add(fault.line, str(fault))
 
     def listed(self) -> list[str]:
-        return [f"{self.file_name}, line {line}: {text}" for line, text in sorted(self._found)]
+        return [f"{self.file_name}, line {line}: {text}" for line, text in sorted(self.found)]
 
     def refuse_if_any(self) -> None:
-        if count := len(self._found):
-            several = f"{count} problems" if count > 1 else "a problem"
-            raise UserError(f"The study has {several}.", self.listed())
+        if self.found:
+            raise BadStudy(self)
 
     def validate(self, model: type[M], data: Any) -> M | None:
         """The data as this model, or None with its faults noted."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from experiments import registry
+from experiments.advisers.base import Adviser
 from experiments.rules import as_number
 from experiments.studyfile.cells import Levels, cells_of, settle
 from experiments.studyfile.design import AdviserSpec, Cell, Condition, Design
@@ -71,6 +72,15 @@ def read_study(text: str, name: str) -> StudyFile:
     return StudyFile(name, text, Design(**settings, conditions=conditions), timeline.sources)
 
 
+def read_adviser(
+    source: Any, cell: Cell, levels: Levels, within: Levels, problems: Problems
+) -> tuple[str, Adviser | None]:
+    """Its kind, and the adviser as this condition has it."""
+    settings = settle(source, cell, levels, within)
+    model = named_in(settings, "kind", registry.advisers())
+    return settings.pop("kind"), problems.validate(model, settings)
+
+
 def _check_format(source: Mapping[str, Any], problems: Problems) -> None:
     given = source.get("format")
     if given is None or as_number(given) == FORMAT:
@@ -89,10 +99,8 @@ def _advisers(
     advisers = {}
     for key, written in source.get("advisers", {}).items():
         with problems.noting_faults():
-            settings = settle(written, cell, levels, spec.within)
-            model = named_in(settings, "kind", registry.advisers())
-            kind = settings.pop("kind")
-            if adviser := problems.validate(model, settings):
+            kind, adviser = read_adviser(written, cell, levels, spec.within, problems)
+            if adviser:
                 in_full = written_out(adviser, strings_of(spec))
                 advisers[key] = AdviserSpec(kind=kind, settings=in_full)
     return advisers

@@ -5,6 +5,7 @@ as they were typed.
 """
 
 import re
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -42,6 +43,15 @@ def located(value: Any, line: int) -> Any:
     return result
 
 
+def plain(value: Any) -> Any:
+    """A copy without its lines."""
+    if isinstance(value, dict):
+        return {str(key): plain(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [plain(each) for each in value]
+    return None if value is None else str(value)
+
+
 def line_of(value: Any, otherwise: int = 1) -> int:
     return getattr(value, "line", otherwise)
 
@@ -67,11 +77,15 @@ def decode_text(data: bytes, name: str) -> tuple[str, list[str]]:
     return decoded.text.replace("\r\n", "\n"), [guess] if decoded.notes else []
 
 
+def with_plain_spaces(text: str) -> str:
+    """Text copied from a web page has no-break spaces, which YAML doesn't take for spaces."""
+    return LAYOUT.sub(lambda spaces: spaces[0].replace("\xa0", " "), text)
+
+
 def parse_yaml(text: str, name: str) -> Any:
-    # Text copied from a web page has no-break spaces, which YAML doesn't take for spaces.
-    text = LAYOUT.sub(lambda spaces: spaces[0].replace("\xa0", " "), text)
+    text = with_plain_spaces(text)
     try:
-        root = YAML(typ="safe", pure=True).compose(text)
+        root = _composed(text)
     except MarkedYAMLError as error:
         mark = error.problem_mark
         if "end of stream" in error.problem or "<stream end>" in error.problem:
@@ -87,6 +101,12 @@ def parse_yaml(text: str, name: str) -> Any:
     except RecursionError as error:
         raise UserError(f"{name} nests more than {DEEPEST} levels deep.") from error
     return None if root is None else _Builder(name, text).build(root, depth=0)
+
+
+@lru_cache(maxsize=8)  # one request reads the same text several times, and this is the slow part
+def _composed(text: str) -> Node | None:
+    root: Node | None = YAML(typ="safe", pure=True).compose(text)
+    return root
 
 
 def _remedy(lines: list[str], line: int, problem: str) -> tuple[int, str]:

@@ -4,11 +4,11 @@ import math
 import re
 from collections.abc import Mapping
 from decimal import ROUND_HALF_UP, Decimal
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import AfterValidator, Field, ValidationInfo, field_validator
 
-from experiments.declare import Model, Name, Text, refuse_repeats
+from experiments.declare import Labels, Model, Name, Names, Rows, Text, refuse_repeats
 from relylab.exclusions import Exclusions
 
 FORMAT = 1
@@ -33,6 +33,9 @@ Language = Annotated[
     str, _matching(r"[a-zA-Z]{2,3}(-\w{2,8})*", "Give a code such as en or pt-br.")
 ]
 Currency = Annotated[str, _matching(r"[A-Z]{3}", "Give a code such as USD, GBP or EUR.")]
+Factors = Annotated[
+    dict[Name, Annotated[list[Level], Field(min_length=1), Rows("level")]], Rows("factor")
+]
 RecruiterName = Literal["link", "prolific", "mturk", "connect"]
 
 
@@ -42,14 +45,14 @@ class Completion(Model):
     own."""
     screened_out_code: Text | None = None
     """The code for those who fail a check. Without it, they get none."""
-    return_url: Address | None = None
+    return_url: Address | None = Field(None, title="Return link")
     """A link back to the recruiter, shown with the code. `{code}` stands for the code."""
 
 
 class Rate(Model):
     cents_per_point: Decimal = Field(ge=0, le=100_000)
     """In the currency's smallest unit."""
-    cap_cents: int | None = Field(None, ge=0)
+    cap_cents: int | None = Field(None, ge=0, title="Cap, in cents")
     """The most that it can come to."""
 
     def within_limits(self, cents: Decimal) -> Decimal:
@@ -59,7 +62,7 @@ class Rate(Model):
 
 
 class BonusPart(Rate):
-    steps: list[str] = Field(min_length=1)
+    steps: Annotated[list[str], Names("steps")] = Field(min_length=1)
     """The names of the steps whose points are paid at this rate."""
 
 
@@ -91,6 +94,11 @@ class Bonus(Rate):
 class StudySettings(Model):
     """What holds for a whole study, in every condition."""
 
+    shown_first: ClassVar = (
+        *("title", "participants", "contact", "language", "bonus"),
+        *("factors", "within", "conditions"),
+    )
+
     format: int
     """The version of the file format, which is 1."""
     slug: Slug
@@ -99,14 +107,17 @@ class StudySettings(Model):
     """Participants see it, so it should not give the hypothesis away."""
     participants: int = Field(ge=1, le=10_000_000)
     """Completions wanted, shared between the conditions by their weights."""
-    factors: dict[Name, Annotated[list[Level], Field(min_length=1)]] = {}
+    factors: Factors = Field({}, title="Between participants")
     """Each between-participants factor and its levels. They are fully crossed, unless
     `conditions` lists the cells."""
-    within: dict[Name, Annotated[list[Level], Field(min_length=1)]] = {}
-    """Each within-participant factor and its levels, for `mix` and `for_each`."""
+    within: Factors = Field({}, title="Within participants")
+    """Each within-participant factor and its levels. A step can `mix` them between its trials, or
+    be repeated for each."""
     contact: Text | None = None
     """Whom participants can write to. Shown at the end, and when the connection fails."""
-    recruiter: RecruiterName | None = None
+    recruiter: Annotated[
+        RecruiterName | None, Labels(link="A plain link", mturk="MTurk", connect="Connect")
+    ] = None
     """If set, only this recruiter's link lets people in."""
     resume: Literal["any_browser", "same_browser"] = "any_browser"
     """Whether an ID alone reopens a run. Choose `same_browser` where IDs can be guessed."""
@@ -117,15 +128,19 @@ class StudySettings(Model):
     model-translated Spanish (`es`), German (`de`), French (`fr`) and Simplified Chinese (`zh`).
     For any other, give `strings`."""
     # Left out when empty, like `exclude`.
-    strings: dict[str, Text] = Field({}, exclude_if=lambda strings: not strings)
-    """Your own words for buttons and messages, each under its English, such as
-    `{Continue: Onwards}`. `relylab study strings` lists them."""
+    strings: Annotated[dict[Annotated[str, Names("fixed strings")], Text], Rows("wording")] = Field(
+        {}, title="Own wording", exclude_if=lambda strings: not strings
+    )
+    """Your own words for buttons and messages, each under its English, such as Onwards for
+    Continue."""
     completion: Completion = Completion()
     """What participants get at the end."""
     bonus: Bonus | None = None
     """Turns points into money."""
     # Left out when empty, so that a study without rules keeps the hash of its version.
-    exclude: Exclusions = Field(Exclusions(), exclude_if=lambda rules: not rules)
+    exclude: Exclusions = Field(
+        Exclusions(), title="Exclusion rules", exclude_if=lambda rules: not rules
+    )
     """Whom analyses leave out."""
 
     @field_validator("factors", "within")
@@ -143,7 +158,7 @@ class StudySettings(Model):
 class ListedCondition(Model):
     name: Text | None = Field(None, max_length=200)
     """Without it, the levels joined by /."""
-    levels: dict[str, str] = {}
+    levels: dict[Annotated[str, Names("factors")], Annotated[str, Names("values")]] = {}
     """Its level of each factor. A control may leave factors out."""
     weight: int = Field(1, ge=1, le=1000)
     """Its share of the participants, relative to the other conditions."""

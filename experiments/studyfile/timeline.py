@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import product
 from math import prod
-from typing import Any
+from typing import Annotated, Any
 
 from pydantic import Field
 
 from experiments import registry
-from experiments.declare import Column, Model, Name
+from experiments.declare import Column, Model, Name, Names
 from experiments.orders import Order
 from experiments.paradigms.base import AnyParadigm
 from experiments.rules import Rule, Values
@@ -28,16 +28,16 @@ MOST_VARIANTS = 20_000
 class AnyStep(Model):
     """Besides these, a step has its `type`, that type's settings, and perhaps a `when`."""
 
-    name: Name | None = None
-    """Names the step in exports and in `when`. Without it, the step's type."""
-    mix: Values = []
+    name: Name | None = Field(None, title="Step's name")
+    """Names the step in exports, and in later steps' `when`. Without it, the step's type."""
+    mix: Annotated[Values, Names("within")] = []
     """Factors from `within` whose levels are dealt evenly over this step's trials."""
 
 
 class ForEach(Model):
     """In place of a step: repeat some steps, once for each level."""
 
-    for_each: Values = Field(min_length=1)
+    for_each: Annotated[Values, Names("within")] = Field(min_length=1)
     """A factor from `within`, or several to cross."""
     order: Order = "latin_square"
     """The order of the passes: by a balanced Latin square, at random, or as listed."""

@@ -19,7 +19,6 @@ from experiments.studies import copy_study, load_study, study_file
 from experiments.studyfile.source import LARGEST_FILE
 from participants.home import MOST_LISTED
 from participants.models import Run
-from relylab.errors import UserError
 from tests.support.database import Person, draft, opened
 from tests.support.studies import DEBRIEF
 
@@ -107,7 +106,7 @@ def test_a_copy_is_a_draft_with_no_runs(admin_client):
 def test_a_copy_keeps_the_comments_and_the_codes_only_if_asked(admin_client):
     path = f"{STUDIES}{load_study(FILE, 'first.yaml').study.pk}/copy/"
     admin_client.post(path, {"slug": "kept", "keep_completion": "on"})
-    assert Study.objects.get(slug="kept").text == FILE.replace("'first'", '"kept"')
+    assert Study.objects.get(slug="kept").text == FILE.replace("'first'", "kept")
 
     assert "were left out" in admin_client.post(path, {"slug": "fresh"}, follow=True).text
     fresh = Study.objects.get(slug="fresh")
@@ -122,8 +121,8 @@ def test_a_copy_says_where_an_old_code_lingers():
 
 def test_a_copy_never_changes_a_setting_that_repeats_the_slug():
     text = FILE.replace("'first'", "&name first").replace("Café study", "*name")
-    with pytest.raises(UserError, match="Write those values out"):
-        copy_study(load_study(text, "first.yaml").study, slug="copy")
+    copy = copy_study(load_study(text, "first.yaml").study, slug="copy").study
+    assert (copy.slug, copy.title) == ("copy", "first")
 
 
 def upload(client, content, **fields):

@@ -19,6 +19,7 @@ from experiments.paradigms.draw import Banks, Draw
 class AdviceTrials(Paradigm[AdviceSettings, Trial, BlockState]):
     """A block of trials with advice. By default: answer, see the advice, answer again."""
 
+    form_title = "Trials with advice"
     Settings = AdviceSettings
     Entry = Trial
     State = BlockState

@@ -1,11 +1,11 @@
 """A block's settings, in the groups that its parts read."""
 
 from decimal import Decimal
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from experiments.declare import Model, Probability, Text
+from experiments.declare import Labels, Model, Names, Probability, Rows, Text
 from experiments.paradigms.advice.scales import ScaleKind
 from experiments.paradigms.selection import Selection
 from experiments.rules import Values
@@ -21,6 +21,30 @@ def _divides_100(step: int) -> int:
 Flow = Literal[
     "after_answer", "with_question", "on_request", "after_wait", "never", "delegation", "choice"
 ]
+FLOW_LABELS = Labels(
+    after_answer="After a first answer",
+    with_question="With the question",
+    after_wait="After a wait",
+    delegation="As a chance to delegate",
+    choice="From a chosen adviser",
+)
+SCALE_LABELS = Labels(
+    probability="Chance of being right",
+    guess_to_certain="From a guess to certain",
+    class_probability="Chance of one option",
+    ordinal="Labelled points",
+    none="Not asked",
+)
+DISPLAY_LABELS = Labels(
+    none="Not shown",
+    percent="As a percentage",
+    frequency="As a frequency",
+    verbal="In words",
+    bar="As a bar",
+    distribution="A bar for each option",
+    interval="As an interval",
+)
+Display = Literal["none", "percent", "frequency", "verbal", "bar", "distribution", "interval"]
 Wording = Literal["plain", "not_sure", "somewhat_sure", "sure"]
 Seconds = Annotated[float, Field(ge=0, le=3600)]
 Percentage = Annotated[int, AfterValidator(_divides_100)]
@@ -36,6 +60,8 @@ USUAL_TEMPLATES: dict[Wording, str] = {
 
 class BlockSettings(Selection):
     """What is the same on every trial of a block."""
+
+    form_section: ClassVar = "Checks, breaks and other stimuli"
 
     dots: Dots | None = None
     """In place of a bank: a new field of coloured dots on each trial."""
@@ -70,9 +96,11 @@ class BlockSettings(Selection):
 
 
 class FlowSettings(Model):
-    adviser: Values = []
+    form_section: ClassVar = "Timing and cost of advice"
+
+    adviser: Annotated[Values, Names("advisers")] = []
     """One of the study's `advisers`, or several for `choice`. Needed unless `flow` is `never`."""
-    flow: Flow = "after_answer"
+    flow: Annotated[Flow, FLOW_LABELS] = Field("after_answer", title="When advice comes")
     """How advice comes: after a first answer; with the question; if asked for; after a forced
     wait; not at all; as a chance to hand the answer over, unseen; or from an adviser that the
     participant picks. Advice that isn't shown is still recorded."""
@@ -118,14 +146,18 @@ class Pace(Model):
 
 
 class DisplaySettings(Model):
-    show_confidence: Literal[
-        "none", "percent", "frequency", "verbal", "bar", "distribution", "interval"
-    ] = "percent"
-    """How the adviser's confidence is shown. `distribution` has a bar for each option, and
-    `interval` is for estimates."""
+    form_section: ClassVar = "How advice looks"
+
+    show_confidence: Annotated[Display, DISPLAY_LABELS] = Field(
+        "percent", title="Adviser's confidence"
+    )
+    """How the adviser's confidence is shown. `distribution` draws its probability for every option,
+    and `interval` is for estimates."""
     round_confidence_to: Percentage = 1
     """In percentage points."""
-    verbal_bands: dict[Probability, Text] = {0.5: "Low", 0.75: "Medium", 1: "High"}
+    verbal_bands: Annotated[dict[Probability, Text], Rows("band")] = Field(
+        {0.5: "Low", 0.75: "Medium", 1: "High"}
+    )
     """For `verbal`: each band's top, and its words."""
     show_explanation: bool = False
     """Whether the adviser's explanation is shown."""
@@ -150,7 +182,11 @@ class DisplaySettings(Model):
 
 
 class ResponseSettings(Model):
-    confidence: ScaleKind = "probability"
+    form_section: ClassVar = "Responses"
+
+    confidence: Annotated[ScaleKind, SCALE_LABELS] = Field(
+        "probability", title="Participant's confidence"
+    )
     """How participants rate each answer: the chance that it is right; from a guess to certain;
     the chance of the option `confidence_class`; on `confidence_labels`; or not at all."""
     confidence_step: Percentage = 1
@@ -161,7 +197,7 @@ class ResponseSettings(Model):
         ["Guessing", "Unsure", "Fairly sure", "Very sure"], min_length=2, max_length=11
     )
     """For `ordinal`: the label of each point, least sure first."""
-    judge: Literal["none", "probability", "verdict"] = "none"
+    judge: Literal["none", "probability", "verdict"] = Field("none", title="Judging the advice")
     """Whether participants first judge the advice: the chance that it is right, in fives from a
     guess's chance, or just right or wrong."""
     final_answer: bool = True
@@ -179,6 +215,8 @@ class ResponseSettings(Model):
 
 
 class PaySettings(Model):
+    form_section: ClassVar = "Points"
+
     points: Points = Decimal(1)
     """The most that a trial can earn."""
     scored: Literal["answer", "judgement"] = "answer"
@@ -193,6 +231,11 @@ class PaySettings(Model):
 
 
 class AdviceSettings(PaySettings, ResponseSettings, DisplaySettings, FlowSettings, BlockSettings):
+    shown_first: ClassVar = (
+        *("bank", "trials", "adviser", "flow", "show_confidence", "show_explanation"),
+        *("confidence", "feedback", "practice"),
+    )
+
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:
         if self.judge != "none" and self.flow in ("on_request", "never", "delegation"):

@@ -1,5 +1,5 @@
 from decimal import Decimal
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -10,6 +10,8 @@ Position = Annotated[int, Field(ge=1, le=6)]
 
 
 class PuzzleSettings(Model):
+    shown_first: ClassVar = ("phase", "puzzles", "minutes", "ai", "request_cost", "practice")
+
     phase: Phase
     """Where the step stands relative to the AI. `before` and `after` get matched test forms, and
     `during` gets other puzzles. The analysis compares phases by it."""
@@ -34,7 +36,7 @@ class PuzzleSettings(Model):
     show_clock: bool = True
     """Whether participants see how much of `minutes` is left."""
 
-    ai: bool = False
+    ai: bool = Field(False, title="AI help")
     """Whether participants can ask an AI where objects belong. It is always right."""
     objects_per_request: int = Field(1, ge=1, le=6)
     """How many objects' positions one request reveals. They are chosen at random."""
@@ -64,7 +66,7 @@ class PuzzleSettings(Model):
 
     markers: list[Position] = Field([4, 1], max_length=3)
     """The positions that a line, a ring and a triangle on the objects tend to point to, in that
-    order. Participants aren't told, and no puzzle needs them. `[]` leaves markers out."""
+    order. Participants aren't told, and no puzzle needs them. An empty list leaves them out."""
     marker_reliability: float = Field(0.8, ge=0, le=1)
     """The chance that a marker is on the object that belongs in its position."""
     seed: int = Field(1, ge=0)

@@ -2,11 +2,11 @@
 
 from abc import abstractmethod
 from random import Random
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from experiments.declare import Column, Model, Name, Options, Text, shown_options
+from experiments.declare import Column, Model, Name, Options, Rows, Text, shown_options
 from experiments.paradigms.base import InvalidAction, Json
 from experiments.rules import Value
 
@@ -17,7 +17,9 @@ Values = dict[str, Value]
 
 
 class Question(Model):
-    name: Name
+    shown_first: ClassVar = ("text", "name", "options", "statements", "scale", "min", "max")
+
+    name: Name = Field(title="Short name")
     """Names its column in the export."""
     text: Text
     """The question."""
@@ -42,7 +44,7 @@ class Question(Model):
 
 class ChoiceQuestion(Question):
     options: Options
-    """The choices: a list, or `key: text` pairs. The export holds the key."""
+    """The choices. The export holds each one's key, or its text if none has a key."""
 
     def view(self) -> Json:
         return super().view() | {"options": shown_options(self.options)}
@@ -53,6 +55,8 @@ class ChoiceQuestion(Question):
 
 class Single(ChoiceQuestion):
     """Choose one."""
+
+    form_title: ClassVar = "One choice"
 
     type: Literal["single"]
 
@@ -72,6 +76,8 @@ class Single(ChoiceQuestion):
 
 class Multiple(ChoiceQuestion):
     """Choose any number. Each option is a true or false column, `name.key`."""
+
+    form_title: ClassVar = "Several choices"
 
     type: Literal["multiple"]
 
@@ -101,14 +107,16 @@ def _numbered(statements: Any) -> Any:
 class Likert(Question):
     """Statements rated on one scale. Each is a column, `name.key`, that counts from 1."""
 
+    form_title: ClassVar = "Rated statements"
+
     type: Literal["likert"]
     statements: Annotated[
         dict[Name, Text],
         Field(min_length=1),
         BeforeValidator(_numbered, json_schema_input_type=list[str] | dict[str, str]),
     ]
-    """A list, or `key: text` pairs."""
-    scale: list[Text] = Field(
+    """What is rated. Without keys, they are numbered."""
+    scale: Annotated[list[Text], Rows("point")] = Field(
         ["Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree"],
         min_length=2,
         max_length=11,

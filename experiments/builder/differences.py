@@ -1,0 +1,83 @@
+"""What differs between a study's conditions, as participants would meet it."""
+
+import json
+from collections import defaultdict
+from typing import Any, NamedTuple
+
+from django.utils.text import Truncator
+from pydantic import BaseModel
+
+from experiments import registry
+from experiments.builder.words import choices_of, label_of, title_of
+from experiments.studyfile.design import Condition, Design
+
+LONGEST_CELL = 60
+
+
+class Difference(NamedTuple):
+    part: str
+    setting: str
+    cells: list[str]
+
+
+class Differences(NamedTuple):
+    conditions: list[str]
+    rows: list[Difference]
+    twins: list[list[str]]
+    """Groups of conditions between which nothing differs."""
+
+
+def differences(design: Design) -> Differences:
+    columns = [_settings(condition) for condition in design.conditions]
+    rows = []
+    for key in dict.fromkeys(key for column in columns for key in column):
+        missing = ("", "Not shown") if key[1] == "Shown" else None
+        cells = [column.get(key, missing) for column in columns]
+        if len({cell[0] for cell in cells if cell}) > 1:
+            rows.append(Difference(*key, _told_apart(cells)))
+    alike = defaultdict(list)
+    for condition, column in zip(design.conditions, columns, strict=True):
+        alike[tuple(column.items())].append(condition.name)
+    twins = [names for names in alike.values() if len(names) > 1]
+    return Differences([condition.name for condition in design.conditions], rows, twins)
+
+
+def in_brief(value: Any, most: int = LONGEST_CELL) -> str:
+    if isinstance(value, bool):
+        return "Yes" if value else "No"
+    if isinstance(value, dict):
+        value = [f"{key}: {in_brief(each, most)}" for key, each in value.items() if each]
+    if isinstance(value, list):
+        value = ", ".join(in_brief(each, most) for each in value)
+    text = f"{value:g}" if isinstance(value, float) else "" if value is None else str(value)
+    return Truncator(" ".join(text.split())).chars(most) or "—"
+
+
+def _settings(condition: Condition) -> dict[tuple[str, str], tuple[str, str]]:
+    """Each setting's exact value, and its words."""
+    found = {}
+
+    def add(part: str, model: type[BaseModel], variants: list[dict[str, Any]]) -> None:
+        for key, field in model.model_fields.items():
+            values, labels = [each.get(key) for each in variants], choices_of(field)
+            words = dict.fromkeys(labels.get(str(each)) or in_brief(each) for each in values)
+            found[part, label_of(key, field)] = json.dumps(values), " or ".join(words)
+
+    for key, spec in condition.advisers.items():
+        kind = registry.advisers()[spec.kind]
+        found[f"Adviser {key}", "Kind"] = spec.kind, title_of(spec.kind, kind)
+        add(f"Adviser {key}", kind, [spec.settings])
+    for step in condition.steps:
+        found[step.name, "Shown"] = "yes", "Shown"
+        add(step.name, step.paradigm.Settings, [each.settings for each in step.variants])
+    return found
+
+
+def _told_apart(cells: list[tuple[str, str] | None]) -> list[str]:
+    """Long values can begin alike, so those get a number each."""
+    values = list(dict.fromkeys(cell for cell in cells if cell))
+    ambiguous = len({words for _, words in values}) < len(values)
+    return [
+        "" if not cell else f"Version {values.index(cell) + 1}: {cell[1]}" if ambiguous else cell[1]
+        for cell in cells
+    ]

@@ -1,0 +1,171 @@
+"""The controls that hold a model's settings."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from django.http import QueryDict
+
+from experiments.builder.slots import Control, Inner, Path, Slot, Unfit
+
+
+@dataclass
+class Setting:
+    key: str
+    label: str
+    help: str
+    slot: Slot
+    required: bool = False
+    section: str = ""
+    """The heading that it is folded away under, if it is."""
+
+    def __post_init__(self) -> None:
+        self.unset = None if self.required else self.slot.value()
+
+    def value(self) -> Any:
+        """None where it says no more than its default does."""
+        return None if (value := self.slot.value()) == self.unset else value
+
+
+class Section(NamedTuple):
+    title: str
+    settings: list[Setting]
+    in_use: list[str]
+    has_errors: bool
+
+
+@dataclass
+class Group(Control):
+    settings: list[Setting]
+    shorthand: str | None = None
+    """The setting that a bare value stands for."""
+    template = "group"
+
+    def fill(self, value: Any) -> None:
+        if not isinstance(value, dict):
+            if not self.shorthand:
+                raise Unfit
+            value = {self.shorthand: value}
+        for setting in self.settings:
+            setting.slot.fill(value.get(setting.key))
+
+    def read(self, post: QueryDict, name: str) -> None:
+        for setting in self.settings:
+            setting.slot.read(post, f"{name}.{setting.key}")
+
+    def value(self) -> Any:
+        values = {each.key: value for each in self.settings if (value := each.value()) is not None}
+        return values[self.shorthand] if list(values) == [self.shorthand] else values
+
+    def changes(self, base: Any) -> dict[Path, Any] | None:
+        if self.shorthand or not isinstance(base, Group):
+            return None
+        changes: dict[Path, Any] = {}
+        for new, old in zip(self.settings, base.settings, strict=True):
+            inside = new.slot.changes(old.slot)
+            if inside and new.value() is None:
+                inside = {(): None}
+            changes |= {(new.key, *path): value for path, value in inside.items()}
+        return changes
+
+    def inner(self) -> Iterator[Inner]:
+        return (Inner(each.key, each.label, (each.key,), each.slot) for each in self.settings)
+
+    @property
+    def sections(self) -> list[Section]:
+        by_title: dict[str, list[Setting]] = {}
+        for setting in self.settings:
+            by_title.setdefault(setting.section, []).append(setting)
+        return [
+            Section(
+                title,
+                settings,
+                in_use=[each.label for each in settings if each.value() is not None],
+                has_errors=any(each.slot.all_errors() for each in settings),
+            )
+            for title, settings in by_title.items()
+        ]
+
+
+@dataclass
+class Optional(Control):
+    """A group that is either there or not, such as a study's bonus."""
+
+    make: Callable[[], Control]
+    group: Control | None = None
+    template = "optional"
+
+    def fill(self, value: Any) -> None:
+        self.group = self.make()
+        self.group.fill(value)
+
+    def read(self, post: QueryDict, name: str) -> None:
+        self.group = None
+        if post.get("do") == f"add {name}":
+            self.group = self.make()
+        elif f"{name}~on" in post and post.get("do") != f"remove {name}":
+            self.group = self.make()
+            self.group.read(post, name)
+
+    def value(self) -> Any:
+        return self.group and self.group.value()
+
+    def changes(self, base: Any) -> dict[Path, Any] | None:
+        return self.group.changes(getattr(base, "group", None)) if self.group else None
+
+    def inner(self) -> Iterator[Inner]:
+        return self.group.inner() if self.group else iter(())
+
+
+class Kind(NamedTuple):
+    label: str
+    help: str
+    make: Callable[[], Group]
+
+
+@dataclass
+class OneOf(Control):
+    """One of several groups, named by a setting such as `type`."""
+
+    key: str
+    kinds: Mapping[str, Kind]
+    chosen: str = field(init=False)
+    group: Group = field(init=False)
+    template = "one_of"
+
+    def __post_init__(self) -> None:
+        self._choose(next(iter(self.kinds)))
+
+    def fill(self, value: Any) -> None:
+        if not (isinstance(value, dict) and str(value.get(self.key)) in self.kinds):
+            raise Unfit
+        self._choose(value[self.key])
+        self.group.fill(value)
+
+    def read(self, post: QueryDict, name: str) -> None:
+        if (shown := post.get(f"{name}~shown", "")) in self.kinds:
+            self._choose(shown)
+        self.group.read(post, name)
+        if (picked := post.get(name, "")) in self.kinds and picked != self.chosen:
+            self.fill(self.value() | {self.key: picked})  # what both kinds have is kept
+
+    def value(self) -> dict[str, Any]:
+        return {self.key: self.chosen, **self.group.value()}
+
+    def changes(self, base: Any) -> dict[Path, Any] | None:
+        same_kind = isinstance(base, OneOf) and base.chosen == self.chosen
+        return self.group.changes(base.group) if same_kind else None
+
+    def inner(self) -> Iterator[Inner]:
+        return self.group.inner()
+
+    @property
+    def listed(self) -> list[tuple[str, str]]:
+        return [(name, kind.label) for name, kind in self.kinds.items()]
+
+    @property
+    def help(self) -> str:
+        return self.kinds[self.chosen].help
+
+    def _choose(self, name: str) -> None:
+        self.chosen, self.group = name, self.kinds[name].make()

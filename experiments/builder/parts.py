@@ -1,0 +1,189 @@
+"""The parts of a study that each have a form: its own settings, its factors, and each adviser.
+
+Steps are parts too, in `steps.py`.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+from pydantic import BaseModel, Field
+
+from experiments import registry
+from experiments.advisers.base import Adviser
+from experiments.builder.draft import Data, Draft
+from experiments.builder.generate import Context, Type, one_of, settings_of
+from experiments.builder.groups import Group, Setting
+from experiments.builder.renaming import follow_factors, renamed_in
+from experiments.builder.slots import Factors, Path, Slot
+from experiments.builder.timeline import entries
+from experiments.declare import Model
+from experiments.languages import fixed_strings
+from experiments.studyfile.problems import BadLine, Problems
+from experiments.studyfile.reader import read_adviser
+from experiments.studyfile.spec import StudySpec
+
+
+class Refusal(Exception):
+    def __init__(self, setting: str, message: str) -> None:
+        super().__init__(message)
+        self.setting = setting
+
+
+class Part(ABC):
+    title: str
+    is_new = False
+
+    @abstractmethod
+    def settings(self, draft: Draft, banks: Sequence[str]) -> list[Setting]: ...
+
+    @abstractmethod
+    def models(self) -> list[type[BaseModel]]:
+        """Those whose settings its messages may name."""
+
+    @abstractmethod
+    def get(self, data: Data) -> Data: ...
+
+    @abstractmethod
+    def put(self, data: Data, value: Data) -> tuple[Self, list[str]]:
+        """Change `data`. Returns the part where it now is, and notes for the researcher."""
+
+    @abstractmethod
+    def inside(self, path: Path) -> Path | None:
+        """Where a place in the study is in this part's form, if it is."""
+
+    def found_in(self, data: Data, base: Data) -> Self:
+        """The same part after a colleague's edits. It is new again if they have removed it."""
+        return self
+
+    def form(self, draft: Draft, banks: Sequence[str]) -> Slot:
+        return Slot(lambda: Group(self.settings(draft, banks)), Factors())
+
+
+@dataclass(frozen=True)
+class StudyPart(Part):
+    title: str
+    keys: Sequence[str]
+
+    def settings(self, draft: Draft, banks: Sequence[str]) -> list[Setting]:
+        steps = draft.design.steps if draft.design else []
+        names: Any = {
+            "factors": draft.levels("factors"),
+            "steps": {step.name: () for step in steps},
+            "fixed strings": dict.fromkeys(fixed_strings(), ()),
+        }
+        others = StudySpec.model_fields.keys() - set(self.keys)
+        return settings_of(StudySpec, Context(names=names), skip=others)
+
+    def models(self) -> list[type[BaseModel]]:
+        return [StudySpec]
+
+    def get(self, data: Data) -> Data:
+        return {key: data[key] for key in self.keys if key in data}
+
+    def put(self, data: Data, value: Data) -> tuple[Self, list[str]]:
+        old = Draft(dict(data))
+        for key in set(self.keys) - value.keys():
+            data.pop(key, None)
+        data.update(value)
+        _move_last(data, "timeline")
+        return self, follow_factors(old, data)
+
+    def inside(self, path: Path) -> Path | None:
+        return path if path and path[0] in self.keys else None
+
+
+_ELSEWHERE = ("format", "slug", "factors", "within", "conditions", "advisers", "timeline")
+STUDY_PARTS = {
+    "study": StudyPart(
+        "Study settings", [k for k in StudySpec.model_fields if k not in _ELSEWHERE]
+    ),
+    "factors": StudyPart("Factors", ["factors", "within"]),
+    "conditions": StudyPart("Listed conditions", ["conditions"]),
+}
+
+
+class AdviserKey(Model):
+    key: str = Field(title="Short name")
+    """Steps pick the adviser by it, and exports name it so. Participants don't see it."""
+
+
+@dataclass(frozen=True)
+class AdviserPart(Part):
+    key: str
+    is_new: bool = False
+
+    @property
+    def title(self) -> str:  # type: ignore[override]
+        return "New adviser" if self.is_new else f"Adviser: {self.key}"
+
+    def settings(self, draft: Draft, banks: Sequence[str]) -> list[Setting]:
+        context = Context(draft.factors(within=False))
+        slot = Slot(lambda: one_of("kind", registry.advisers(), context), context.factors)
+        adviser = Setting("adviser", "Kind of adviser", "", slot, required=True)
+        return [*settings_of(AdviserKey, Context()), adviser]
+
+    def models(self) -> list[type[BaseModel]]:
+        return list(registry.advisers().values())
+
+    def get(self, data: Data) -> Data:
+        adviser = {"kind": "simulated"} if self.is_new else data["advisers"][self.key]
+        return {"key": self.key, "adviser": adviser}
+
+    def put(self, data: Data, value: Data) -> tuple[Self, list[str]]:
+        key, advisers = value.get("key", "").strip(), data.get("advisers") or {}
+        if not key or (key in advisers and (self.is_new or key != self.key)):
+            raise Refusal("key", "Give it a name that no other adviser has.")
+        if not self.is_new:
+            advisers = {key if name == self.key else name: each for name, each in advisers.items()}
+            for _, step in entries(data):
+                for setting in _naming_advisers(step):
+                    step[setting] = renamed_in(step[setting], self.key, key)
+        data["advisers"] = advisers | {key: value["adviser"]}
+        _move_last(data, "timeline")
+        return replace(self, key=key, is_new=False), []
+
+    def inside(self, path: Path) -> Path | None:
+        if path[:2] != ("advisers", self.key):
+            return None
+        return ("adviser", *path[2:])
+
+    def found_in(self, data: Data, base: Data) -> Self:
+        return self if self.key in (data.get("advisers") or {}) else replace(self, is_new=True)
+
+
+def advisers_by_condition(draft: Draft, settings: Any) -> dict[str, Adviser]:
+    """The adviser that these settings make in each condition where they are sound."""
+    advisers, levels = {}, draft.factors(within=False).levels
+    for cell in draft.cells:
+        with suppress(BadLine):
+            _, adviser = read_adviser(settings, cell, levels, {}, Problems(""))
+            if adviser:
+                advisers[cell.name] = adviser
+    return advisers
+
+
+def steps_using(data: Data, key: str) -> list[str]:
+    """The addresses of the steps that name this adviser."""
+    return [
+        address
+        for address, step in entries(data)
+        if any(renamed_in(step[each], key, "") != step[each] for each in _naming_advisers(step))
+    ]
+
+
+def _naming_advisers(step: Data) -> list[str]:
+    paradigm = registry.paradigms().get(step.get("type", ""))
+    fields = paradigm.Settings.model_fields if paradigm else {}
+    return [
+        key
+        for key in step.keys() & fields.keys()
+        if Type(fields[key].annotation, fields[key].metadata).note("names_of") == "advisers"
+    ]
+
+
+def _move_last(data: Data, key: str) -> None:
+    """The timeline is long, so new settings read better above it."""
+    data[key] = data.pop(key)

@@ -1,0 +1,28 @@
+"""Save a change to a study's data as an edit of its file."""
+
+from core.access import Actor
+from experiments.bank_access import refuse_others_banks
+from experiments.builder.draft import Draft, Fault
+from experiments.editing import edit_study
+from experiments.models import Study, edition_of
+from experiments.studies import Loaded
+from experiments.studyfile.writer import rewritten
+
+
+class Unsound(Exception):
+    def __init__(self, faults: list[Fault]) -> None:
+        self.faults = faults
+
+
+def save_draft(study: Study, draft: Draft, *, reviewed: str, by: Actor) -> Loaded:
+    """The caller holds the study's lock, and made `draft` from its text.
+
+    An open study raises `Unsaved` until `reviewed` is the edition that the change would make.
+    """
+    if draft.design:
+        refuse_others_banks(draft.design.bank_names, by, study)
+    # Trouble with a bank only stops the study opening, since the remedy may be in the bank.
+    if (not draft.design or study.status == Study.Status.OPEN) and (faults := draft.faults()):
+        raise Unsound(faults)
+    text = rewritten(study.text, draft.data)
+    return edit_study(study, text, review=reviewed != edition_of(text), by=by)
