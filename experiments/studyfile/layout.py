@@ -1,6 +1,7 @@
 """Where each value of a study file stands in its text, and how a new one is written."""
 
 import io
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -89,12 +90,12 @@ def entry_text(key: str | None, value: Any, anchor: str | None = None) -> str:
 
 def inline_text(value: Any) -> str | None:
     """The value as it is written inside brackets, if it is short enough for that."""
-    text = yaml_text([value])
+    text = _text(_node([value]))
     return text[1:-1] if text.startswith("[") else None
 
 
 def yaml_text(value: Any) -> str:
-    return _text(_node(value))
+    return _text(_node(value)) + "\n"
 
 
 def _text(node: nodes.Node) -> str:
@@ -128,6 +129,6 @@ def _scalar(text: str) -> nodes.ScalarNode:
     if "\n" in text:
         tidy = text.replace("\n", "").isprintable() and text.removesuffix("\n") == text.strip()
         style = "|" if tidy else '"'
-    elif not text.isprintable():
+    elif not (text.isprintable() and re.match(r"-?\w", text)):  # the emitter leaves `? x` bare
         style = '"'
     return nodes.ScalarNode(tag, text, style=style)

@@ -7,6 +7,7 @@ wrong thing is written out, so a change reaches only the places that were asked 
 import json
 import re
 from contextlib import suppress
+from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -21,16 +22,20 @@ def rewritten(text: str, wanted: dict[str, Any]) -> str:
     """`wanted` is the whole study as plain data, with its scalars as text."""
     if alike(plain(parse_yaml(text, "")), wanted):
         return text
+    for write in (partial(_spliced, text), yaml_text):
+        with suppress(UserError):
+            if parse_yaml(new := write(wanted), "") == wanted:
+                return new
+    return json.dumps(wanted, indent=2)  # JSON is YAML too, and has no rare cases
+
+
+def _spliced(text: str, wanted: dict[str, Any]) -> str:
     root = placed(text)
-    writer = _Writer(text, root)
-    if root.is_block_for(wanted):
-        start, end, new = writer.block(root, wanted)
-    else:
-        start, end, new = root.start, root.end, writer.inline(root, wanted) or ""
-    with suppress(UserError):
-        if parse_yaml(new := text[:start] + new + text[end:], "") == wanted:
-            return new
-    return yaml_text(wanted) + "\n"  # the file is laid out in a rare way
+    if not root.is_block_for(wanted):
+        new = _Writer(text, root).inline(root, wanted) or ""
+        return text[: root.start] + new + text[root.end :]
+    start, end, new = _Writer(text, root).block(root, wanted)
+    return text[:start] + new + (text[end:] or "\n")
 
 
 def alike(one: Any, other: Any) -> bool:

@@ -24,6 +24,7 @@ AWKWARD = [
     "a\n",
     "a\n\n b ",
     "<<",
+    "? x",
     "\xa0",
 ]
 TEXT = st.sampled_from(AWKWARD) | st.text(st.characters(codec="utf-8", exclude_characters="\0"))
