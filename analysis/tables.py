@@ -7,7 +7,7 @@ from datetime import datetime
 from functools import lru_cache
 from typing import Any
 
-from django.db.models import Max
+from django.db.models import Exists, Max, OuterRef
 
 from analysis import columns
 from analysis.exclusions import reasons_for, rules_of
@@ -72,9 +72,10 @@ def study_table(study: Study, name: str, source: str, *, with_ids: bool = False)
 
 class _Runs:
     def __init__(self, study: Study, source: str) -> None:
-        runs = Run.objects.filter(study=study, source=source)
-        self.runs = runs.filter(pk__lte=runs.aggregate(last=Max("pk", default=0))["last"])
-        used = study.versions.filter(pk__in=self.runs.values("version"))
+        last = Run.objects.aggregate(last=Max("pk", default=0))["last"]
+        begun = Run.objects.filter(source=source, pk__lte=last)
+        self.runs = begun.filter(study=study)
+        used = study.versions.filter(Exists(begun.filter(version=OuterRef("pk"))))
         # With no runs yet, the table still shows what it will hold.
         self.versions = list(used or study.versions.order_by("-number")[:1])
         self.labels = {version.pk: str(version) for version in self.versions}

@@ -72,9 +72,9 @@ def _compare(sites: list[ProcessPoolExecutor], page: str) -> dict[str, Any] | No
     def visit_each(*, cold: bool = False) -> list[Visit]:
         return [site.submit(_visit, page, cold).result() for site in sites]
 
-    if {visit.status for visit in visit_each()} != {200}:
-        return None  # it redirects, takes only POST or is refused to everyone
     cold = visit_each(cold=True)
+    if {visit.status for visit in cold} != {200}:
+        return None  # it redirects, takes only POST or is refused to everyone
     warm = list(zip(*(visit_each() for _ in range(REPEATS)), strict=True))
     small, large = (median(visit.seconds for visit in visits) for visits in warm)
     return {
@@ -152,7 +152,7 @@ def _pages() -> list[str]:
 def _act() -> dict[str, float]:
     """What still reads a whole bank, each timed once with the caches full."""
     from experiments.editing import edit_study
-    from experiments.studies import find_study, open_study, problems_of
+    from experiments.studies import find_study, open_study
     from participants.arrivals import Arrival
     from participants.entry import start_run
 
@@ -161,7 +161,7 @@ def _act() -> dict[str, float]:
         assert old in draft.text
         edit_study(draft, draft.text.replace(old, new))
 
-    problems_of(find_study("draft"))
+    edit("Practice is over", "Now for real")
     start_run(find_study("open"), Arrival("first"))
     actions: dict[str, Callable[[], object]] = {
         "save new wording": lambda: edit("How it works", "What to do"),

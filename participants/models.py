@@ -106,6 +106,12 @@ class Run(models.Model):
             models.Index(fields=["study", "source", "ending", "condition"], name="runs_by_ending"),
             models.Index(fields=["study", "source", "ending", "duration"], name="runs_by_duration"),
             models.Index(fields=["study", "source", "started_at"], name="runs_by_arrival"),
+            models.Index(fields=["version", "source", "ending", "id"], name="runs_by_version"),
+            models.Index(
+                fields=["study", "source", "condition"],
+                condition=models.Q(late=True),
+                name="late_runs",
+            ),
         ]
 
     def __str__(self) -> str:
