@@ -2,7 +2,10 @@
 
 from django.contrib.auth.models import Permission, User
 from django.core.exceptions import ValidationError
+from django.db import transaction
 
+from core import audit
+from core.access import Actor
 from core.secrets import readable_code
 from relylab.errors import UserError
 
@@ -12,6 +15,14 @@ def make_researcher(user: User) -> None:
     user.is_staff = True
     user.save()
     user.user_permissions.add(*Permission.objects.filter(codename__in=["add_study", "add_bank"]))
+
+
+@transaction.atomic
+def delete_account(user: User, *, by: Actor = None) -> None:
+    """Raises `ProtectedError` if they are the last owner of anything."""
+    for each in user.memberships.all():
+        audit.record(by, audit.TEAM, each.find_subject(), f"Deleted the account of {user}.")
+    user.delete()
 
 
 def has_administrator() -> bool:

@@ -5,13 +5,15 @@ from typing import Any
 from django.contrib import admin
 from django.contrib.auth import admin as auth
 from django.contrib.auth.models import Group, Permission, User
-from django.forms import ModelForm, ModelMultipleChoiceField
+from django.db.models import QuerySet
+from django.forms import ModelForm, ModelMultipleChoiceField, Widget
 from django.http import HttpRequest
+from django.utils.safestring import SafeString
 from unfold import forms
 from unfold.admin import ModelAdmin
 from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
 
-from core.accounts import make_researcher
+from core.accounts import delete_account, make_researcher
 
 # Django's other permissions are on tables that no page shows.
 RIGHTS = {
@@ -49,14 +51,24 @@ class RightsField(ModelMultipleChoiceField[Permission]):
         self.widget.choices = [*((known[name], text) for name, text in RIGHTS.items()), *others]
 
 
+class PasswordLink(Widget):
+    """In place of Django's account of the password's hash."""
+
+    read_only = True
+
+    def render(self, *args: Any, **kwargs: Any) -> SafeString:
+        return SafeString('<a class="underline" href="../password/">Set a new password</a>')
+
+
 class ResearcherForm(forms.UserChangeForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        self.fields["password"].widget, self.fields["password"].help_text = PasswordLink(), ""
         if "user_permissions" not in self.fields:  # someone who may only look
             return
         self.fields["user_permissions"] = RightsField(self.initial.get("user_permissions", []))
         wording = {
-            "is_active": ("Active", "Untick it when they leave. Their studies and history stay."),
+            "is_active": ("Active", "Turn it off when they leave. Their studies and history stay."),
             "is_staff": ("Can sign in", ""),
             "is_superuser": ("Administrator", "Can do everything, and manages these accounts."),
         }
@@ -89,6 +101,13 @@ class UserAdmin(auth.UserAdmin[User], ModelAdmin):
         super().save_model(request, obj, form, change)
         if not change:  # participants have no accounts, so every new one is a researcher's
             make_researcher(obj)
+
+    def delete_model(self, request: HttpRequest, obj: User) -> None:
+        delete_account(obj, by=request.user)
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[User]) -> None:
+        for user in queryset:
+            delete_account(user, by=request.user)
 
 
 @admin.register(Group)

@@ -92,7 +92,8 @@ def _use_up(invitation: Invitation) -> bool:
 
 
 def _offer(invitation: Invitation) -> str:
-    return f"{invitation.note or 'someone'} to be {describe(invitation)}"
+    whom = f"“{invitation.note}”" if invitation.note else "someone"
+    return f"{whom} to be {describe(invitation)}"
 
 
 def _digest(key: str) -> str:

@@ -126,7 +126,8 @@ class Place(models.Model):
 
 def unless_last_owner(collector: Any, field: Any, leaving: Any, using: str) -> None:
     """An account's memberships go with it, unless that would leave something with no owner."""
-    staying = leaving.model.objects.filter(role=Role.OWNER).exclude(pk__in=leaving.values("pk"))
+    owners = leaving.model.objects.filter(role=Role.OWNER, user__is_active=True)
+    staying = owners.exclude(pk__in=leaving.values("pk"))
     if last := leaving.filter(role=Role.OWNER).exclude(subject__in=staying.values("subject")):
         models.PROTECT(collector, field, last, using)
     models.CASCADE(collector, field, leaving, using)

@@ -39,7 +39,7 @@ def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     if not _in_workbench(request):
         return defaults.page_not_found(request, exception)
-    return _page(request, 404, {"title": "There is nothing here for you"})
+    return _page(request, 404, {"title": "Page not found"})
 
 
 def nothing_here(request: HttpRequest, rest: str) -> HttpResponse:

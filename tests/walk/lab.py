@@ -1,0 +1,110 @@
+"""One team's study and banks, with a canary wherever something could leak from."""
+
+from django.contrib.auth.models import Group, User
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from analysis.jobs import make_dataset, make_report, work_out_results
+from core import invitations, teams
+from core.models import Job, JobFile
+from experiments.studies import load_study, open_study
+from participants.jobs import add_bots, add_missing_bots
+from participants.remarks import add_remark
+from stimuli.banks import import_bank
+from stimuli.uploads import keep_upload
+from tests.support.database import Person
+from tests.support.studies import CONSENT, advice, study_text, survey
+from tests.support.teams import researcher
+
+BANK, SPARE_BANK = "canary-bank", "canary-spare"
+
+
+def table(question):
+    rows = [f"{question} {number},x,y,A,B,0.7" for number in range(3)]
+    return "\n".join(["question,A,B,answer,ai_answer,ai_confidence", *rows]).encode()
+
+
+def file_text(slug, bank=BANK, title="Canary-title"):
+    about = survey({"type": "text", "name": "said"})
+    steps = CONSENT | {"text": "Canary-consent"}, advice(bank=bank, trials=1), about
+    return study_text(*steps, slug=slug, title=title, completion={"code": "CANARY-CODE"})
+
+
+class Lab:
+    """The viewer is in the teams of both studies and their bank, but not of the spare bank."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.owner, self.editor = researcher("canary-owner"), researcher("canary-editor")
+        self.viewer, self.stranger, self.rival = map(researcher, ["viewer", "stranger", "rival"])
+        self.administrator = User.objects.create_superuser("canary-administrator")
+        self.group = Group.objects.create(name="canary-group")
+
+        self.bank = self._bank(BANK, "Canary-question", self.owner)
+        self._bank(SPARE_BANK, "Canary-spare", self.owner)
+        self.draft = self._study(file_text("canary-draft"), self.owner)
+        self.study = open_study(self._study(file_text("canary-study"), self.owner), by=self.owner)
+        for subject in (self.bank, self.draft, self.study):
+            teams.set_member(subject, self.editor, "editor", by=self.owner)
+            teams.set_member(subject, self.viewer, "viewer", by=self.owner)
+            self.key = invitations.invite(subject, "owner", note="Canary-guest", by=self.owner)
+        self.upload = keep_upload(
+            SimpleUploadedFile("items.csv", table("Canary-waiting")), user_id=self.owner.pk
+        )
+        self._add_runs()
+        self._add_jobs()
+
+        # The rival has every right on a study of their own, whose draft names a missing bank.
+        self._bank("rivals", "Theirs", self.rival)
+        text = study_text(advice(bank="rivals"), slug="rivals")
+        self.rivals_study = self._study(text, self.rival)
+        self.rivals_typo = load_study(
+            study_text(advice(bank="canary-banc"), slug="typo"), "t"
+        ).study
+        teams.set_member(self.rivals_typo, self.rival, "owner", sees_ids=True)
+
+    @property
+    def for_the_team(self):
+        """What its viewers may see."""
+        named = ["study", "draft", "title", "consent", "bank", "question", "answer", "owner"]
+        return [*(f"canary-{each}" for each in [*named, "editor", "guest"]), self.run.pseudonym]
+
+    @property
+    def for_its_owner(self):
+        named = ["code", "person", "remark", "spare", "waiting"]
+        return [*(f"canary-{each}" for each in named), self.run.token]
+
+    def _bank(self, name, question, by):
+        path = self.folder / "items.csv"
+        path.write_bytes(table(question))
+        return import_bank(path, name=name, by=by).bank
+
+    def _study(self, text, by):
+        return load_study(text, "study.yaml", by=by).study
+
+    def _add_runs(self):
+        person = Person(self.study, "canary-person")
+        person.act(agree=True)
+        person.answer_all().act(answers={"said": "Canary-answer"})
+        self.run = person.run
+        add_remark(self.run, "note", by=self.owner, text="Canary-remark")
+        Person(self.study, "bot", source="simulated")
+
+    def _add_jobs(self):
+        slug = self.study.slug
+        made = make_report.enqueue(self.study, slug=slug, source="live", by=[])
+        Job.objects.filter(pk=made.pk).update(status="done", result={"extent": [], "study": ""})
+        JobFile.objects.create(job=made, name="report.html", content=b"Canary-title")
+        self.jobs = {
+            "study_report": made,
+            "study_report_progress": make_report.enqueue(
+                self.study, slug=slug, source="simulated", by=[]
+            ),
+            "study_results_progress": work_out_results.enqueue(
+                self.study, slug=slug, source="simulated", by=[]
+            ),
+            "study_dataset_progress": make_dataset.enqueue(
+                self.study, slug=slug, source="simulated"
+            ),
+            "study_bots_progress": add_bots.enqueue(self.study, slug=slug, count=1),
+            "study_launch_progress": add_missing_bots.enqueue(self.study, slug=slug),
+        }
