@@ -17,6 +17,7 @@ from experiments.engine import Progress
 from experiments.versions import design_of
 from participants import replay, timeline
 from participants.addresses import absolute
+from participants.browser_errors import errors_of
 from participants.models import Remark, Run, Status
 from participants.playing import completion_code
 from participants.remarks import add_remark, broken_rules
@@ -83,6 +84,7 @@ def overview(request: HttpRequest, pk: int) -> HttpResponse:
     context = _facts(run) | {
         "sees_ids": sees_ids,
         "sees_study": may(request.user, "experiments.view_study", run.study),
+        "browser_errors": errors_of(run),
         "page": page,
         "pages": page.paginator.get_elided_page_range(page.number, on_each_side=2, on_ends=1),
         "moments": timeline.moments(run, page.start_index(), page.end_index()),

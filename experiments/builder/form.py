@@ -78,6 +78,7 @@ class PartForm:
 
     def save(self) -> Loaded | None:
         """The study, or None with the reasons in the form."""
+        self.root.check()
         if self.root.all_errors():
             return None
         part, draft = self.part, self.draft
@@ -115,9 +116,10 @@ class PartForm:
         notes = self._share(study, data, value) if self.shares else []
         self.part, more = self.part.put(data, value)
         self.draft = Draft(data)
-        reviewed = (self.post or {}).get("reviewed", "")
+        reviewed = self.post.get("reviewed", "") if self.post else ""
         loaded = save_draft(study, self.draft, reviewed=reviewed, by=self.by)
-        return loaded._replace(notes=[*notes, *more, *loaded.notes])
+        cautions = (message_in_words(note, *self.part.models()) for note in loaded.notes)
+        return loaded._replace(notes=[*notes, *more, *cautions])
 
     def _clash(self, changes: dict[Path, Any], current: Data) -> bool:
         """Say which of the changed settings a colleague has changed too. Saving again wins."""
@@ -159,5 +161,9 @@ class PartForm:
             # A fault of a whole group goes beside the first of its settings that it names.
             named = (slot.at((name,)) for name in re.findall(r"`(\w+)", fault.message))
             slot = next((each for each in named if each is not slot), slot)
+            # Beside its field, it need not repeat the field's name and content.
+            message = re.sub(
+                r"^“[^”]*”( \(it is '.*'\))? (?=should|is needed|needs)", "This ", message
+            )
             if message not in slot.errors:
                 slot.errors.append(message)

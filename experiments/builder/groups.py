@@ -55,7 +55,7 @@ class Group(Control):
 
     def value(self) -> Any:
         values = {each.key: value for each in self.settings if (value := each.value()) is not None}
-        return values[self.shorthand] if list(values) == [self.shorthand] else values
+        return values.popitem()[1] if list(values) == [self.shorthand] else values
 
     def changes(self, base: Any) -> dict[Path, Any] | None:
         if self.shorthand or not isinstance(base, Group):

@@ -46,7 +46,7 @@ def step_lines(data: Data, faults: list[Fault]) -> Iterator[Line]:
     names = timeline.step_names(data)
     for address, step in timeline.entries(data):
         part = StepPart.of(address, step)
-        if part.type == LOOP:
+        if part.kind == LOOP:
             summary, marks = f"Once for each level of {in_brief(step[LOOP])}", []
         else:
             summary, marks = _summary(step, part.models()[0]), _marks(step)

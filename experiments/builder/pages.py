@@ -22,7 +22,7 @@ from experiments.builder.form import PartForm
 from experiments.builder.outline import adviser_lines, step_lines
 from experiments.builder.parts import STUDY_PARTS, AdviserPart, Part, advisers_by_condition
 from experiments.builder.steps import LOOP, StepPart, usual_place
-from experiments.builder.words import plain_words, title_of
+from experiments.builder.words import message_in_words, plain_words, title_of
 from experiments.editing import Unsaved
 from experiments.markup import to_html
 from experiments.models import Study
@@ -95,7 +95,7 @@ def step(request: HttpRequest, study: Study, address: str) -> HttpResponse:
     # A posted form says itself what it is about, since a colleague may have moved the step.
     now = dict(timeline.entries(Draft.of(study.text).data)).get(address)
     part = StepPart.of(address, _base(request) or now or {})
-    if not timeline.ADDRESS.fullmatch(address) or part.type not in (LOOP, *registry.paradigms()):
+    if not timeline.ADDRESS.fullmatch(address) or part.kind not in (LOOP, *registry.paradigms()):
         raise Http404
     return _form_page(request, study, part, page="step")
 
@@ -124,11 +124,14 @@ def markdown(request: HttpRequest, study: Study) -> HttpResponse:
 
 def _adviser_page(request: HttpRequest, study: Study, part: AdviserPart) -> HttpResponse:
     form = _form(request, study, part)
-    advisers = advisers_by_condition(form.draft, form.root.value().get("adviser"))
-    pictures = portraits(advisers)
+    advisers, problems = advisers_by_condition(form.draft, form.root.value().get("adviser"))
+    pictures = {
+        "portraits": portraits(advisers),
+        "undrawn": [message_in_words(each, *part.models()) for each in problems],
+    }
     if request.POST.get("do") == "draw":
-        return render(request, f"{TEMPLATES}/pictures.html", None, portraits=pictures)
-    return _answer(request, form, page="adviser", portraits=pictures)
+        return render(request, f"{TEMPLATES}/pictures.html", None, **pictures)
+    return _answer(request, form, page="adviser", **pictures)
 
 
 def _form_page(request: HttpRequest, study: Study, part: Part, *, page: str) -> HttpResponse:

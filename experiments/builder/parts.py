@@ -5,7 +5,6 @@ Steps are parts too, in `steps.py`.
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -21,7 +20,7 @@ from experiments.builder.slots import Factors, Path, Slot
 from experiments.builder.timeline import entries
 from experiments.declare import Model
 from experiments.languages import fixed_strings
-from experiments.studyfile.problems import BadLine, Problems
+from experiments.studyfile.problems import Problems
 from experiments.studyfile.reader import read_adviser
 from experiments.studyfile.spec import StudySpec
 
@@ -154,15 +153,15 @@ class AdviserPart(Part):
         return self if self.key in (data.get("advisers") or {}) else replace(self, is_new=True)
 
 
-def advisers_by_condition(draft: Draft, settings: Any) -> dict[str, Adviser]:
-    """The adviser that these settings make in each condition where they are sound."""
-    advisers, levels = {}, draft.factors(within=False).levels
+def advisers_by_condition(draft: Draft, settings: Any) -> tuple[dict[str, Adviser], list[str]]:
+    """The adviser that these settings make in each condition, and why some make none."""
+    advisers, levels, problems = {}, draft.factors(within=False).levels, Problems("")
     for cell in draft.cells:
-        with suppress(BadLine):
-            _, adviser = read_adviser(settings, cell, levels, {}, Problems(""))
+        with problems.noting_faults():
+            _, adviser = read_adviser(settings, cell, levels, {}, problems)
             if adviser:
                 advisers[cell.name] = adviser
-    return advisers
+    return advisers, sorted(message for _, message in problems.found)
 
 
 def steps_using(data: Data, key: str) -> list[str]:

@@ -1,6 +1,7 @@
 """The controls whose rows can be added, moved and removed: lists, and `key: value` pairs."""
 
 import re
+from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
@@ -20,9 +21,9 @@ class Rows(Control, Generic[Row]):
     rows: list[Row] = field(default_factory=list)
 
     def read(self, post: QueryDict, name: str) -> None:
-        self.rows = [self.read_row(post, row) for row in post.getlist(f"{name}~row")]
-        verb, _, target = post.get("do", "").partition(" ")
         names = post.getlist(f"{name}~row")
+        self.rows = [self.read_row(post, row) for row in names]
+        verb, _, target = post.get("do", "").partition(" ")
         if verb == "add" and (target + " ").startswith(f"{name} "):
             self.rows.append(self.new_row(target[len(name) + 1 :]))
         elif verb in ("up", "down", "remove") and target in names:
@@ -34,11 +35,11 @@ class Rows(Control, Generic[Row]):
     def a_row(self) -> str:
         return f"{'an' if self.noun[0] in 'aeiou' else 'a'} {self.noun}"
 
-    def new_row(self, key: str = "") -> Row:
-        raise NotImplementedError
+    @abstractmethod
+    def new_row(self, key: str = "") -> Row: ...
 
-    def read_row(self, post: QueryDict, name: str) -> Row:
-        raise NotImplementedError
+    @abstractmethod
+    def read_row(self, post: QueryDict, name: str) -> Row: ...
 
 
 @dataclass(kw_only=True)
@@ -88,14 +89,16 @@ class Pairs(Rows[tuple[Slot, Slot]]):
         key = self.key().read(post, f"{name}~key")
         return key, self.item(key.value() or "").read(post, name)
 
-    def read(self, post: QueryDict, name: str) -> None:
-        super().read(post, name)
+    def check(self) -> Iterator[str]:
         keys = self._keys()
         for place, (key, item) in enumerate(self.rows):
             if keys[place] and keys[place] in keys[:place] and not self._is_list:
                 key.errors.append(f"'{keys[place]}' is here twice. Give each its own name.")
             elif not keys[place] and item.value():
                 key.errors.append("Give this a name, or remove it.")
+            elif keys[place] and item.value() == {}:
+                item.errors.append("Fill this in, or remove it.")
+        return iter(())
 
     def fill(self, value: Any) -> None:
         if isinstance(value, str) or (isinstance(value, list) and not self.keys_optional):

@@ -40,7 +40,6 @@ class Control(ABC):
     template: str
     usual: str | None = None
     """What holds while it is left empty."""
-    error: str | None = None
 
     @abstractmethod
     def fill(self, value: Any) -> None: ...
@@ -53,6 +52,10 @@ class Control(ABC):
     def value(self) -> Any: ...
 
     def inner(self) -> Iterator[Inner]:
+        return iter(())
+
+    def check(self) -> Iterator[str]:
+        """Faults that `value` would hide from the study's reader."""
         return iter(())
 
     def changes(self, base: Any) -> dict[Path, Any] | None:
@@ -71,13 +74,15 @@ class Verbatim(Control):
 
     def read(self, post: "QueryDict", name: str) -> None:
         self.text = post.get(f"{name}~yaml", "").replace("\r\n", "\n")
+
+    def check(self) -> Iterator[str]:
         try:
             parse_yaml(self.text, "This text")
         except UserError as error:
-            self.error = error.message
+            yield error.message
 
     def value(self) -> Any:
-        return None if self.error else plain(parse_yaml(self.text, ""))
+        return None if any(self.check()) else plain(parse_yaml(self.text, ""))
 
 
 @dataclass(frozen=True)
@@ -127,7 +132,6 @@ class Slot:
             if f"{name}~yaml" in post:
                 self.control = Verbatim()
             self.control.read(post, name)
-            self.errors += filter(None, [self.control.error])
 
         if post.get("do") == f"same {name}" and self.rows:
             self.fill(next(iter(self.rows.values())).value())
@@ -171,6 +175,11 @@ class Slot:
         self.name, self.label = name, label
         for each in self.inner():
             each.slot.place(f"{name}.{each.suffix}", ", ".join(filter(None, [label, each.label])))
+
+    def check(self) -> None:
+        self.errors += [] if self.by else self.control.check()
+        for each in self.inner():
+            each.slot.check()
 
     def all_errors(self) -> list[tuple["Slot", str]]:
         inside = [error for each in self.inner() for error in each.slot.all_errors()]

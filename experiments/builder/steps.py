@@ -36,7 +36,7 @@ class Placement(AnyStep):
 @dataclass(frozen=True)
 class StepPart(Part):
     address: str
-    type: str
+    kind: str
     """A paradigm's name, or `LOOP`."""
     is_new: bool = False
 
@@ -46,9 +46,9 @@ class StepPart(Part):
 
     @property
     def title(self) -> str:  # type: ignore[override]
-        if self.type == LOOP:
+        if self.kind == LOOP:
             return "Loop"
-        return title_of(self.type, registry.paradigms().get(self.type, object))
+        return title_of(self.kind, registry.paradigms().get(self.kind, object))
 
     def settings(self, draft: Draft, banks: Sequence[str]) -> list[Setting]:
         names: Any = {
@@ -57,21 +57,21 @@ class StepPart(Part):
             "within": draft.levels("within"),
             "tests": self._testable(draft),
         }
-        if self.type == LOOP:
+        if self.kind == LOOP:
             return settings_of(ForEach, Context(names=names), skip=["steps"])
-        paradigm = registry.paradigms()[self.type]
+        paradigm = registry.paradigms()[self.kind]
         own = settings_of(paradigm.Settings, Context(draft.factors(within=True), names))
         mixes = paradigm.mixable and draft.levels("within")
         placement = settings_of(Placement, Context(names=names), skip=[] if mixes else ["mix"])
         return [*own, *(replace(each, section="Name, and who sees it") for each in placement)]
 
     def models(self) -> list[type[BaseModel]]:
-        paradigm = registry.paradigms().get(self.type)
+        paradigm = registry.paradigms().get(self.kind)
         return [*([paradigm.Settings] if paradigm else []), Placement, ForEach]
 
     def get(self, data: Data) -> Data:
         if self.is_new:
-            return {"type": self.type}
+            return {"type": self.kind}
         step: Data = value_at(data, timeline.path_of(self.address))
         return step
 
@@ -87,7 +87,7 @@ class StepPart(Part):
     def inside(self, path: Path) -> Path | None:
         own = timeline.path_of(self.address)
         rest = path[len(own) :]
-        in_its_steps = self.type == LOOP and rest[:1] == ("steps",)
+        in_its_steps = self.kind == LOOP and rest[:1] == ("steps",)
         return rest if path[: len(own)] == own and not in_its_steps else None
 
     def found_in(self, data: Data, base: Data) -> Self:
@@ -98,7 +98,7 @@ class StepPart(Part):
         same = [
             address
             for address in sorted(steps, key=lambda address: address != self.address)
-            if self.of(address, steps[address]).type == self.type
+            if self.of(address, steps[address]).kind == self.kind
             and steps[address].get("name") == base.get("name")
         ]
         unedited = [address for address in same if steps[address] == base]

@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
 from experiments.declare import Labels
+from experiments.studies import TYPED_IN_ADMIN
 
 
 def is_model(annotation: Any) -> bool:
@@ -44,6 +45,7 @@ def choices_of(field: FieldInfo) -> dict[str, str]:
 
 def message_in_words(message: str, *models: type[BaseModel]) -> str:
     """One of the study reader's messages, without its advice on writing a file."""
+    message = re.sub(rf"^{TYPED_IN_ADMIN}, line \d+: ", "", message)
     message = re.sub(r"is missing\. Add it\.", "is needed.", message)
     message = re.sub(r" Import it with `relylab [^`]*`\.", " Upload it under Banks.", message)
     words = plain_words(message, *models)

@@ -42,8 +42,9 @@ class Placed:
         return self._is_kind_of(value) and self.event.flow_style
 
     def _is_kind_of(self, value: Any) -> bool:
-        kinds = {dict: events.MappingStartEvent, list: events.SequenceStartEvent}
-        return isinstance(self.event, kinds.get(type(value), ()))
+        if isinstance(value, dict):
+            return isinstance(self.event, events.MappingStartEvent)
+        return isinstance(value, list) and isinstance(self.event, events.SequenceStartEvent)
 
     def value(self, anchors: dict[str, Any]) -> Any:
         """What it means, given these anchors. It adds its own, and a missing one is a KeyError."""

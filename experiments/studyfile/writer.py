@@ -87,7 +87,9 @@ class _Writer:
             comments = lead.lstrip()
             gap = lead.removesuffix(comments)
             end = (self.text + "\n").index("\n", max(value.end, key.end if key else start))
-            entries.append(Entry(key and key.event.value, value, gap, comments, start, end))
+            entries.append(
+                Entry(key.event.value if key else None, value, gap, comments, start, end)
+            )
         return entries
 
     def lead_start(self, start: int) -> int:

@@ -49,7 +49,7 @@ function show(page, button) {
   for (const id of opened) document.getElementById(id)?.setAttribute("open", "");
   if (SAVES.includes(button)) {
     scrollTo(0, 0);
-    form.querySelector(".problems")?.focus();
+    document.getElementById("problems")?.focus();
   } else {
     focusAfter(...button.split(" "));
   }

@@ -40,6 +40,8 @@ def test_errors_reach_the_monitor_grouped_and_as_text(admin_client, study, repor
         "TypeError: a?.b /run.js:3:1 In Safari. Last seen just now in this run, at main 2 runs "
         "&lt;img src=x&gt; In Safari. Last seen just now in this run 1 run"
     ) in words(page)
+    own_page = admin_client.get(f"/admin/participants/run/{one.run.pk}/change/")
+    assert "in Safari: <code>&lt;img src=x&gt;" in own_page.text
     assert one.act(agree=True)["type"] == "advice"  # the run is where it was
 
 

@@ -88,7 +88,7 @@ def test_errors_stand_beside_their_fields_and_typed_work_survives(admin_client):
 
     page.press("Save")
 
-    assert "should be a whole number" in page.error("Trials, b")
+    assert page.error("Trials, b") == "This should be a whole number."
     assert "less than or equal to 1" in page.error("Tolerance")
     assert len(page.errors) == 2
     assert page.field("Attention question")["value"] == typed
@@ -131,6 +131,8 @@ def test_a_survey_is_built_row_by_row(admin_client):
         {"type": "single", "text": "Sure?", "name": "sure", "options": ["Yes, always", "no"]},
     ]
     page = Page(admin_client, study, "steps/2/").press("add f.when survey.sure")
+    assert page.errors == {}
+    assert page.press("Save").errors == {"f.when.0": "Fill this in, or remove it."}
     page.tick("f.when.0.one_of", "no").save()
     assert data_of(study)["timeline"][2]["when"] == {"survey.sure": ["no"]}
 
@@ -154,6 +156,9 @@ def test_an_adviser_is_added_drawn_renamed_and_removed(admin_client):
     page.set("Kind of adviser, Accuracy", "0,8").press("Save")
     assert "no other adviser" in page.error("Short name")
     assert ">80%<" in page.text
+    drawn = page.set("Kind of adviser, Shift", "2").send("draw").text
+    assert "“Shift” does nothing without “Calibration: Shifted”." in drawn
+    page.set("Kind of adviser, Shift", "")
     page.set("Short name", "second").save()
 
     page = Page(admin_client, study, "advisers/ai/").set("Short name", "main-ai")
