@@ -7,13 +7,13 @@ from django.templatetags.static import static
 from django.urls import reverse_lazy
 
 
-def _link(title: str, icon: str, url_name: str, needs: str = "") -> dict[str, Any]:
+def _link(title: str, icon: str, url_name: str, *rights: str) -> dict[str, Any]:
     """A link in the sidebar, for those who would find something there."""
 
     def is_shown(request: HttpRequest) -> bool:
         from core.access import may_somewhere  # settings load before models can
 
-        return not needs or may_somewhere(request.user, needs)
+        return not rights or any(may_somewhere(request.user, right) for right in rights)
 
     return {"title": title, "icon": icon, "link": reverse_lazy(url_name), "permission": is_shown}
 
@@ -42,8 +42,20 @@ UNFOLD = {
             {
                 "items": [
                     _link("Home", "home", "admin:index"),
-                    _link("Studies", "science", "admin:experiments_study_changelist"),
-                    _link("Banks", "quiz", "admin:stimuli_bank_changelist"),
+                    _link(
+                        "Studies",
+                        "science",
+                        "admin:experiments_study_changelist",
+                        "experiments.view_study",
+                        "experiments.add_study",
+                    ),
+                    _link(
+                        "Banks",
+                        "quiz",
+                        "admin:stimuli_bank_changelist",
+                        "stimuli.view_bank",
+                        "stimuli.add_bank",
+                    ),
                     _link(
                         "Runs",
                         "groups",

@@ -59,8 +59,9 @@ def may_everywhere(user: Visitor, permission: str) -> bool:
 
 
 def may_somewhere(user: Visitor, permission: str) -> bool:
-    in_a_team = any(permission in _granted(each) for each in memberships(user).values())
-    return in_a_team or may_everywhere(user, permission)
+    if may_everywhere(user, permission):
+        return True
+    return any(permission in _granted(each) for each in memberships(user).values())
 
 
 def permitted(user: Visitor, permission: str, subjects: QuerySet[S]) -> QuerySet[S]:

@@ -6,15 +6,18 @@ from django.db.models import QuerySet
 from django.http import Http404, HttpRequest
 from unfold.admin import ModelAdmin
 
-from core.access import may, permitted, require
+from core.access import may, may_somewhere, permitted, require
 from core.teams import delete_shared
 
 
 class GuardedAdmin(ModelAdmin):  # type: ignore[misc]
-    """Anyone may open the list, since `get_queryset` leaves only what they may see."""
+    """`get_queryset` must leave only what the user may see."""
 
     open_lookups: list[str] = []
     """Django filters a list by any field in its address, which would give secrets away."""
+
+    def permission(self, verb: str) -> str:
+        return f"{self.opts.app_label}.{verb}_{self.opts.model_name}"
 
     def lookup_allowed(self, lookup: str, value: str, request: Any = None) -> bool:
         is_open = lookup.partition("__")[0] in self.open_lookups or request.user.is_superuser
@@ -26,14 +29,13 @@ class GuardedAdmin(ModelAdmin):  # type: ignore[misc]
         return found
 
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return True
+        """The list opens to those who could have something in it."""
+        user = request.user
+        return bool(obj) or any(may_somewhere(user, self.permission(v)) for v in ("view", "add"))
 
 
 class SharedAdmin(GuardedAdmin):
     """For studies and banks."""
-
-    def permission(self, verb: str) -> str:
-        return f"{self.opts.app_label}.{verb}_{self.opts.model_name}"
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
         return permitted(request.user, self.permission("view"), super().get_queryset(request))
