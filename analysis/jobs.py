@@ -45,11 +45,9 @@ def work_out_results(attempt: Attempt, *, slug: str, source: str, by: list[str])
 def make_dataset(attempt: Attempt, *, slug: str, source: str) -> dict[str, Any]:
     study = find_study(slug)
     basis = basis_of(study, source)
-    content = bytearray()
-    for piece in dataset_zip(study, source):
-        content += piece
-        attempt.progress(0, f"{len(content) / 1e6:,.0f} MB written")
-    attempt.attach(f"{dataset_stem(study, source)}.zip", bytes(content))
+    # Only between files: SQLite refuses a write from a connection that is part-way through a read.
+    pieces = dataset_zip(study, source, lambda name: attempt.progress(0, f"Writing {name}"))
+    attempt.attach(f"{dataset_stem(study, source)}.zip", b"".join(pieces))
     return basis
 
 

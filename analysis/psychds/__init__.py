@@ -1,8 +1,8 @@
 """A study as a Psych-DS data set, to share: as a folder, or as one streamed zip."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from analysis.exports import study_stem, zipped
+from analysis.exports import File, study_stem, zipped
 from analysis.psychds.dataset import DataSet
 from analysis.psychds.folder import write_folder
 from experiments.models import Study
@@ -15,6 +15,13 @@ def dataset_stem(study: Study, source: str) -> str:
     return f"{study_stem(study, source)}-psych-ds"
 
 
-def dataset_zip(study: Study, source: str) -> Iterator[bytes]:
-    folder = dataset_stem(study, source)
-    return zipped((f"{folder}/{name}", chunks) for name, chunks in DataSet(study, source).files())
+def dataset_zip(
+    study: Study, source: str, on_file: Callable[[str], object] = lambda name: None
+) -> Iterator[bytes]:
+    def files() -> Iterator[File]:
+        for name, chunks in dataset.files():
+            on_file(name)
+            yield f"{folder}/{name}", chunks
+
+    dataset, folder = DataSet(study, source), dataset_stem(study, source)
+    return zipped(files())

@@ -8,8 +8,10 @@ import pytest
 from django.urls import reverse
 
 from analysis import results_pages
+from analysis.jobs import make_dataset
 from analysis.results import attrition
 from core.audit import history
+from core.jobs import Attempt
 from core.models import Job
 from participants.models import Remark
 from participants.remarks import add_remark
@@ -98,3 +100,13 @@ def test_the_data_set_is_made_by_a_job_and_its_download_is_recorded(admin_client
     assert "study-psych-ds/dataset_description.json" in archive.namelist()
     assert not any(b"private-" in archive.read(name) for name in archive.namelist())
     assert "shareable data set" in history(study).get(kind="export").text
+
+
+def test_the_data_sets_job_writes_its_progress_only_between_files(study, monkeypatch):
+    """Within a table, a query is open, and SQLite would refuse once anyone else had written."""
+    said = []
+    monkeypatch.setattr(Attempt, "progress", lambda attempt, share, doing: said.append(doing))
+    job = make_dataset.enqueue(study, slug=study.slug, source="live")
+    perform_all()
+    names = zipfile.ZipFile(io.BytesIO(job.file.content)).namelist()
+    assert said == [f"Writing {name.partition('/')[2]}" for name in names]
