@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.browser.participant import Participant
-from tests.browser.test_report import PHONE, audit
+from tests.browser.researcher import PHONE, audit
 from tests.config.test_monitor_servers import sign_in
 from tests.support.studies import CONSENT
 

@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.browser.test_report import audit
+from tests.browser.researcher import audit
 from tests.support.studies import CONSENT, advice
 
 

@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.browser.test_report import PHONE, audit
+from tests.browser.researcher import PHONE, audit
 from tests.support.studies import advice, survey
 
 DOTS = {
