@@ -43,10 +43,10 @@ class Labels:
 
 
 class Rows:
-    """In `Annotated`, says what the builder calls one row of a list."""
+    """In `Annotated`, names one row of a list for the builder, and says how many to start with."""
 
-    def __init__(self, noun: str) -> None:
-        self.noun = noun
+    def __init__(self, noun: str, at_first: int | None = None) -> None:
+        self.noun, self.at_first = noun, at_first
 
 
 def refuse_repeats(names: Iterable[str], what: str) -> None:

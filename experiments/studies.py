@@ -45,7 +45,7 @@ class Loaded(NamedTuple):
         if study.status == Study.Status.OPEN:
             return f"{done} New participants get version {study.version}."
         return (
-            f"{done} It can't be opened yet." if self.problems else f"{done} It is ready to open."
+            f"{done} It can't be opened yet." if self.problems else f"{done} It passes its checks."
         )
 
 

@@ -133,7 +133,8 @@ def _listing(kind: Type, context: Context, noun: str) -> Control:
         return Several(options)
     item = partial(_slot, Type(kind.parts[0]), context, noun=noun)
     listing = Listing(noun=noun, item=item)
-    listing.rows = [listing.new_row() for _ in range(kind.note("min_length") or 0)]
+    at_first = kind.note("at_first") or kind.note("min_length") or 0
+    listing.rows = [listing.new_row() for _ in range(at_first)]
     return listing
 
 

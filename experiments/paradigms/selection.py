@@ -30,7 +30,7 @@ class Selection(Model):
     bank: Annotated[Text | None, Names("banks")] = None
     """The bank that the items come from. Nobody sees an item twice, in this step or another."""
     trials: int | None = Field(None, ge=1, le=10_000)
-    """How many items each participant gets. Needed unless `items` or `quotas` says."""
+    """How many items each participant gets. Leave it empty if you list `items` or `quotas`."""
     items: Values = []
     """The ids of the very items that everyone gets."""
     quotas: list[Quota] = []

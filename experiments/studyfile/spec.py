@@ -34,7 +34,8 @@ Language = Annotated[
 ]
 Currency = Annotated[str, _matching(r"[A-Z]{3}", "Give a code such as USD, GBP or EUR.")]
 Factors = Annotated[
-    dict[Name, Annotated[list[Level], Field(min_length=1), Rows("level")]], Rows("factor")
+    dict[Name, Annotated[list[Level], Field(min_length=1), Rows("level", at_first=2)]],
+    Rows("factor"),
 ]
 RecruiterName = Literal["link", "prolific", "mturk", "connect"]
 

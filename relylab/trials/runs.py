@@ -75,7 +75,7 @@ def about_runs(cells: Cells, failed_checks: "pd.Series[int]") -> Iterator[str]:
     if inattentive and (failed := cells["participant"].isin(inattentive)).any():
         yield (
             f"People who failed an attention check are counted: {_size(cells, failed)}. "
-            "--exclude failed_checks_over=0 leaves them out."
+            "A study's exclusion rules can leave them out, as can --exclude failed_checks_over=0."
         )
     if "doubtful" in cells and (doubtful := cells["doubtful"] != "").any():
         yield (

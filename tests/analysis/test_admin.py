@@ -23,7 +23,7 @@ def test_from_a_preset_to_results_and_back_to_closed(admin_client):
     created = admin_client.post(
         f"{STUDIES}add/", {"preset": "judge-advisor", "slug": "mine"}, follow=True
     )
-    assert "ready to open" in created.text
+    assert "passes its checks" in created.text
     page = f"{STUDIES}{Study.objects.get().pk}/"
 
     preview = admin_client.get(f"{page}preview/?condition=shown", follow=True)

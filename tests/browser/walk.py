@@ -81,7 +81,6 @@ class Walk(Researcher):
         between.get_by_role("button", name="Add a factor").click()
         self.fill("Between participants, name of factor 2", "reasons")
         self.fill("Between participants, factor 2, level 1", "absent")
-        between.get_by_role("button", name="Add a level").last.click()
         self.fill("Between participants, factor 2, level 2", "given")
         self.picture("factors", self.panel("Factors"))
         self.press("Save", exact=True)

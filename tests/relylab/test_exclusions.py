@@ -51,7 +51,8 @@ def test_each_rule_leaves_out_just_those_past_its_limit(rule, excluded):
 def test_without_rules_everyone_counts_and_a_note_gives_the_option():
     results = analyze(*TRIALS)
     assert kept(results) == EVERYONE
-    assert "1 participant with 1 trial. --exclude failed_checks_over=0" in notes(results)
+    assert "1 participant with 1 trial. A study's exclusion rules can" in notes(results)
+    assert "as can --exclude failed_checks_over=0." in notes(results)
 
 
 def test_each_person_is_counted_under_their_first_reason():

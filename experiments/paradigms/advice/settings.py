@@ -61,7 +61,7 @@ USUAL_TEMPLATES: dict[Wording, str] = {
 class BlockSettings(Selection):
     """What is the same on every trial of a block."""
 
-    form_section: ClassVar = "Checks, breaks and other stimuli"
+    form_section: ClassVar = "Breaks, and other kinds of item"
 
     dots: Dots | None = None
     """In place of a bank: a new field of coloured dots on each trial."""
@@ -233,7 +233,7 @@ class PaySettings(Model):
 class AdviceSettings(PaySettings, ResponseSettings, DisplaySettings, FlowSettings, BlockSettings):
     shown_first: ClassVar = (
         *("bank", "trials", "adviser", "flow", "show_confidence", "show_explanation"),
-        *("confidence", "feedback", "practice"),
+        *("confidence", "feedback", "attention_checks", "practice"),
     )
 
     @model_validator(mode="after")
