@@ -106,7 +106,8 @@ def attrition(study: Study, source: str) -> list[dict[str, Any]]:
     counts = defaultdict(Counter[str], {cell.name: Counter[str]() for cell in planned})
     # Most runs are completed, and an index alone counts those.
     completed = runs.filter(ending=Status.COMPLETED).values_list("condition", "ending")
-    others = runs.filter(ending__in=UNCOMPLETED).with_status().values_list("condition", "status")
+    with_status: Any = runs.filter(ending__in=UNCOMPLETED).with_status()
+    others = with_status.values_list("condition", "status")
     for condition, status, count in _counted(completed).union(_counted(others), all=True):
         counts[condition].update({"started": count, status: count})
     marked = {"late": runs.filter(late=True), "excluded_by_hand": runs.excluded_by_hand()}

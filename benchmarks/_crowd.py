@@ -117,10 +117,15 @@ def _copies(study: Study, count: int, *, first: int) -> Iterator[Run]:
     for number, bot in enumerate(islice(cycle(bots), count)):
         name, seen = f"{first + number:010}", now - timedelta(minutes=count - number)
         recent = number >= count * (1 - ACTIVE)
-        own = {"id": None, "source": Source.LIVE, "slot": number, "recruiter_id": f"person-{name}"}
-        own |= {"pseudonym": name, "token": name, "code": name, "last_seen_at": seen}
-        own["started_at"] = seen - (bot["last_seen_at"] - bot["started_at"])
-        own["expires_at"] = now + timedelta(days=1) if recent else seen
+        own = dict.fromkeys(["pseudonym", "token", "code"], name) | {
+            "id": None,
+            "source": Source.LIVE,
+            "slot": number,
+            "recruiter_id": f"person-{name}",
+            "started_at": seen - (bot["last_seen_at"] - bot["started_at"]),
+            "last_seen_at": seen,
+            "expires_at": now + timedelta(days=1) if recent else seen,
+        }
         yield Run(**bot | own)
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from django.apps import apps
 from django.contrib.auth.models import User
-from django.db import connection
+from django.db import connection, reset_queries
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import URLPattern, URLResolver, get_resolver, reverse
@@ -58,6 +58,7 @@ class Tour:
         """A cold visit finds none of the project's caches filled."""
         if cold:
             _empty_caches()
+        reset_queries()  # once the log is full, every count would be 0
         with CaptureQueriesContext(connection) as queries:
             start, cpu_start = time.perf_counter(), time.process_time()
             status = self.client.get(self.pages[page]).status_code
