@@ -12,7 +12,7 @@ from core.access import Actor
 from experiments.bank_access import refuse_others_banks
 from experiments.models import Study, edition_of
 from experiments.paradigms.draw import Banks
-from experiments.studies import TYPED_IN_ADMIN, Loaded, check_study, load_study, lock
+from experiments.studies import TYPED_IN_ADMIN, Loaded, check_ahead, check_study, load_study, lock
 from experiments.studyfile.reader import read_study
 from experiments.versions import banks_of
 from relylab.errors import UserError
@@ -44,7 +44,6 @@ class Unsaved(Exception):
         """What the study's would be after saving."""
 
 
-@transaction.atomic
 def edit_study(
     study: Study, text: str, *, based_on: str = "", review: bool = False, by: Actor = None
 ) -> Loaded:
@@ -56,17 +55,19 @@ def edit_study(
     file = read_study(text, TYPED_IN_ADMIN)
     if file.design.slug != study.slug:
         raise UserError(f"The slug is in the study's link, so it must stay '{study.slug}'.")
-    study, banks = lock(study), []
-    refuse_others_banks(file.design.bank_names, by, study)
-    if is_open := study.status == Study.Status.OPEN:
-        current, problems = check_study(file, bank_names(by))
-        problems.refuse_if_any()
-        banks = list(_bank_changes(banks_of(str(study.version_id)), current))
-    changes = Changes(difference(study.text, text), banks)
-    overtaken = based_on not in ("", study.edition) and bool(changes.passages)
-    if overtaken or (review and is_open and (changes.passages or changes.banks)):
-        raise Unsaved(study, text, changes, overtaken=overtaken)
-    return load_study(text, TYPED_IN_ADMIN, by=by)
+    check_ahead(file)
+    with transaction.atomic():
+        study, banks = lock(study), []
+        refuse_others_banks(file.design.bank_names, by, study)
+        if is_open := study.status == Study.Status.OPEN:
+            current, problems = check_study(file, bank_names(by))
+            problems.refuse_if_any()
+            banks = list(_bank_changes(banks_of(str(study.version_id)), current))
+        changes = Changes(difference(study.text, text), banks)
+        overtaken = based_on not in ("", study.edition) and bool(changes.passages)
+        if overtaken or (review and is_open and (changes.passages or changes.banks)):
+            raise Unsaved(study, text, changes, overtaken=overtaken)
+        return load_study(text, TYPED_IN_ADMIN, by=by)
 
 
 def changes_on_resuming(study: Study) -> Changes | None:

@@ -78,6 +78,16 @@ def check_study(file: StudyFile, suggestions: Sequence[str] = ()) -> tuple[Banks
     return snapshot.banks, snapshot.problems(suggestions)
 
 
+def check_ahead(file: StudyFile) -> None:
+    """Call it before a transaction that checks the study, which then finds the results cached.
+
+    A large bank takes seconds, and on SQLite every participant would wait for them.
+    """
+    snapshot = _snapshot(file)
+    if not snapshot.problems().found:
+        snapshot.cautions()
+
+
 def problems_of(study: Study, suggestions: Sequence[str] = ()) -> list[str]:
     """What stands in the way of opening the study. An open one was checked when it was frozen."""
     if study.status == Study.Status.OPEN:
@@ -88,18 +98,18 @@ def problems_of(study: Study, suggestions: Sequence[str] = ()) -> list[str]:
         return error.problems or [error.message]
 
 
-@transaction.atomic
 def load_study(text: str, file_name: str, *, by: Actor = None) -> Loaded:
     """Create the study, or update the one with its slug. An open one gets a new version."""
     file = read_study(text, file_name)
-    study, created = Study.objects.get_or_create(slug=file.design.slug)
-    if by and not (created or may(by, "experiments.change_study", study)):
-        raise SlugTaken(study.slug)
-    refuse_others_banks(file.design.bank_names, by, study)
-    return _store(study, file, by, created=created)
+    check_ahead(file)
+    with transaction.atomic():
+        study, created = Study.objects.get_or_create(slug=file.design.slug)
+        if by and not (created or may(by, "experiments.change_study", study)):
+            raise SlugTaken(study.slug)
+        refuse_others_banks(file.design.bank_names, by, study)
+        return _store(study, file, by, created=created)
 
 
-@transaction.atomic
 def create_study(
     text: str,
     file_name: str,
@@ -110,15 +120,18 @@ def create_study(
 ) -> Loaded:
     """Like `load_study`, but it never touches a study that exists."""
     file = read_study(text, file_name)
-    study, created = Study.objects.get_or_create(slug=file.design.slug)
-    if not created:
-        raise SlugTaken(study.slug)
-    refuse_others_banks(file.design.bank_names, by, original)
-    loaded = _store(study, file, by, created=True)
+    check_ahead(file)
+    with transaction.atomic():
+        study, created = Study.objects.get_or_create(slug=file.design.slug)
+        if not created:
+            raise SlugTaken(study.slug)
+        refuse_others_banks(file.design.bank_names, by, original)
+        if original:
+            audit.record(by, audit.EXPORT, original, "Made a copy of the study, without its runs.")
+        loaded = _store(study, file, by, created=True)
     return loaded._replace(notes=[*notes, *loaded.notes])
 
 
-@transaction.atomic
 def new_study(preset: str, *, slug: str, bank: str | None = None, by: Actor = None) -> Loaded:
     text = preset_text(preset, slug)
     notes: list[str] = []
@@ -129,7 +142,6 @@ def new_study(preset: str, *, slug: str, bank: str | None = None, by: Actor = No
     return create_study(text, f"{slug}.yaml", notes, by=by)
 
 
-@transaction.atomic
 def copy_study(
     study: Study, *, slug: str, keep_completion: bool = False, by: Actor = None
 ) -> Loaded:
@@ -140,26 +152,26 @@ def copy_study(
     if not keep_completion and (left := file.design.completion.model_dump(exclude_none=True)):
         notes.append(
             "The completion codes and return link were left out. If your recruiter needs them, "
-            "edit the study and put the new ones under `completion`."
+            "add the new ones in the study's settings, under Completion."
         )
         notes += [
             f"The text still mentions '{value}'. Check that it should."
             for value in left.values()
             if re.search(rf"(?<!\w){re.escape(value)}(?!\w)", text)
         ]
-    audit.record(by, audit.EXPORT, study, "Made a copy of the study, without its runs.")
     return create_study(text, f"{slug}.yaml", notes, by=by, original=study)
 
 
-@transaction.atomic
 def open_study(study: Study, *, by: Actor = None) -> Study:
     """Freeze the study with its banks as they are now, and let people in."""
-    study = lock(study)
-    before = study.version_id, study.status
-    study.version, study.status = _checked_version(study, bank_names(by)), Study.Status.OPEN
-    study.save()
-    if before != (study.version_id, study.status):
-        audit.record(by, audit.LAUNCH, study, f"Opened the study, as version {study.version}.")
+    check_ahead(study_file(study))
+    with transaction.atomic():
+        study = lock(study)
+        before = study.version_id, study.status
+        study.version, study.status = _checked_version(study, bank_names(by)), Study.Status.OPEN
+        study.save()
+        if before != (study.version_id, study.status):
+            audit.record(by, audit.LAUNCH, study, f"Opened the study, as version {study.version}.")
     return study
 
 
@@ -173,13 +185,15 @@ def close_study(study: Study, *, by: Actor = None) -> Study:
     return _stop_entry(study, Study.Status.CLOSED, by)
 
 
-@transaction.atomic
 def rehearsal_version(study: Study) -> Version:
     """What previews and bots play: an open study's own version, or else the latest edit."""
-    study = lock(study)
-    if study.status == Study.Status.OPEN and study.version:
-        return study.version
-    return _checked_version(study)
+    if study.status != Study.Status.OPEN:
+        check_ahead(study_file(study))
+    with transaction.atomic():
+        study = lock(study)
+        if study.status == Study.Status.OPEN and study.version:
+            return study.version
+        return _checked_version(study)
 
 
 @transaction.atomic

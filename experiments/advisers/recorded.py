@@ -82,6 +82,8 @@ def _interval(item: Item) -> tuple[float, float] | None:
 
 def _all_or_none(item: Item, columns: Sequence[str]) -> list[float]:
     """The numbers in columns that only make sense together."""
+    if not any(map(item.column, columns)):
+        return []
     cells = {name: number_in(item, name, item.column(name).removesuffix("%")) for name in columns}
     numbers = [number for number in cells.values() if number is not None]
     if 0 < len(numbers) < len(columns):

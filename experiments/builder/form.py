@@ -5,7 +5,6 @@ import re
 from copy import deepcopy
 from typing import Any
 
-from django.db import transaction
 from django.http import QueryDict
 
 from core.access import Actor
@@ -20,7 +19,7 @@ from experiments.builder.steps import StepPart, companions
 from experiments.builder.words import message_in_words
 from experiments.editing import Unsaved
 from experiments.models import Study
-from experiments.studies import Loaded, lock
+from experiments.studies import Loaded
 from relylab.errors import UserError
 
 PREFIX = "f"
@@ -83,13 +82,15 @@ class PartForm:
             return None
         part, draft = self.part, self.draft
         try:
-            with transaction.atomic():
-                return self._save(lock(self.study))
+            return self._save(Study.objects.get(pk=self.study.pk))
         except Unsound as unsound:
             self._show(unsound.faults)
         except Refusal as refusal:
             self.root.at((refusal.setting,)).errors.append(str(refusal))
         except Unsaved as unsaved:
+            if unsaved.overtaken:  # in the moment since it was read, so the merge is made again
+                self.part, self.draft = part, draft
+                return self.save()
             self.unsaved = unsaved
         except UserError as error:
             self.elsewhere += error.problems or [error.message]

@@ -15,9 +15,9 @@ class Unsound(Exception):
 
 
 def save_draft(study: Study, draft: Draft, *, reviewed: str, by: Actor) -> Loaded:
-    """The caller holds the study's lock, and made `draft` from its text.
+    """`draft` was made from the study's text. If that has changed since, this raises `Unsaved`.
 
-    An open study raises `Unsaved` until `reviewed` is the edition that the change would make.
+    So does an open study, until `reviewed` is the edition that the change would make.
     """
     if draft.design:
         refuse_others_banks(draft.design.bank_names, by, study)
@@ -25,4 +25,5 @@ def save_draft(study: Study, draft: Draft, *, reviewed: str, by: Actor) -> Loade
     if (not draft.design or study.status == Study.Status.OPEN) and (faults := draft.faults()):
         raise Unsound(faults)
     text = rewritten(study.text, draft.data)
-    return edit_study(study, text, review=reviewed != edition_of(text), by=by)
+    review = reviewed != edition_of(text)
+    return edit_study(study, text, based_on=study.edition, review=review, by=by)

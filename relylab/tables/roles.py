@@ -2,10 +2,12 @@
 
 import unicodedata
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 
 from relylab.errors import UserError, suggest
 
 
+@lru_cache(maxsize=4096)  # a bank's check asks for the same few names for every item
 def plain_name(name: str) -> str:
     """A name without case, spaces or punctuation.
 

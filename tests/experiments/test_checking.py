@@ -1,12 +1,18 @@
 """Cached checks are never stale, and don't read a bank again without need."""
 
+from functools import partial
+
 import pytest
+from django.db import connection
 
 from experiments.advisers.recorded import Recorded
 from experiments.checking import Snapshot
+from experiments.models import Study
+from experiments.studies import create_study, load_study, open_study, rehearsal_version
 from experiments.studyfile.reader import read_study
 from stimuli.banks import import_bank, update_item
 from stimuli.browsing import list_items
+from tests.experiments.builder.page import Page
 from tests.support.studies import CONSENT, advice, study_text
 
 pytestmark = pytest.mark.django_db
@@ -77,3 +83,26 @@ def test_a_search_follows_every_change_to_the_bank(store):
     edit(bank, question="Twenty-two?")
     assert found(bank) == ["Twenty-two?", "Two?"]
     assert found(store("Three?")) == []
+
+
+def test_no_bank_is_checked_while_participants_wait_for_a_lock(admin_client, store, monkeypatch):
+    store("One?", "Two?", "Three?", "Four?")
+    depths, advise = [], Recorded.advise
+
+    def spy(*arguments):
+        depths.append(len(connection.savepoint_ids))  # the test's own transaction has none
+        return advise(*arguments)
+
+    monkeypatch.setattr(Recorded, "advise", spy)
+    text = partial(study_text, CONSENT)
+    study = create_study(text(advice(bank="quiz", trials=1)), "s.yaml").study
+    for change in [
+        lambda: load_study(text(advice(bank="quiz", trials=2)), "s.yaml"),
+        lambda: Page(admin_client, study, "steps/1/").set("Trials", "3").save(),
+        lambda: store("A?", "B?", "C?") and rehearsal_version(Study.objects.get()),
+        lambda: store("D?", "E?", "F?") and open_study(Study.objects.get()),
+    ]:
+        assert set(depths) == {0}
+        depths.clear()
+        change()
+    assert set(depths) == {0}

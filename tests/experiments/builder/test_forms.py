@@ -1,5 +1,6 @@
 import pytest
 
+from experiments.builder import saving
 from experiments.builder.differences import differences
 from experiments.models import Study
 from experiments.studies import new_study
@@ -300,3 +301,19 @@ def test_a_post_that_is_not_the_form_changes_nothing(admin_client, base):
     address = f"/admin/experiments/study/{study.pk}/build/steps/0/"
     assert admin_client.post(address, {"base": base, "do": "save"}).status_code in (400, 404)
     assert Study.objects.get().text == study.text
+
+
+def test_an_edit_that_lands_while_a_form_is_being_saved_is_kept(admin_client, monkeypatch):
+    study = draft(title="First")
+    page = Page(admin_client, study, "steps/0/").set("Trials", "7")
+
+    def overtaken(text, wanted):
+        monkeypatch.undo()
+        draft(title="Theirs")
+        return saving.rewritten(text, wanted)
+
+    monkeypatch.setattr(saving, "rewritten", overtaken)
+    page.save()
+
+    saved = data_of(study)
+    assert (saved["title"], saved["timeline"][0]["trials"]) == ("Theirs", "7")
