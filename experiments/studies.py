@@ -19,6 +19,7 @@ from experiments.presets import on_bank, preset_text
 from experiments.rewriting import renamed
 from experiments.studyfile.problems import Problems
 from experiments.studyfile.reader import StudyFile, read_study
+from experiments.studyfile.summary import edit_in_brief
 from experiments.versions import design_of, freeze
 from relylab.errors import UserError, suggest
 from stimuli.banks import STARTER_BANKS, bank_items, bank_names, install_starter_bank
@@ -220,7 +221,8 @@ def _store(study: Study, file: StudyFile, by: Actor, *, created: bool) -> Loaded
         audit.record(by, audit.EDIT, study, "Created the study.")
     elif before != (study.text, study.version_id):
         effect = f", which made version {study.version}" if is_open else ""
-        audit.record(by, audit.EDIT, study, f"Edited the study{effect}.")
+        what = f" Changes: {brief}." if (brief := edit_in_brief(before[0], study.text)) else ""
+        audit.record(by, audit.EDIT, study, f"Edited the study{effect}.{what}")
     return Loaded(study, created, problems_of(study, bank_names(by)), notes)
 
 

@@ -38,8 +38,6 @@ class Line:
     why: str
     remedy: Literal["edit", "bots", "preview"] | None = None
     details: Sequence[str] = ()
-    example: str = ""
-    """What to add to the study file."""
     costs: Sequence[Cost] = ()
 
 
@@ -117,9 +115,8 @@ def _pay(design: Design, evidence: Evidence) -> Line:
 
 def _consent(design: Design) -> Line:
     if missing := [each.name for each in design.conditions if not ethics.asks_consent(each)]:
-        why = f"Nobody is asked for consent in {_part(design, missing)}. Make it the first step:"
-        example = '- {type: consent, text: "Your approved wording"}'
-        return Line("Consent", "warns", why, "edit", example=example)
+        why = f"Nobody is asked for consent in {_part(design, missing)}. Make it the first step."
+        return Line("Consent", "warns", why, "edit")
     if any(map(ethics.has_preset_consent, design.conditions)):
         why = (
             "The consent page still has a preset's sample wording. Replace it with the wording "
@@ -143,8 +140,7 @@ def _debrief(design: Design) -> Line:
             f"People may be misled in {_part(design, missing)}, and there is no debrief that "
             "they all see. Add one as the last step, and tell them:"
         )
-        example = '- {type: debrief, text: "What was not as it seemed, and why"}'
-        return Line("Debrief", "warns", why, "edit", facts, example)
+        return Line("Debrief", "warns", why, "edit", facts)
     if any(map(ethics.has_honest_presets_debrief, deceiving)):
         why = "The debrief is still that of a preset which misleads nobody. It must now also say:"
         return Line("Debrief", "warns", why, "edit", facts)
@@ -164,8 +160,8 @@ def _language(design: Design) -> Line:
 def _contact(design: Design) -> Line:
     if design.contact:
         return Line("Contact", "passes", f"Participants can write to: {design.contact}")
-    why = "Participants have nobody to write to if something goes wrong. Add this line:"
-    return Line("Contact", "warns", why, "edit", example="contact: Your name and email address")
+    why = "Participants have nobody to write to. Fill in Contact, in the study's settings."
+    return Line("Contact", "warns", why, "edit")
 
 
 def _code(design: Design) -> Line:
@@ -173,8 +169,8 @@ def _code(design: Design) -> Line:
     if design.completion.code:
         return Line(title, "passes", "Everyone who finishes gets the code that you set.")
     if design.recruiter == "prolific":
-        why = "Prolific won't know the codes that people get. Copy its own code into this line:"
-        return Line(title, "warns", why, "edit", example='completion: {code: "YOUR-CODE"}')
+        why = "Prolific won't know the codes that people get. Put its own in the study's settings."
+        return Line(title, "warns", why, "edit")
     why = "Everyone who finishes gets a code of their own. Prolific would need one code for all."
     return Line(title, "passes", why)
 

@@ -50,7 +50,7 @@ def in_brief(value: Any, most: int = LONGEST_CELL) -> str:
     if isinstance(value, list):
         value = ", ".join(in_brief(each, most) for each in value)
     text = f"{value:g}" if isinstance(value, float) else "" if value is None else str(value)
-    return Truncator(" ".join(text.split())).chars(most) or "—"
+    return Truncator(" ".join(text.replace("**", "").split())).chars(most) or "—"
 
 
 def _settings(condition: Condition) -> dict[tuple[str, str], tuple[str, str]]:

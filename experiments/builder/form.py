@@ -47,8 +47,10 @@ class PartForm:
         if post is not None:
             self.root.read(post, PREFIX)
             self.gone = "gone" in post
+            if not (moved := part.found_in(self.draft.data, self.base)).is_new:
+                self.part = moved
         else:
-            self.root.fill(self.base)
+            self.root.fill(part.shown(self.draft))
             if not part.is_new:
                 self._show([each for each in self.draft.faults() if self.holds(each)])
         self.root.place(PREFIX)

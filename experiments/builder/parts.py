@@ -5,6 +5,7 @@ Steps are parts too, in `steps.py`.
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -53,6 +54,10 @@ class Part(ABC):
     def inside(self, path: Path) -> Path | None:
         """Where a place in the study is in this part's form, if it is."""
 
+    def shown(self, draft: Draft) -> Data:
+        """What its form starts with."""
+        return self.get(draft.data)
+
     def found_in(self, data: Data, base: Data) -> Self:
         """The same part after a colleague's edits. It is new again if they have removed it."""
         return self
@@ -83,15 +88,38 @@ class StudyPart(Part):
         return {key: data[key] for key in self.keys if key in data}
 
     def put(self, data: Data, value: Data) -> tuple[Self, list[str]]:
-        old = Draft(dict(data))
+        old = Draft(deepcopy(data))
         for key in set(self.keys) - value.keys():
             data.pop(key, None)
         data.update(value)
         _move_last(data, "timeline")
-        return self, follow_factors(old, data)
+        notes = follow_factors(old, data)
+        listed = {pair for cell in Draft(data).cells for pair in cell.levels.items()}
+        for factor, levels in Draft(data).levels("factors").items() if listed else []:
+            if unused := [level for level in levels if (factor, level) not in listed]:
+                notes.append(
+                    f"No listed condition has {factor}: {', '.join(unused)}, so nobody will get "
+                    "that. Edit the list of conditions if they should."
+                )
+        return self, notes
 
     def inside(self, path: Path) -> Path | None:
         return path if path and path[0] in self.keys else None
+
+
+class ConditionsPart(StudyPart):
+    """It starts from the crossed conditions, so that adding a control keeps them."""
+
+    def shown(self, draft: Draft) -> Data:
+        return {"conditions": draft.data.get("conditions") or _crossed(draft.data)}
+
+    def put(self, data: Data, value: Data) -> tuple[Self, list[str]]:
+        return super().put(data, {} if value.get("conditions") == _crossed(data) else value)
+
+
+def _crossed(data: Data) -> list[Data]:
+    cells = Draft(data | {"conditions": []}).cells
+    return [{"levels": cell.levels} for cell in cells if cell.levels]
 
 
 _ELSEWHERE = ("format", "slug", "factors", "within", "conditions", "advisers", "timeline")
@@ -100,7 +128,7 @@ STUDY_PARTS = {
         "Study settings", [k for k in StudySpec.model_fields if k not in _ELSEWHERE]
     ),
     "factors": StudyPart("Factors", ["factors", "within"]),
-    "conditions": StudyPart("Listed conditions", ["conditions"]),
+    "conditions": ConditionsPart("Conditions", ["conditions"]),
 }
 
 

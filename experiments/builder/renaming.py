@@ -17,6 +17,8 @@ class Heir(NamedTuple):
     name: str
     origins: dict[str, str]
     """For each of its levels, the old one whose settings it has."""
+    left_out: bool = False
+    """Whether some condition now has no level of it, where before all had."""
 
 
 def follow_factors(old: Draft, data: Data) -> list[str]:
@@ -27,29 +29,29 @@ def follow_factors(old: Draft, data: Data) -> list[str]:
         return []  # the reader says what is wrong
     heirs = {
         was: Heir(now, _origins(before[was], after[now]))
-        for now, was in _paired(list(before), list(after)).items()
+        for now, was in paired(list(before), list(after)).items()
     }
     if data.get("conditions") == old.data.get("conditions"):
         for condition in data.get("conditions") or []:
             _follow_levels(condition, heirs, before)
     if not (cells := Draft(data).cells):
         return []
+    left_out = Draft(data).factors(within=False).partial
+    for was in heirs.keys() - old.factors(within=False).partial:
+        heirs[was] = heirs[was]._replace(left_out=heirs[was].name in left_out)
     heirs["condition"] = Heir("condition", _cell_origins(old.cells, cells, heirs))
 
     changed: dict[str, Heir | None] = {
         name: heirs.get(name)
         for name, levels in old.factors(within=True).levels.items()
-        if heirs.get(name) != (name, {level: level for level in levels})
+        if heirs.get(name) != Heir(name, {level: level for level in levels})
     }
     for part in ("advisers", "timeline"):
         if data.get(part):
             data[part] = _varied(data[part], changed)
     for _, step in entries(data):
         _follow_step(step, changed)
-    in_use = (data.get("advisers"), data["timeline"]) != (
-        old.data.get("advisers"),
-        old.data["timeline"],
-    )
+    in_use = any(data.get(part) != old.data.get(part) for part in ("advisers", "timeline"))
     return list(_notes(before, changed)) if in_use else []
 
 
@@ -62,15 +64,15 @@ def renamed_in(value: Any, old: str, new: str) -> Any:
     return new if value == old else value
 
 
-def _paired(old: Sequence[str], new: Sequence[str]) -> dict[str, str]:
+def paired(old: Sequence[str], new: Sequence[str]) -> dict[str, str]:
     """Each new name's old one: itself, or else one that has gone, taken in order."""
     gone, come = [n for n in old if n not in new], [n for n in new if n not in old]
     return {name: name for name in new if name in old} | dict(zip(come, gone, strict=False))
 
 
 def _origins(old: Sequence[str], new: Sequence[str]) -> dict[str, str]:
-    paired = _paired(old, new)
-    return {name: paired.get(name, old[-1]) for name in new}
+    known = paired(old, new)
+    return {name: known.get(name, old[-1]) for name in new}
 
 
 def _cell_origins(old: list[Cell], new: list[Cell], heirs: dict[str, Heir]) -> dict[str, str]:
@@ -91,7 +93,7 @@ def _follow_levels(condition: Data, heirs: dict[str, Heir], before: dict[str, li
     levels = {}
     for factor, level in (condition.get("levels") or {}).items():
         if heir := heirs.get(factor):
-            now = {was: now for now, was in _paired(before[factor], list(heir.origins)).items()}
+            now = {was: now for now, was in paired(before[factor], list(heir.origins)).items()}
             levels[heir.name] = now.get(level, level)
     if condition.get("levels"):
         condition["levels"] = levels
@@ -117,6 +119,8 @@ def _varied(value: Any, changed: dict[str, Heir | None]) -> Any:
     if (heir := changed[first]) is None:
         return next(iter((values | rest).values()), None)
     values = {now: values[was] for now, was in heir.origins.items() if was in values}
+    if heir.left_out and not rest:
+        rest = {"otherwise": next(iter(values.values()), None)}
     return {"by": heir.name, "values": values, **rest}
 
 
@@ -146,6 +150,11 @@ def _notes(before: dict[str, list[str]], changed: dict[str, Heir | None]) -> Ite
             continue
         if heir.name != name:
             yield f"Whatever varied by '{name}' now varies by '{heir.name}'."
+        if heir.left_out:
+            yield (
+                f"Conditions with no level of '{name}' start with the settings of its first level. "
+                "Each setting that varies by it now has a row for them, called Other conditions."
+            )
         for now, was in heir.origins.items():
             if now != was:
                 yield f"The level '{now}' starts with the settings of '{was}'."

@@ -1,6 +1,7 @@
 """A step or a loop, as a part of a study that has a form."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, ClassVar, Self
 
@@ -8,6 +9,7 @@ from pydantic import BaseModel, Field
 
 from experiments import registry
 from experiments.builder import timeline
+from experiments.builder.answers import answers_before, follow_answers
 from experiments.builder.draft import Data, Draft, value_at
 from experiments.builder.generate import Context, settings_of
 from experiments.builder.groups import Setting
@@ -80,9 +82,10 @@ class StepPart(Part):
             return replace(
                 self, address=timeline.insert(data, self.address, value), is_new=False
             ), []
+        old = Draft(deepcopy(data))
         *parents, place = timeline.path_of(self.address)
         value_at(data, tuple(parents))[place] = value
-        return self, []
+        return self, follow_answers(old, data)
 
     def inside(self, path: Path) -> Path | None:
         own = timeline.path_of(self.address)
@@ -109,17 +112,8 @@ class StepPart(Part):
     def _testable(self, draft: Draft) -> dict[str, Sequence[str]]:
         """The factors, and the answers that earlier steps collect, with their possible values."""
         factors = draft.factors(within="." in self.address)
-        tests = {name: factors.levels[name] for name in factors.offered}
-        own = timeline.path_of(self.address)
-        for address, name in timeline.step_names(draft.data).items():
-            for step in draft.design.steps if draft.design else []:
-                levels = step.within.levels.values() if step.within else []
-                if timeline.path_of(address) < own and step.name == "-".join([name, *levels]):
-                    same_loop = levels and timeline.path_of(address)[:2] == own[:2]
-                    for column in step.paradigm.answer_columns():
-                        values = ("true", "false") if column.type is bool else column.values
-                        tests[f"{name if same_loop else step.name}.{column.name}"] = values
-        return tests
+        by_factor = {name: factors.levels[name] for name in factors.offered}
+        return by_factor | answers_before(draft, self.address)
 
 
 def usual_place(data: Data, kind: str, after: str = "") -> str:

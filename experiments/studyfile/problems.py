@@ -8,6 +8,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from experiments.declare import NAME_PATTERN
+from experiments.rules import as_number
 from experiments.studyfile.source import line_of
 from relylab.errors import UserError, suggest
 
@@ -111,6 +112,8 @@ def _explain(error: ErrorDetails, data: Any, model: type[BaseModel]) -> tuple[in
 
     if kind == "string_pattern_mismatch" and context["pattern"] == NAME_PATTERN:
         wanted = "should hold only letters, digits, _ and -"
+    elif context.get("le", context.get("lt")) == 1 and 1 < (as_number(given) or 0) <= 100:
+        wanted = f"should be a share of 1, such as {float(given) / 100:g} for {given}%"
     elif kind == "too_short":
         wanted = f"needs at least {context['min_length']}"
     else:

@@ -157,6 +157,8 @@ class StudySettings(Model):
 
 
 class ListedCondition(Model):
+    shown_first: ClassVar = ("name", "levels")
+
     name: Text | None = Field(None, max_length=200)
     """Without it, the levels joined by /."""
     levels: dict[Annotated[str, Names("factors")], Annotated[str, Names("values")]] = {}

@@ -41,7 +41,7 @@ def test_a_studys_life_in_the_admin():
     assert lines(study) == [
         "ann: Created the study.",
         f"ann: Opened the study, as version {first}.",
-        f"ann: Edited the study, which made version {second}.",
+        f"ann: Edited the study, which made version {second}. Changes: title in its settings.",
         f"ann: Excluded the participant {run.pseudonym}.",
         "ann: Exported the live participants table, without recruiters' IDs.",
         "ann: Exported the live participants table, with recruiters' IDs.",

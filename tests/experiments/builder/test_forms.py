@@ -1,5 +1,6 @@
 import pytest
 
+from core import audit
 from experiments.builder import saving
 from experiments.builder.differences import differences
 from experiments.models import Study
@@ -90,7 +91,7 @@ def test_errors_stand_beside_their_fields_and_typed_work_survives(admin_client):
     page.press("Save")
 
     assert page.error("Trials, b") == "This should be a whole number."
-    assert "less than or equal to 1" in page.error("Tolerance")
+    assert page.error("Tolerance") == "This should be a share of 1, such as 0.07 for 7%."
     assert len(page.errors) == 2
     assert page.field("Attention question")["value"] == typed
     assert "<b>Choose" not in page.response.text
@@ -206,7 +207,8 @@ class TestTwoEditors:
         slow = Page(admin_client, study, "steps/0/")
         Page(admin_client, study, "steps/0/").set("Feedback", True).save().press("Move main down")
 
-        slow.set("Trials", "7").save()
+        assert slow.set("Trials", "7").send("show").context["form"].step_name == "main"
+        slow.save()
 
         debrief, main = data_of(study)["timeline"]
         assert (debrief, main["feedback"], main["trials"]) == (DEBRIEF, "true", "7")
@@ -317,3 +319,47 @@ def test_an_edit_that_lands_while_a_form_is_being_saved_is_kept(admin_client, mo
 
     saved = data_of(study)
     assert (saved["title"], saved["timeline"][0]["trials"]) == ("Theirs", "7")
+
+
+def test_a_control_joins_the_crossed_conditions_and_levels_can_then_be_renamed(admin_client):
+    study = new_study("judge-advisor", slug="mine").study
+    Page(admin_client, study, "settings/conditions/").save()
+    assert Study.objects.get().text == study.text
+
+    page = Page(admin_client, study, "settings/conditions/").press("Add a condition")
+    page.set("Conditions, condition 3, Name", "control").save()
+    assert "called Other conditions" in page.text
+    page = Page(admin_client, study, "steps/5/").press("vary f.flow condition")
+    page.set("When advice comes, control", "never").set("Adviser's confidence, otherwise", "bar")
+    page.save()
+    page = Page(admin_client, study, "settings/factors/").press("Add a level")
+    page.set("Between participants, name of factor 1", "look")
+    levels = "Between participants, factor 1, level"
+    page.set(f"{levels} 1", "plain").set(f"{levels} 3", "new").save()
+
+    assert "No listed condition has look: new" in page.text
+    assert [(each.name, each.levels) for each in design_of(study).conditions] == [
+        ("plain", {"look": "plain"}),
+        ("shown", {"look": "shown"}),
+        ("control", {}),
+    ]
+    shown = settings_by_condition(study, "main", "show_confidence")
+    assert shown == {"plain": "none", "shown": "percent", "control": "bar"}
+    assert list(settings_by_condition(study, "main", "flow").values())[1:] == [
+        "after_answer",
+        "never",
+    ]
+
+
+def test_a_follow_up_keeps_to_its_renamed_question_and_the_history_says_what_changed(admin_client):
+    asked = survey({"type": "single", "name": "use", "options": {"a": "Never", "b": "Often"}})
+    study = draft(asked, DEBRIEF | {"when": {"survey.use": "b"}})
+    question = "Questions, question 1"
+    page = Page(admin_client, study, "steps/0/").set(f"{question}, Short name", "usage")
+    page.set(f"{question}, Options, name of option 2", "often").set("Step's name", "about").save()
+
+    assert data_of(study)["timeline"][1]["when"] == {"about.usage": "often"}
+    assert audit.history(study)[0].text == (
+        "Edited the study. Changes: removed the step 'survey'; added the step 'about'; "
+        "when in the step 'debrief'."
+    )
