@@ -11,6 +11,8 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 ROOT = Path(__file__).resolve().parent.parent
+# The other browser tests are about what is drawn. Bots play the same studies on both databases.
+BROWSER_ON_BOTH = {"test_interruptions.py", "test_main_job.py", "test_monitor.py"}
 
 
 def pytest_addoption(parser):
@@ -21,6 +23,8 @@ def pytest_addoption(parser):
 def pytest_collection_modifyitems(items):
     """Only these tests can differ between databases, so only they run on both."""
     for item in items:
+        if item.path.parent.name == "browser" and item.path.name not in BROWSER_ON_BOTH:
+            continue
         on_a_server = "site" in item.fixturenames or hasattr(
             getattr(item, "module", None), "running_site"
         )

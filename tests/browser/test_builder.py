@@ -11,7 +11,7 @@ def test_an_adviser_redraws_and_typed_work_outlasts_a_lost_connection(site, new_
     site.cli("study", "new", "judge-advisor", "--slug", "built-in-a-browser")
     page = new_context().new_page()
     password = re.search(r"\w{5}-\w{5}-\w{5}", site.cli("admin", "builder"))[0]
-    Walk(page, visitor=None).sign_in(f"{site.url}/admin/", "builder", password)
+    Walk(page, visitor=None, picture=None).sign_in(f"{site.url}/admin/", "builder", password)
     page.get_by_role("link", name="Studies").first.click()
     page.get_by_role("row", name="built-in-a-browser").get_by_role("link").click()
     page.get_by_role("link", name="Build", exact=True).click()

@@ -70,7 +70,7 @@ def test_every_fixed_string_is_translated_with_its_placeholders(language):
 
 def test_the_templates_hold_no_unmarked_words():
     for template in TEMPLATES:
-        bare = re.sub(r"<[^>]*>", "", re.sub(r"{%.*?%}|{{.*?}}", "", template.read_text()))
+        bare = re.sub(r"<[^>]*>", "", re.sub(r"{%.*?%}|{{.*?}}|{#.*?#}", "", template.read_text()))
         assert bare.split() == [], template
 
 
