@@ -30,6 +30,14 @@ if PUBLIC_URL:
     CSRF_TRUSTED_ORIGINS = [f"{_public.scheme}://{_public.netloc}"]
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.scheme == "https"
 
+# Outside services. These are set only to put a mock or a proxy in a service's place.
+PROLIFIC_API = os.environ.get("RELYLAB_PROLIFIC_API", "https://api.prolific.com")
+PROLIFIC_APP = os.environ.get("RELYLAB_PROLIFIC_APP", "https://app.prolific.com")
+MTURK_ORIGINS = os.environ.get(
+    "RELYLAB_MTURK_ORIGINS", "https://www.mturk.com https://workersandbox.mturk.com"
+).split()
+SONA_ORIGINS = os.environ.get("RELYLAB_SONA_ORIGINS", "https://*.sona-systems.com").split()
+
 # Each thread holds at most one database connection, so these bound the connections too.
 PAGE_THREADS = 8
 ACT_THREADS = 4
@@ -89,6 +97,12 @@ INSTALLED_APPS = [
     "stimuli",
     "experiments",
     "participants",
+    "participants.recruiters",
+    "participants.admission",
+    "participants.prolific",
+    "participants.pay",
+    "participants.quality",
+    "participants.rights",
     "analysis",
 ]
 

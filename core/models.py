@@ -210,3 +210,20 @@ class Deed(models.Model):
     @property
     def noun(self) -> str:
         return self.subject.partition(".")[2].partition(":")[0]
+
+
+class Secret(models.Model):
+    """Only `core.vault` reads and writes these."""
+
+    subject = models.CharField(max_length=100)
+    name = models.CharField(max_length=100)
+    sealed = models.TextField()
+
+    class Meta:
+        default_permissions = ()
+        constraints = [
+            models.UniqueConstraint(fields=["subject", "name"], name="one_secret_per_name")
+        ]
+
+    def __str__(self) -> str:
+        return self.name

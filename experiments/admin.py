@@ -3,14 +3,12 @@ from typing import Any
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse
-from django.template.loader import render_to_string
 from django.urls import URLPattern, path
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
 from unfold.decorators import display
 
 from core import audit
-from core.access import may
 from core.shared_admin import SharedAdmin
 from experiments import studies, team_pages  # noqa: F401 (it registers its pages)
 from experiments.builder import pages  # noqa: F401 (it registers its pages)
@@ -18,7 +16,7 @@ from experiments.editing import changes_on_resuming
 from experiments.forms import CopyStudyForm, EditStudyForm, NewStudyForm, StudyForm, UploadStudyForm
 from experiments.gallery import gallery
 from experiments.models import Study
-from experiments.study_pages import PANELS, ROUTES, back_to, render, study_view
+from experiments.study_pages import ROUTES, back_to, panels_on, render, study_view
 from relylab.errors import UserError
 from stimuli.banks import bank_names
 
@@ -65,19 +63,12 @@ class StudyAdmin(SharedAdmin):
 
     def change_view(self, request: HttpRequest, object_id: str, **kwargs: Any) -> HttpResponse:
         study = self.get_object(request, object_id)
-        panels = [
-            render_to_string(
-                panel.template, {"study": study} | panel.context(request, study), request
-            )
-            for panel in PANELS
-            if may(request.user, panel.permission, study)
-        ]
         return render(
             request,
             "admin/experiments/study/overview.html",
             study,
             title=study.title,
-            panels=panels,
+            panels=panels_on("overview", request, study),
             problems=studies.problems_of(study, bank_names(request.user)),
             changes=changes_on_resuming(study),
             can_delete=self.has_delete_permission(request, study),

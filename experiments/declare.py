@@ -1,12 +1,20 @@
 """The types in which studies, paradigms and advisers declare their settings and their data."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from types import NoneType
 from typing import Annotated, Any, Literal, get_args, get_origin
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+)
 
 
 class Model(BaseModel):
@@ -47,6 +55,15 @@ class Rows:
 
     def __init__(self, noun: str, at_first: int | None = None) -> None:
         self.noun, self.at_first = noun, at_first
+
+
+def matching(pattern: str, remedy: str) -> AfterValidator:
+    def check(text: str) -> str:
+        if not re.fullmatch(pattern, text):
+            raise ValueError(f"'{text}' won't do. {remedy}")
+        return text
+
+    return AfterValidator(check)
 
 
 def refuse_repeats(names: Iterable[str], what: str) -> None:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from django.contrib import admin
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
+from django.template.loader import render_to_string
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path, reverse
 
@@ -23,6 +24,7 @@ class Panel(NamedTuple):
     template: str
     context: PanelContext
     permission: str
+    page: str
 
 
 class Tab(NamedTuple):
@@ -37,11 +39,13 @@ TABS: list[Tab] = []
 ROUTES: list[URLPattern] = []
 
 
-def study_panel(template: str, *, needs: str) -> Callable[[PanelContext], PanelContext]:
-    """Show this template, with the function's context, on every study's own page."""
+def study_panel(
+    template: str, *, needs: str, on: str = "overview"
+) -> Callable[[PanelContext], PanelContext]:
+    """Show this template, with the function's context, on one of every study's tabs."""
 
     def register(context: PanelContext) -> PanelContext:
-        PANELS.append(Panel(template, context, needs))
+        PANELS.append(Panel(template, context, needs, on))
         return context
 
     return register
@@ -69,6 +73,14 @@ def study_view(
         return view
 
     return register
+
+
+def panels_on(page: str, request: HttpRequest, study: Study) -> list[str]:
+    return [
+        render_to_string(panel.template, {"study": study} | panel.context(request, study), request)
+        for panel in PANELS
+        if panel.page == page and may(request.user, panel.permission, study)
+    ]
 
 
 def render(

@@ -9,7 +9,7 @@ from unfold.decorators import display
 from core.access import SEE_IDS, permitted
 from core.shared_admin import GuardedAdmin
 from experiments.models import Study
-from participants import launch_pages, preview_pages, run_pages  # noqa: F401 (they register pages)
+from participants import launch_pages, preview_pages, run_pages, tabs  # noqa: F401 (registered)
 from participants.models import Run, Status
 
 

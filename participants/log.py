@@ -19,7 +19,8 @@ from experiments.studyfile.design import Design
 from experiments.versions import design_of
 from participants.checks import failed_in
 from participants.hints import hint
-from participants.models import BrowserError, Event, PlanEntry
+from participants.models import BrowserError, Event, PlanEntry, Run
+from participants.signals import run_ended
 
 # The next entry comes along, since an action usually leads to it.
 READ_RUN = """
@@ -127,6 +128,8 @@ def append(run: OpenRun, move: Move, action: Json, client: Json, now: datetime) 
                 cursor.execute(ADD_FAILED_CHECK, [run.id, move.step, kind.value])
         if after.ending == "declined":  # only the refusal is kept
             BrowserError.objects.filter(run_id=run.id).delete()
+        if after.ending:
+            run_ended.send(Run, run_id=run.id, source=run.source, ending=after.ending)
     hint(run.study_id, run.source)
     return True
 

@@ -55,7 +55,8 @@ class RunQuerySet(models.QuerySet["Run"]):
 
     def holding_a_place(self, now: datetime) -> Self:
         return self.filter(
-            models.Q(ending=Status.COMPLETED) | models.Q(ending="", expires_at__gt=now)
+            models.Q(ending=Status.COMPLETED) | models.Q(ending="", expires_at__gt=now),
+            released=False,
         )
 
 
@@ -66,7 +67,7 @@ class Run(models.Model):
     version = models.ForeignKey(Version, on_delete=models.PROTECT, related_name="runs")
     source = models.CharField(max_length=10, choices=Source)
     condition = models.TextField()
-    pseudonym = models.CharField("participant", max_length=12, unique=True)
+    pseudonym = models.CharField("participant", max_length=12, db_index=True)
     token = models.CharField(max_length=43, unique=True)
     seed = models.TextField()
     slot = models.PositiveIntegerField(default=0, help_text="Its place in the counterbalancing.")
@@ -88,6 +89,9 @@ class Run(models.Model):
     )
 
     late = models.BooleanField(default=False, help_text="Came back after the run had expired.")
+    released = models.BooleanField(
+        default=False, help_text="Its recruiter says that it was returned or timed out."
+    )
     started_at = models.DateTimeField()
     last_seen_at = models.DateTimeField()
     expires_at = models.DateTimeField()
@@ -99,7 +103,9 @@ class Run(models.Model):
         constraints = [
             models.UniqueConstraint(
                 fields=["study", "source", "recruiter", "recruiter_id"], name="one_run_per_person"
-            )
+            ),
+            # A follow-up study gives a person the same one.
+            models.UniqueConstraint(fields=["study", "pseudonym"], name="one_run_per_pseudonym"),
         ]
         # None has a column that every response changes, since each would then write to it too.
         indexes = [

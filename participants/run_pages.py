@@ -21,6 +21,7 @@ from participants.browser_errors import errors_of
 from participants.models import Remark, Run, Status
 from participants.playing import completion_code
 from participants.remarks import add_remark, broken_rules
+from participants.run_panels import panels_of
 from relylab.errors import UserError
 
 TO_LOOK = "participants.view_run"
@@ -84,6 +85,7 @@ def overview(request: HttpRequest, pk: int) -> HttpResponse:
     context = _facts(run) | {
         "sees_ids": sees_ids,
         "sees_study": may(request.user, "experiments.view_study", run.study),
+        "panels": panels_of(request, run),
         "browser_errors": errors_of(run),
         "page": page,
         "pages": page.paginator.get_elided_page_range(page.number, on_each_side=2, on_ends=1),

@@ -1,4 +1,4 @@
-from django.urls import path, re_path
+from django.urls import include, path, re_path
 
 from participants import views
 
@@ -9,6 +9,10 @@ urlpatterns = [
     path("r/<slug:token>/state", views.state, name="state"),
     path("r/<slug:token>/act", views.act, name="act"),
     path("r/<slug:token>/errors", views.report_error, name="report-error"),
+    path("", include("participants.recruiters.urls")),
+    path("", include("participants.admission.urls")),
+    path("", include("participants.prolific.urls")),
+    path("", include("participants.rights.urls")),
     re_path(
         r"^paradigms/(?P<name>[-\w]+)\.(?P<ending>js|css)$",
         views.paradigm_file,

@@ -9,8 +9,8 @@ from urllib.parse import parse_qsl
 
 from ruamel.yaml import YAML
 
+from experiments.studyfile.recruiting import Completion
 from experiments.studyfile.source import parse_yaml
-from experiments.studyfile.spec import Completion
 from relylab.errors import UserError
 
 # These are still valid settings, so that the study can be loaded again.

@@ -12,6 +12,7 @@ from django.db import Error, close_old_connections
 from django.utils import timezone
 
 from core.jobs.attempts import LEASE, Attempt, claim
+from core.jobs.chores import do_chores
 from core.models import Job
 from core.schedule import SWEEP_EVERY, TIDY_EVERY, hinted
 
@@ -66,6 +67,7 @@ def _work_forever() -> None:
     while True:
         hinted.clear()
         try:
+            do_chores()
             if falls_to_the_server():
                 work()
             if time.monotonic() >= tidy_at:

@@ -1,53 +1,30 @@
 """The study file's own settings. Its steps' and advisers' are declared where those are."""
 
 import math
-import re
 from collections.abc import Mapping
 from decimal import ROUND_HALF_UP, Decimal
 from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import AfterValidator, Field, ValidationInfo, field_validator
+from pydantic import Field, ValidationInfo, field_validator
 
-from experiments.declare import Labels, Model, Name, Names, Rows, Text, refuse_repeats
+from experiments.declare import Model, Name, Names, Rows, Text, matching, refuse_repeats
+from experiments.studyfile.recruiting import Completion, RecruiterName
 from relylab.exclusions import Exclusions
 
 FORMAT = 1
 MOST_CONDITIONS = 256
 
 
-def _matching(pattern: str, remedy: str) -> AfterValidator:
-    def check(text: str) -> str:
-        if not re.fullmatch(pattern, text):
-            raise ValueError(f"'{text}' won't do. {remedy}")
-        return text
-
-    return AfterValidator(check)
-
-
 Slug = Annotated[
-    str, _matching(r"[a-z0-9][a-z0-9_-]{0,49}", "A slug is up to 50 of a-z, 0-9, _ and -.")
+    str, matching(r"[a-z0-9][a-z0-9_-]{0,49}", "A slug is up to 50 of a-z, 0-9, _ and -.")
 ]
-Level = Annotated[Text, _matching(r"[^/]{1,50}", "A level is up to 50 characters, without /.")]
-Address = Annotated[str, _matching(r"https?://\S+", "Give a whole address, with https://.")]
-Language = Annotated[
-    str, _matching(r"[a-zA-Z]{2,3}(-\w{2,8})*", "Give a code such as en or pt-br.")
-]
-Currency = Annotated[str, _matching(r"[A-Z]{3}", "Give a code such as USD, GBP or EUR.")]
+Level = Annotated[Text, matching(r"[^/]{1,50}", "A level is up to 50 characters, without /.")]
+Language = Annotated[str, matching(r"[a-zA-Z]{2,3}(-\w{2,8})*", "Give a code such as en or pt-br.")]
+Currency = Annotated[str, matching(r"[A-Z]{3}", "Give a code such as USD, GBP or EUR.")]
 Factors = Annotated[
     dict[Name, Annotated[list[Level], Field(min_length=1), Rows("level", at_first=2)]],
     Rows("factor"),
 ]
-RecruiterName = Literal["link", "prolific", "mturk", "connect"]
-
-
-class Completion(Model):
-    code: Text | None = None
-    """The code that everyone who finishes gets, as Prolific needs. Without it, each run gets its
-    own."""
-    screened_out_code: Text | None = None
-    """The code for those who fail a check. Without it, they get none."""
-    return_url: Address | None = Field(None, title="Return link")
-    """A link back to the recruiter, shown with the code. `{code}` stands for the code."""
 
 
 class Rate(Model):
@@ -116,9 +93,7 @@ class StudySettings(Model):
     be repeated for each."""
     contact: Text | None = None
     """Whom participants can write to. Shown at the end, and when the connection fails."""
-    recruiter: Annotated[
-        RecruiterName | None, Labels(link="A plain link", mturk="MTurk", connect="Connect")
-    ] = None
+    recruiter: RecruiterName | None = None
     """If set, only this recruiter's link lets people in."""
     resume: Literal["any_browser", "same_browser"] = "any_browser"
     """Whether an ID alone reopens a run. Choose `same_browser` where IDs can be guessed."""

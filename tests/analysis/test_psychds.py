@@ -14,7 +14,7 @@ from analysis.psychds import DataSet, dataset_zip, write_folder
 from analysis.psychds.redaction import Redactor
 from experiments.studies import load_study, open_study
 from experiments.studyfile.reader import read_study
-from experiments.studyfile.spec import Completion
+from experiments.studyfile.recruiting import Completion
 from participants.bots import run_bots
 from relylab.errors import UserError
 from stimuli.banks import import_bank

@@ -1,5 +1,7 @@
 """One team's study and banks, with a canary wherever something could leak from."""
 
+from itertools import chain
+
 from django.contrib.auth.models import Group, User
 from django.core.files.uploadedfile import SimpleUploadedFile
 
@@ -14,6 +16,7 @@ from stimuli.uploads import keep_upload
 from tests.support.database import Person
 from tests.support.studies import CONSENT, advice, study_text, survey
 from tests.support.teams import researcher
+from tests.walk import areas
 
 BANK, SPARE_BANK = "canary-bank", "canary-spare"
 
@@ -52,6 +55,8 @@ class Lab:
         )
         self._add_runs()
         self._add_jobs()
+        for furnish in areas.each("furnish"):
+            furnish(self)
 
         # The rival has every right on a study of their own, whose draft names a missing bank.
         self._bank("rivals", "Theirs", self.rival)
@@ -66,12 +71,14 @@ class Lab:
     def for_the_team(self):
         """What its viewers may see."""
         named = ["study", "draft", "title", "consent", "bank", "question", "answer", "owner"]
-        return [*(f"canary-{each}" for each in [*named, "editor", "guest"]), self.run.pseudonym]
+        own = [*(f"canary-{each}" for each in [*named, "editor", "guest"]), self.run.pseudonym]
+        return [*own, *chain(*areas.each("FOR_THE_TEAM"))]
 
     @property
     def for_its_owner(self):
         named = ["code", "person", "remark", "spare", "waiting"]
-        return [*(f"canary-{each}" for each in named), self.run.token]
+        own = [*(f"canary-{each}" for each in named), self.run.token]
+        return [*own, *chain(*areas.each("FOR_THE_OWNER"))]
 
     def _bank(self, name, question, by):
         path = self.folder / "items.csv"

@@ -6,6 +6,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from core import invitations, teams
 from tests.support.teams import PASSWORD
+from tests.walk import areas
 from tests.walk.lab import BANK, SPARE_BANK, file_text, table
 
 NEED_NO_BODY = {
@@ -35,7 +36,7 @@ def queries(lab):
         "study_report": [{"download": ""}],
         "study_report_progress": [{"json": ""}],
         "study_build_new_step": [{"type": "advice"}],
-    }
+    } | areas.merged("queries", lab)
 
 
 def guesses(lab):
@@ -98,7 +99,7 @@ def bodies(lab, name, form):
         "stimuli_bank_changelist": lambda: [_deleting(lab.bank)],
         "stimuli_bank_item": lambda: [form() | {"question": "New"}],
         "stimuli_bank_team": lambda: _team_changes(lab, lab.bank),
-    }
+    } | areas.merged("bodies", lab, form)
     if name.endswith("_delete") and name != "participants_run_delete":
         return [{"post": "yes"}]
     if name.endswith("_progress"):  # which cancels the job

@@ -7,9 +7,10 @@ from django.urls import URLResolver, get_resolver
 
 from config.sockets import SOCKETS
 from core.models import Invitation
+from tests.walk import areas
 
 # These take a run's token, a signed key or a hash, and never a session. All others are walked.
-FOR_PARTICIPANTS = re.compile(r"s/|r/|media/|\^paradigms/|healthz$")
+FOR_PARTICIPANTS = re.compile(r"s/|r/|hooks/|withdraw/|media/|\^paradigms/|healthz$")
 PARAMETER = re.compile(r"<(?:\w+:)?(\w+)>")
 WRITTEN_OUT = {
     "admin/^(?P<app_label>": ["admin/experiments/", "admin/stimuli/", "admin/auth/"],
@@ -57,6 +58,7 @@ def _values(lab, name, pattern):
     study = of(lab.draft if on_the_draft else lab.study, name="study", key="ai", address="0")
     if name in lab.jobs:
         study["number"] = lab.jobs[name].pk
+    study |= areas.merged("values", lab, name)
     places = {
         "admin/experiments/study/": study,
         "admin/stimuli/bank/": of(lab.bank, item_pk=lab.bank.items.first().pk, key=lab.upload.key),

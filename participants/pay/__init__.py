@@ -1,0 +1,1 @@
+"""The ledger: what each person is owed, and whether they got it."""

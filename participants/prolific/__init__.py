@@ -1,0 +1,1 @@
+"""Prolific's API: a study's listing there, and its submissions."""

@@ -1,0 +1,1 @@
+"""Flags on runs that deserve a second look."""

@@ -1,0 +1,1 @@
+"""Each way that people arrive, and how they get back."""

@@ -1,0 +1,1 @@
+"""What participants can always do: keep their consent, leave and withdraw."""
