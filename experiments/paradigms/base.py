@@ -45,6 +45,10 @@ def parse_action(model: type[M], action: Json) -> M:
         raise InvalidAction(f"{'.'.join(map(str, first['loc']))}: {first['msg']}.") from error
 
 
+def _unknown(value: object) -> bool:
+    return value is None
+
+
 class Client(Model):
     """What the browser measured on a screen. It is recorded, and never decides a score."""
 
@@ -56,6 +60,11 @@ class Client(Model):
     reloaded: bool = False
     stimulus_ms: float | None = Field(None, ge=0)
     stimulus_frames: int | None = Field(None, ge=0, le=1_000_000)
+    # For quality flags. Older pages send none of these, and unknown is not 0.
+    copies: int | None = Field(None, ge=0, le=1_000_000, exclude_if=_unknown)
+    pastes: int | None = Field(None, ge=0, le=1_000_000, exclude_if=_unknown)
+    scripted_events: int | None = Field(None, ge=0, le=1_000_000, exclude_if=_unknown)
+    webdriver: bool | None = Field(None, exclude_if=_unknown)
 
 
 @dataclass(frozen=True)
