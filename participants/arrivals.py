@@ -41,7 +41,7 @@ RECRUITERS = {
 
 Reason = Literal[
     "no_id", "bad_id", "wrong_recruiter", "bad_key", "not_open", "paused", "closed", "full",
-    "other_browser",
+    "other_browser", "took_part_before", "not_invited", "wrong_device",
 ]  # fmt: skip
 
 
@@ -62,6 +62,8 @@ class Arrival:
     seed: str | None = None
     step: str | None = None
     """Where a run from the Preview tab starts. Such a run is scratch, and is never resumed."""
+    device: Mapping[str, str] = field(default_factory=dict)
+    """The Start form's fields, and `user_agent`. It is empty on the landing page."""
 
 
 def read_arrival(study: Study, query: Mapping[str, str], *, only: str | None = None) -> Arrival:

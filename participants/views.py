@@ -1,10 +1,14 @@
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
 from datetime import timedelta
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
+from django.template import TemplateDoesNotExist
+from django.template.loader import get_template
 from django.urls import reverse
 from django.utils.crypto import constant_time_compare
 from django.views.decorators.cache import cache_control
@@ -59,7 +63,8 @@ def start(request: HttpRequest, slug: str) -> HttpResponse:
         return _not_found(request)
     design = _live_design(study)
     try:
-        run = start_run(study, _arrival(request, study, design))
+        device = request.POST.dict() | {"user_agent": request.headers.get("User-Agent", "")}
+        run = start_run(study, replace(_arrival(request, study, design), device=device))
         hint(study.pk, run.source)
         return _send_to_run(request, run, study)
     except Refused as refusal:
@@ -138,6 +143,8 @@ def _not_found(request: HttpRequest) -> HttpResponse:
 
 
 def _refuse(request: HttpRequest, design: Design | None, **context: Any) -> HttpResponse:
+    with suppress(TemplateDoesNotExist):
+        context["own_words"] = get_template(f"participants/refused/{context['reason']}.html")
     return page("refused", design, language=browser_language(request), **context)
 
 

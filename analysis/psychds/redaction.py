@@ -15,7 +15,9 @@ from relylab.errors import UserError
 
 # These are still valid settings, so that the study can be loaded again.
 NO_CODE, NO_LINK = "REMOVED", "https://example.org/removed"
-STAND_INS = {"code": NO_CODE, "screened_out_code": NO_CODE, "return_url": NO_LINK}
+STAND_INS = {
+    name: NO_LINK if name.endswith("_url") else NO_CODE for name in Completion.model_fields
+}
 
 SHORTEST_SOUGHT = 5  # a code such as 1 or OK would be found all over a study
 RETURN_LINK = re.compile(
@@ -66,7 +68,8 @@ class Redactor:
 
 
 def _secrets(completion: Completion) -> Iterator[str]:
-    yield from filter(None, [completion.code, completion.screened_out_code, completion.return_url])
-    for _, value in parse_qsl((completion.return_url or "").partition("?")[2]):
-        if value.isupper() or re.search(r"\d", value):  # a code or a token, rather than a word
-            yield value
+    for setting in completion.model_dump(exclude_none=True).values():
+        yield setting
+        for _, value in parse_qsl(setting.partition("?")[2]):
+            if value.isupper() or re.search(r"\d", value):  # a code or a token, rather than a word
+                yield value
