@@ -6,10 +6,10 @@ from statistics import fmean
 from typing import NamedTuple
 
 from experiments.studyfile.design import Design
+from participants.pay.amounts import money
 
 HOURLY = {"USD": (800, 1200), "GBP": (600, 900)}
 """Prolific's minimum, and what it recommends."""
-SYMBOLS = {"USD": "$", "GBP": "£", "EUR": "€"}
 
 
 class Cost(NamedTuple):
@@ -45,9 +45,3 @@ def about_bonus(design: Design, bonuses: Sequence[int]) -> str:
         f"Bots earned a bonus of {seen}, and people may earn more or less. "
         f"The bots' average, {mean} each, is {where}."
     )
-
-
-def money(amount: int, currency: str) -> str:
-    if currency in SYMBOLS:
-        return f"{SYMBOLS[currency]}{amount / 100:,.2f}"
-    return f"{amount:,} (in the smallest unit of {currency})"  # not always a hundredth
