@@ -16,8 +16,11 @@ ENDINGS = {
     "completed": "Finished the study",
     "declined": "Left without taking part",
     "screened_out": "Was screened out",
+    "left": "Left the study",
+    "withdrawn": "Withdrew, so their responses were erased",
 }
 ROUNDING_MS = 5
+COUNTERS = ("hidden_ms", "focus_losses", "copies", "pastes", "scripted_events")
 
 
 @dataclass(frozen=True)
@@ -67,6 +70,21 @@ def duration(milliseconds: float) -> str:
     return f"{minutes:,} min {seconds} s"
 
 
+def own_share(now: Json, then: Json | None) -> Json:
+    """The browser's counters run on while a screen stays, as through a puzzle's moves."""
+    if then is None:
+        return now
+    try:
+        gap = datetime.fromisoformat(now["time"]) - datetime.fromisoformat(then["time"])
+    except (KeyError, TypeError, ValueError):  # a client needn't say
+        return now
+    gap_ms = gap.total_seconds() * 1000
+    if now.get("rt_ms") is None or not 0 <= gap_ms < now["rt_ms"] - ROUNDING_MS:
+        return now
+    since = {name: max(0, now[name] - then.get(name, 0)) for name in COUNTERS if name in now}
+    return now | since | {"rt_ms": gap_ms, "reloaded": False}
+
+
 def _notes(run: Run, events: dict[int, Event]) -> dict[int, list[str]]:
     """Marks that only the run's plan can give, since no screen says that it is a check."""
     progress = Progress.model_validate(run.progress)
@@ -97,13 +115,16 @@ def _notes(run: Run, events: dict[int, Event]) -> dict[int, list[str]]:
 
 
 def _response(run: Run, event: Event, before: Event | None, notes: list[str]) -> Moment:
-    client = _own_share(event, before)
+    client = Client.model_validate(own_share(event.client, before.client if before else None))
     waited = event.received_at - (before.received_at if before else run.started_at)
     losses = {1: "once", 2: "twice"}.get(client.focus_losses, f"{client.focus_losses:,} times")
     marks = {
         "Reloaded": client.reloaded,
         f"Lost focus {losses}": client.focus_losses > 0,
         f"Hidden for {duration(client.hidden_ms)}": client.hidden_ms > 0,
+        "Copied text": client.copies,
+        "Pasted text": client.pastes,
+        "Clicked by a script": client.scripted_events,
     }
     return Moment(
         number=event.seq + 1,
@@ -113,28 +134,6 @@ def _response(run: Run, event: Event, before: Event | None, notes: list[str]) ->
         since_start=clock(event.received_at - run.started_at),
         taken=duration(waited.total_seconds() * 1000 if client.rt_ms is None else client.rt_ms),
         marks=notes + [mark for mark, applies in marks.items() if applies],
-    )
-
-
-def _own_share(event: Event, before: Event | None) -> Client:
-    """The browser's counters run on while a screen stays, as through a puzzle's moves."""
-    now = Client.model_validate(event.client)
-    if before is None:
-        return now
-    then = Client.model_validate(before.client)
-    try:
-        gap = datetime.fromisoformat(event.client["time"]) - datetime.fromisoformat(
-            before.client["time"]
-        )
-    except (KeyError, TypeError, ValueError):  # a client needn't say
-        return now
-    gap_ms = gap.total_seconds() * 1000
-    if now.rt_ms is None or not 0 <= gap_ms < now.rt_ms - ROUNDING_MS:
-        return now
-    return Client(
-        rt_ms=gap_ms,
-        hidden_ms=max(0, now.hidden_ms - then.hidden_ms),
-        focus_losses=max(0, now.focus_losses - then.focus_losses),
     )
 
 
