@@ -14,7 +14,7 @@ from analysis.exclusions import about_changes, rules_of
 from analysis.tables import Table, study_table
 from experiments.models import Study
 from experiments.versions import banks_of, design_of
-from participants.models import Run, Status
+from participants.models import UNCOMPLETED, Run, Status
 from relylab.errors import NoTrials
 
 if TYPE_CHECKING:
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
 
 Options = dict[str, Any]
 
-UNCOMPLETED = ["", Status.DECLINED, Status.SCREENED_OUT]
 MOST_KINDS = 20  # more have no contrasts
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
 from math import ceil
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from pydantic import BaseModel
 
@@ -13,6 +13,9 @@ from experiments.paradigms.base import AnyParadigm, Client, Ending, InvalidActio
 from experiments.planning import Plan
 from experiments.rules import Value
 from experiments.studyfile.design import Condition, Step
+
+LEAVE = {"leave_study": True}
+"""The one action that every screen takes. No paradigm sees it."""
 
 
 class Progress(BaseModel):
@@ -33,7 +36,8 @@ class Progress(BaseModel):
     trials: int = 0
     earned: dict[str, Decimal] = {}
     """Points, by step."""
-    ending: Ending | None = None
+    ending: Ending | Literal["left", "withdrawn"] | None = None
+    """The last two are the participant's to choose, and no paradigm's."""
     skipped: int = 0
     """How many steps a preview left out, by starting midway."""
 
@@ -126,6 +130,10 @@ class Play:
             raise InvalidAction("The study is over, so there is nothing more to answer.")
         scene = self.scene(progress, now)
         step, screen = scene.step, scene.screen
+        if action == LEAVE:
+            ending = "left" if self.has_consented(progress) else "declined"
+            gone = {"seq": progress.seq + 1, "screen_began": now, "ending": ending}
+            return Move(step.name, screen, progress.model_copy(update=gone), [], {})
         outcome = scene.paradigm.apply(scene.turn, action, client)
 
         rows = [
@@ -152,6 +160,18 @@ class Play:
         elif outcome.then != "stay":
             after.ending = outcome.then
         return Move(step.name, screen, after, rows, answers)
+
+    def has_consented(self, progress: Progress) -> bool:
+        """Whether the first step that asks is behind them. A study may have none."""
+        for number, place in enumerate(progress.order):
+            if self.condition.steps[place].paradigm.consent == "gives":
+                return number < progress.step
+        return True
+
+    def steps_ahead(self, progress: Progress) -> list[Step]:
+        """The current step, and the later ones that no answer so far has ruled out."""
+        ahead = [self.condition.steps[place] for place in progress.order[progress.step :]]
+        return [step for step in ahead if _is_due_apart_from(ahead, step, progress)]
 
     def _place(self, scene: Scene, progress: Progress, number: int) -> Json:
         """Where a row stands in the design."""
@@ -183,8 +203,12 @@ def _skip_to_due_step(steps: Sequence[Step], progress: Progress, now: datetime) 
 
 def _is_due(steps: Sequence[Step], progress: Progress) -> bool:
     """An answer that a preview had no chance to give hides no step."""
-    step = steps[progress.order[progress.step]]
-    if skipped := tuple(f"{steps[place].name}." for place in progress.order[: progress.skipped]):
-        asked = {name: rule for name, rule in step.when.items() if not name.startswith(skipped)}
+    skipped = [steps[place] for place in progress.order[: progress.skipped]]
+    return _is_due_apart_from(skipped, steps[progress.order[progress.step]], progress)
+
+
+def _is_due_apart_from(unplayed: Sequence[Step], step: Step, progress: Progress) -> bool:
+    if unasked := tuple(f"{each.name}." for each in unplayed):
+        asked = {name: rule for name, rule in step.when.items() if not name.startswith(unasked)}
         step = step.model_copy(update={"when": asked})
     return step.is_due(progress.answers)

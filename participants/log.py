@@ -35,7 +35,7 @@ ADVANCE_RUN = """
     UPDATE participants_run
     SET progress = %s, seq = %s, position = %s, step = %s,
         late = (late OR expires_at <= %s), last_seen_at = %s, expires_at = %s
-    WHERE id = %s AND seq = %s
+    WHERE id = %s AND seq = %s AND ending = ''
 """
 # A statement of its own, since SQLite rewrites the indexes of every column that is set.
 END_RUN = ADVANCE_RUN.replace("SET", "SET ending = %s, duration = %s,")
@@ -102,7 +102,7 @@ def read_run(token: str) -> OpenRun:
 
 
 def append(run: OpenRun, move: Move, action: Json, client: Json, now: datetime) -> bool:
-    """Store the move whole, unless another request has moved the run on since it was read."""
+    """Store the move whole, unless the run has moved on or been withdrawn since it was read."""
     seq, after = run.progress.seq, move.progress
     at = connection.ops.adapt_datetimefield_value(now)
     expiry = connection.ops.adapt_datetimefield_value(

@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from core.fields import JSONTextField
 from experiments.models import Study, Version
+from participants.rights.receipts import new_receipt
 
 LONGEST_ID = 200
 
@@ -23,6 +24,12 @@ class Status(models.TextChoices):
     EXPIRED = "expired"
     DECLINED = "declined"
     SCREENED_OUT = "screened_out"
+    LEFT = "left"
+    WITHDRAWN = "withdrawn"
+
+
+# Named one by one, so that an index finds them.
+UNCOMPLETED = ["", Status.DECLINED, Status.SCREENED_OUT, Status.LEFT, Status.WITHDRAWN]
 
 
 def _exclusions() -> models.QuerySet["Remark"]:
@@ -72,9 +79,13 @@ class Run(models.Model):
     seed = models.TextField()
     slot = models.PositiveIntegerField(default=0, help_text="Its place in the counterbalancing.")
     code = models.CharField(max_length=12, help_text="Used unless the study sets one code for all.")
+    receipt = models.CharField(
+        max_length=16, default=new_receipt, db_index=True, help_text="Its holder may withdraw."
+    )
 
     recruiter = models.CharField(max_length=20)
     recruiter_id = models.CharField("recruiter's ID", max_length=LONGEST_ID)
+    """Empty once it has been removed."""
     recruiter_params = JSONTextField()
 
     # `progress` is the engine's. These four repeat parts of it, for SQL to use.
@@ -102,13 +113,19 @@ class Run(models.Model):
     class Meta:
         constraints = [
             models.UniqueConstraint(
-                fields=["study", "source", "recruiter", "recruiter_id"], name="one_run_per_person"
+                fields=["study", "source", "recruiter", "recruiter_id"],
+                condition=~models.Q(recruiter_id=""),
+                name="one_run_per_person",
             ),
             # A follow-up study gives a person the same one.
             models.UniqueConstraint(fields=["study", "pseudonym"], name="one_run_per_pseudonym"),
         ]
         # None has a column that every response changes, since each would then write to it too.
         indexes = [
+            # SQLite can't search by the constraint's own index, which is partial.
+            models.Index(
+                fields=["study", "source", "recruiter", "recruiter_id"], name="runs_by_person"
+            ),
             models.Index(fields=["study", "source", "ending", "condition"], name="runs_by_ending"),
             models.Index(fields=["study", "source", "ending", "duration"], name="runs_by_duration"),
             models.Index(fields=["study", "source", "started_at"], name="runs_by_arrival"),
@@ -145,7 +162,7 @@ class PlanEntry(models.Model):
 
 
 class Event(models.Model):
-    """One action, and the screen that it answered. Events are only ever added."""
+    """One action, and the screen that it answered. Only a withdrawal removes events."""
 
     run = models.ForeignKey(Run, on_delete=models.PROTECT, related_name="events", db_index=False)
     seq = models.PositiveIntegerField()
@@ -236,9 +253,9 @@ class BrowserError(models.Model):
 
 
 class Remark(models.Model):
-    """A researcher's note on a run, or decision about it. Remarks are only ever added.
+    """A researcher's note on a run, or decision about it. Remarks are never deleted.
 
-    Their text may identify someone, so it is in no export.
+    Their text may identify someone, so it is in no export, and a withdrawal empties it.
     """
 
     class Kind(models.TextChoices):

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable
 from typing import NamedTuple
 
-from django.db import InterfaceError, OperationalError, connection
+from django.db import InterfaceError, OperationalError, connection, transaction
 from django.utils import timezone
 from pydantic import Field
 from pydantic_core import from_json
@@ -14,6 +14,7 @@ from experiments.declare import Model
 from experiments.paradigms.base import Client, InvalidAction, Json, parse_action
 from participants import browser_errors, playing
 from participants.log import NoSuchRun
+from participants.models import PlanEntry, Run, Status
 
 LARGEST_BODY = 2_000_000
 LARGEST_CLIENT = 10_000
@@ -70,7 +71,10 @@ def report_error(token: str, content_type: str, body: bytes, user_agent: str) ->
     def record() -> Json:
         data = _read_json(content_type, body, '{"message": ..., "place": ...}')
         report = parse_action(ErrorReport, data)
-        browser_errors.record(token, report.message, report.place, user_agent)
+        with transaction.atomic():  # the lock keeps a withdrawal from passing it by
+            run = Run.objects.select_for_update(no_key=True).filter(token=token)
+            if run.values_list("ending", flat=True).first() != Status.WITHDRAWN:
+                browser_errors.record(token, report.message, report.place, user_agent)
         return {}
 
     if len(body) > LARGEST_ERROR:
@@ -108,6 +112,8 @@ def _reply(work: Callable[[], Json]) -> Reply:
         return Reply(400, {"error": str(error)})
     except playing.Stale as stale:
         return Reply(409, stale.state)
+    except PlanEntry.DoesNotExist:  # withdrawn meanwhile, as the retry will be told
+        return BUSY
     except (OperationalError, InterfaceError):
         logger.exception("The database failed a participant's request, which will be retried.")
         connection.close()  # so that the retry gets a sound one

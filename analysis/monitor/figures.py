@@ -10,13 +10,15 @@ from typing import Any, NamedTuple
 from django.db.models import Count, Max
 
 from experiments.studyfile.design import Design
-from participants.models import BrowserError, FailedCheck, RunQuerySet, Status
+from participants.models import UNCOMPLETED, BrowserError, FailedCheck, RunQuerySet, Status
 
 MOST_ERRORS = 10
 WAYS_OUT = {
     Status.EXPIRED: "dropped out",
     Status.DECLINED: "declined",
     Status.SCREENED_OUT: "screened out",
+    Status.LEFT: "chose to leave",
+    Status.WITHDRAWN: "withdrew",
 }
 
 
@@ -67,8 +69,7 @@ class Stop(Group):
 
 def standings(runs: RunQuerySet, now: datetime) -> list[Standing]:
     completed = runs.filter(ending=Status.COMPLETED).values_list("condition").annotate(n=Count("*"))
-    # Named one by one, so that the index finds them.
-    others = runs.filter(ending__in=["", Status.DECLINED, Status.SCREENED_OUT]).with_status(now)
+    others = runs.filter(ending__in=UNCOMPLETED).with_status(now)
     grouped = others.values_list("condition", "step", "status").annotate(n=Count("*"))  # type: ignore[misc]
     return [
         *(Standing(condition, None, Status.COMPLETED, count) for condition, count in completed),
@@ -97,6 +98,8 @@ def by_condition(standings: list[Standing], design: Design, *, targets: bool) ->
 
 def funnel(standings: list[Standing], design: Design) -> list[Stop]:
     """The steps in order. The first, with no name, holds those who have yet to respond."""
+    # How far someone had come is erased when they withdraw.
+    standings = [each for each in standings if each.status != Status.WITHDRAWN]
     unfinished = [each for each in standings if each.status != Status.COMPLETED]
     beyond, stops = everyone(standings).arrived, []
     for name, counts in _counts_by("step", unfinished, ["", *_step_names(design)]).items():

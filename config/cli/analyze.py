@@ -102,6 +102,8 @@ def _attrition_table(attrition: Attrition) -> str:
     from relylab.analysis.terminal import LONGEST_NAME, Line, align
 
     stages = ["started", "completed", "active", "expired", "declined", "screened_out", "late"]
+    # These would widen every table, and most studies have none.
+    stages[-1:-1] = [way for way in ("left", "withdrawn") if any(row[way] for row in attrition)]
     lines: list[Line] = [["Attrition", *(stage.removesuffix("_out") for stage in stages)]]
     for row in attrition:
         name = str(row["condition"])

@@ -2,6 +2,15 @@
 
 from django.db import migrations, models
 
+from participants.rights.receipts import new_receipt
+
+
+def give_receipts(apps, schema_editor):
+    """The new column gave every run the same one."""
+    runs = apps.get_model("participants", "Run").objects
+    for pk in list(runs.values_list("pk", flat=True)):
+        runs.filter(pk=pk).update(receipt=new_receipt())
+
 
 class Migration(migrations.Migration):
     dependencies = [
@@ -28,4 +37,30 @@ class Migration(migrations.Migration):
                 fields=("study", "pseudonym"), name="one_run_per_pseudonym"
             ),
         ),
+        migrations.RemoveConstraint(model_name="run", name="one_run_per_person"),
+        migrations.AddConstraint(
+            model_name="run",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("recruiter_id", ""), _negated=True),
+                fields=("study", "source", "recruiter", "recruiter_id"),
+                name="one_run_per_person",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="run",
+            index=models.Index(
+                fields=["study", "source", "recruiter", "recruiter_id"], name="runs_by_person"
+            ),
+        ),
+        migrations.AddField(
+            model_name="run",
+            name="receipt",
+            field=models.CharField(
+                db_index=True,
+                default=new_receipt,
+                help_text="Its holder may withdraw.",
+                max_length=16,
+            ),
+        ),
+        migrations.RunPython(give_receipts, migrations.RunPython.noop),
     ]

@@ -15,7 +15,7 @@ from relylab.report.exhibit import Exhibit, Missing, stated_p, with_interval
 from relylab.report.findings import Findings
 from relylab.trials.runs import STATUSES
 
-ANALYSED, WITHOUT_TRIALS = "Analysed", "No trial that counts"
+ANALYSED, WITHOUT_TRIALS, WITHDREW = "Analysed", "No trial that counts", "Withdrew their data"
 MOST_BRANCHES = 6
 
 
@@ -32,6 +32,7 @@ def of_roster(
 ) -> Iterator[Exhibit]:
     reasons = roster["excluded_for"].map(_excluded)
     fate = reasons.mask(roster["excluded_for"] == "", WITHOUT_TRIALS)
+    fate = fate.mask(roster["status"] == "withdrawn", WITHDREW)
     people = roster.assign(
         fate=fate.mask(roster["participant"].isin(analysed), ANALYSED),
         condition=roster["condition"].replace("", "all"),
@@ -43,7 +44,8 @@ def of_roster(
 
 def _flow(people: pd.DataFrame, rules: Sequence[Exclusions]) -> Exhibit:
     in_force = [(why, whom) for each in rules for why, whom in each.sentences().items()]
-    fates = [_excluded(why) for why, _ in in_force]
+    fates = [WITHDREW] if (people["fate"] == WITHDREW).any() else []
+    fates += [_excluded(why) for why, _ in in_force]
     fates = [*dict.fromkeys([*fates, *sorted(set(people["fate"]) - {ANALYSED})]), ANALYSED]
     counts = _by_condition(people, "fate").reindex(columns=fates, fill_value=0)
     counts.insert(0, "Started", counts.sum(axis="columns"))
@@ -101,6 +103,8 @@ def _attrition(people: pd.DataFrame) -> Exhibit:
         "are still active are left out of it. Those who left before their first trial are in a "
         "study's own report, but not in that of a trial table."
     )
+    if "withdrawn" in counts:
+        definition += " Those who withdrew their data count as not completed, however far they got."
     cautions = []
     by_condition = pd.DataFrame({"left": left, "completed": counts["completed"]}).iloc[:-1]
     by_condition = by_condition[by_condition.sum(axis="columns") > 0]
