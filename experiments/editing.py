@@ -13,6 +13,7 @@ from experiments.bank_access import refuse_others_banks
 from experiments.models import Study, edition_of
 from experiments.paradigms.draw import Banks
 from experiments.studies import TYPED_IN_ADMIN, Loaded, check_study, load_study, lock
+from experiments.study_access import refuse_others_studies
 from experiments.studyfile.reader import read_study
 from experiments.versions import banks_of
 from relylab.errors import UserError
@@ -58,6 +59,7 @@ def edit_study(
         raise UserError(f"The slug is in the study's link, so it must stay '{study.slug}'.")
     study, banks = lock(study), []
     refuse_others_banks(file.design.bank_names, by, study)
+    refuse_others_studies(file.design.entry, by, study)
     if is_open := study.status == Study.Status.OPEN:
         current, problems = check_study(file, bank_names(by))
         problems.refuse_if_any()

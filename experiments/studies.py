@@ -17,6 +17,7 @@ from experiments.models import Study, Version
 from experiments.paradigms.draw import Banks
 from experiments.presets import on_bank, preset_text
 from experiments.rewriting import renamed
+from experiments.study_access import awaited_by_others, entry_problems, refuse_others_studies
 from experiments.studyfile.problems import Problems
 from experiments.studyfile.reader import StudyFile, read_study
 from experiments.versions import design_of, freeze
@@ -75,7 +76,9 @@ def check_study(file: StudyFile, suggestions: Sequence[str] = ()) -> tuple[Banks
     `suggestions` are the banks that a message may offer in place of a missing one.
     """
     snapshot = _snapshot(file)
-    return snapshot.banks, snapshot.problems(suggestions)
+    problems = Problems(file.name)
+    problems.found = {*snapshot.problems(suggestions).found, *entry_problems(file)}
+    return snapshot.banks, problems
 
 
 def problems_of(study: Study, suggestions: Sequence[str] = ()) -> list[str]:
@@ -196,6 +199,9 @@ def _stop_entry(study: Study, status: Study.Status, by: Actor) -> Study:
 
 def _store(study: Study, file: StudyFile, by: Actor, *, created: bool) -> Loaded:
     study = lock(study)
+    if created and awaited_by_others(study.slug, by):
+        raise SlugTaken(study.slug)
+    refuse_others_studies(file.design.entry, by, study)
     notes, before = list(_side_effects(study, file)), (study.text, study.version_id)
     study.title, study.text, study.file_name = file.design.title, file.text, file.name
     if is_open := study.status == Study.Status.OPEN:

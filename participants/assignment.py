@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from math import ceil, floor
 from random import Random
 
 from experiments.studyfile.design import Cell
@@ -22,6 +23,20 @@ def with_room(cells: Sequence[Cell], counts: Mapping[str, int], wanted: int) -> 
     if sum(counts.get(cell.name, 0) for cell in cells) >= wanted:
         return []
     return [cell for cell in cells if lacks(cell) > 0]
+
+
+def with_room_for_returners(
+    cells: Sequence[Cell], counts: Mapping[str, int], wanted: int
+) -> list[Cell]:
+    """Like `with_room`, for people who are tied to a condition.
+
+    They can't go to one that is further behind, so a place left over goes to whoever comes first.
+    """
+    weights = sum(cell.weight for cell in cells)
+    shares = [(cell, Fraction(wanted * cell.weight, weights)) for cell in cells]
+    spoken_for = sum(max(counts.get(cell.name, 0), floor(share)) for cell, share in shares)
+    limit = ceil if spoken_for < wanted else floor
+    return [cell for cell, share in shares if counts.get(cell.name, 0) < limit(share)]
 
 
 def emptiest(cells: Sequence[Cell], counts: Mapping[str, int], rng: Random) -> Cell:

@@ -18,8 +18,10 @@ from experiments.planning import Plan, draw_plan
 from experiments.studies import lock, rehearsal_version
 from experiments.studyfile.design import Cell, Condition, Design
 from experiments.versions import banks_of, design_of
+from participants.admission.history import lock_person
+from participants.admission.rules import Carried, check_device, check_history
 from participants.arrivals import Arrival, Reason, Refused, rehearsal_id
-from participants.assignment import emptiest, with_room
+from participants.assignment import emptiest, with_room, with_room_for_returners
 from participants.models import PlanEntry, Run, RunQuerySet, Source, Tally
 from participants.preview_runs import scratch_version
 from relylab.errors import UserError
@@ -38,10 +40,14 @@ def find_run(study: Study, arrival: Arrival) -> Run | None:
 
 
 def check_door(study: Study, arrival: Arrival) -> None:
-    """Raise `Refused` if a newcomer would be turned away now. It reserves nothing."""
+    """Raise `Refused` if a newcomer would be turned away now. It reserves nothing.
+
+    Their device is judged only when they press Start, which measures it.
+    """
     if arrival.source == Source.LIVE:
-        design = design_of(_live_version(study))
-        _open_cells(design, _places_held(study, arrival.source, timezone.now()), arrival)
+        design, now = design_of(_live_version(study)), timezone.now()
+        carried = check_history(study, design, arrival, now)
+        _open_cells(design, _places_held(study, arrival.source, now), carried)
 
 
 def start_run(study: Study, arrival: Arrival, now: datetime | None = None) -> Run:
@@ -81,18 +87,39 @@ def _free_slot(holders: RunQuerySet) -> int:
     return next(slot for slot in count() if slot not in held)
 
 
-def _open_cells(design: Design, held: dict[str, int], arrival: Arrival) -> Sequence[Cell]:
+def _open_cells(design: Design, held: dict[str, int], carried: Carried) -> Sequence[Cell]:
+    if carried.cells is None:
+        cells = with_room(design.conditions, held, design.participants)
+    else:
+        room = with_room_for_returners(design.conditions, held, design.participants)
+        cells = [cell for cell in room if cell in carried.cells]
+    if not cells:
+        raise Refused("full")
+    return cells
+
+
+def _rehearsal_cells(design: Design, arrival: Arrival) -> Sequence[Cell]:
+    chosen = [cell for cell in design.conditions if cell.name == arrival.condition]
+    if arrival.step and arrival.step not in (s.name for cell in chosen for s in cell.steps):
+        raise UserError(
+            "The study has been edited, and no longer has this step in this condition. "
+            "Start again from its Preview tab."
+        )
+    return chosen or design.conditions
+
+
+def _admit(
+    study: Study, design: Design, arrival: Arrival, held: dict[str, int], now: datetime
+) -> tuple[Sequence[Cell], str | None]:
+    """The conditions that they can join, and the pseudonym that they bring, if any."""
     if arrival.source != Source.LIVE:
-        chosen = [cell for cell in design.conditions if cell.name == arrival.condition]
-        if arrival.step and arrival.step not in (s.name for cell in chosen for s in cell.steps):
-            raise UserError(
-                "The study has been edited, and no longer has this step in this condition. "
-                "Start again from its Preview tab."
-            )
-        return chosen or design.conditions
-    if cells := with_room(design.conditions, held, design.participants):
-        return cells
-    raise Refused("full")
+        return _rehearsal_cells(design, arrival), None
+    if design.entry.exclude_studies:
+        lock_person(arrival)  # one of those studies may exclude this one too
+    carried = check_history(study, design, arrival, now)
+    cells = _open_cells(design, held, carried)
+    check_device(design.entry, arrival)  # last, so that nobody changes device for a full study
+    return cells, carried.pseudonym
 
 
 def _deal(
@@ -116,7 +143,8 @@ def _create_run(study: Study, arrival: Arrival, now: datetime) -> Run:
     seed = arrival.seed or secrets.token_hex(16)
 
     held = _places_held(study, arrival.source, now)
-    cell = emptiest(_open_cells(design, held, arrival), held, Random(f"{seed}:condition"))
+    cells, pseudonym = _admit(study, design, arrival, held, now)
+    cell = emptiest(cells, held, Random(f"{seed}:condition"))
     condition = design.condition(cell.name)
 
     slot = _free_slot(_holders(study, arrival.source, now).filter(condition=cell.name))
@@ -128,7 +156,7 @@ def _create_run(study: Study, arrival: Arrival, now: datetime) -> Run:
         version_id=version,
         source=arrival.source,
         condition=cell.name,
-        pseudonym=readable_code(10),
+        pseudonym=pseudonym or readable_code(10),
         token=secrets.token_urlsafe(24),
         seed=seed,
         slot=slot,

@@ -6,6 +6,7 @@ The built-in steps have wordings of their own. Any other's action is spelt out f
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from experiments.engine import LEAVE
 from experiments.paradigms.base import Json
 
 Wording = Callable[[Json, Json], Iterator[str]]
@@ -13,6 +14,8 @@ Wording = Callable[[Json, Json], Iterator[str]]
 
 
 def retell(screen: Json, action: Json) -> list[str]:
+    if action == LEAVE:
+        return ["Chose to leave the study"]
     wording = WORDINGS.get(screen["type"], _any_step)
     return list(wording(screen, action)) or ["Went on"]
 
@@ -65,6 +68,10 @@ def _survey(screen: Json, action: Json) -> Iterator[str]:
         else:
             said = _plain(answer)
         yield f"{question['text']} — {said}"
+
+
+def _handover(screen: Json, action: Json) -> Iterator[str]:
+    yield "Came back from the outside survey, with its code"
 
 
 def _advice(screen: Json, action: Json) -> Iterator[str]:
@@ -156,6 +163,8 @@ WORDINGS: dict[str, Wording] = {
     "advice": _advice,
     "comprehension": _comprehension,
     "consent": _consent,
+    "handover": _handover,
     "puzzles": _puzzles,
+    "screening": _survey,
     "survey": _survey,
 }

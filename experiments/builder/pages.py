@@ -20,7 +20,13 @@ from experiments.builder.differences import differences
 from experiments.builder.draft import Data, Draft
 from experiments.builder.form import PartForm
 from experiments.builder.outline import adviser_lines, step_lines
-from experiments.builder.parts import STUDY_PARTS, AdviserPart, Part, advisers_by_condition
+from experiments.builder.parts import (
+    STUDY_PARTS,
+    AdviserPart,
+    EntryPart,
+    Part,
+    advisers_by_condition,
+)
 from experiments.builder.steps import LOOP, StepPart, usual_place
 from experiments.builder.words import message_in_words, plain_words, title_of
 from experiments.editing import Unsaved
@@ -28,6 +34,7 @@ from experiments.markup import to_html
 from experiments.models import Study
 from experiments.portraits import portraits
 from experiments.studies import Loaded
+from experiments.study_access import usable_studies
 from experiments.study_pages import render, study_view
 from relylab.errors import UserError
 
@@ -56,6 +63,8 @@ def build(request: HttpRequest, study: Study) -> HttpResponse:
 
 @study_view("build_settings", needs=EDIT, route="build/settings/<slug:name>")
 def settings(request: HttpRequest, study: Study, name: str) -> HttpResponse:
+    if name == "entry":
+        return _form_page(request, study, EntryPart(usable_studies(request.user, study)), page=name)
     if name not in STUDY_PARTS:
         raise Http404
     return _form_page(request, study, STUDY_PARTS[name], page=name)

@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field
 
 from experiments import registry
 from experiments.advisers.base import Adviser
-from experiments.builder.draft import Data, Draft
+from experiments.builder.draft import Data, Draft, set_at
 from experiments.builder.generate import Context, Type, one_of, settings_of
 from experiments.builder.groups import Group, Setting
 from experiments.builder.renaming import follow_factors, renamed_in
@@ -20,6 +20,8 @@ from experiments.builder.slots import Factors, Path, Slot
 from experiments.builder.timeline import entries
 from experiments.declare import Model
 from experiments.languages import fixed_strings
+from experiments.study_access import Usable
+from experiments.studyfile.entry import Entry
 from experiments.studyfile.problems import Problems
 from experiments.studyfile.reader import read_adviser
 from experiments.studyfile.spec import StudySpec
@@ -94,7 +96,7 @@ class StudyPart(Part):
         return path if path and path[0] in self.keys else None
 
 
-_ELSEWHERE = ("format", "slug", "factors", "within", "conditions", "advisers", "timeline")
+_ELSEWHERE = ("format", "slug", "factors", "within", "conditions", "advisers", "timeline", "entry")
 STUDY_PARTS = {
     "study": StudyPart(
         "Study settings", [k for k in StudySpec.model_fields if k not in _ELSEWHERE]
@@ -102,6 +104,33 @@ STUDY_PARTS = {
     "factors": StudyPart("Factors", ["factors", "within"]),
     "conditions": StudyPart("Listed conditions", ["conditions"]),
 }
+
+
+@dataclass(frozen=True)
+class EntryPart(Part):
+    usable: Usable
+    title = "Who may enter"
+
+    def settings(self, draft: Draft, banks: Sequence[str]) -> list[Setting]:
+        names = {
+            "studies": dict.fromkeys(self.usable.named, ()),
+            "studies with IDs": dict.fromkeys(self.usable.followed, ()),
+        }
+        return settings_of(Entry, Context(names=names))
+
+    def models(self) -> list[type[BaseModel]]:
+        return [Entry]
+
+    def get(self, data: Data) -> Data:
+        return data.get("entry") or {}
+
+    def put(self, data: Data, value: Data) -> tuple[Self, list[str]]:
+        set_at(data, ("entry",), value or None)
+        _move_last(data, "timeline")
+        return self, []
+
+    def inside(self, path: Path) -> Path | None:
+        return path[1:] if path[:1] == ("entry",) else None
 
 
 class AdviserKey(Model):

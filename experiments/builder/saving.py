@@ -6,6 +6,7 @@ from experiments.builder.draft import Draft, Fault
 from experiments.editing import edit_study
 from experiments.models import Study, edition_of
 from experiments.studies import Loaded
+from experiments.study_access import refuse_others_studies
 from experiments.studyfile.writer import rewritten
 
 
@@ -21,6 +22,7 @@ def save_draft(study: Study, draft: Draft, *, reviewed: str, by: Actor) -> Loade
     """
     if draft.design:
         refuse_others_banks(draft.design.bank_names, by, study)
+        refuse_others_studies(draft.design.entry, by, study)
     # Trouble with a bank only stops the study opening, since the remedy may be in the bank.
     if (not draft.design or study.status == Study.Status.OPEN) and (faults := draft.faults()):
         raise Unsound(faults)

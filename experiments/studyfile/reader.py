@@ -40,6 +40,7 @@ def read_study(text: str, name: str) -> StudyFile:
 
     if spec := problems.validate(StudySpec, source):
         check_strings(spec, source, problems)
+        _check_entry(spec, source, problems)
         with problems.noting_faults():
             cells = cells_of(spec, source)
     problems.refuse_if_any()
@@ -91,6 +92,14 @@ def _check_format(source: Mapping[str, Any], problems: Problems) -> None:
         f"this relylab reads format {FORMAT}, and the file has format {given}. "
         + ("Upgrade relylab." if newer else f"Write `format: {FORMAT}`."),
     )
+
+
+def _check_entry(spec: StudySpec, source: Mapping[str, Any], problems: Problems) -> None:
+    if spec.slug in spec.entry.studies:
+        problems.add(
+            line_of(source["entry"]),
+            "a study can't name itself here. Each person gets only one run of it anyway.",
+        )
 
 
 def _advisers(

@@ -8,6 +8,7 @@ from typing import Annotated, Any, ClassVar, Literal
 from pydantic import Field, ValidationInfo, field_validator
 
 from experiments.declare import Model, Name, Names, Rows, Text, matching, refuse_repeats
+from experiments.studyfile.entry import Entry
 from experiments.studyfile.recruiting import Completion, RecruiterName
 from relylab.exclusions import Exclusions
 
@@ -95,6 +96,9 @@ class StudySettings(Model):
     """Whom participants can write to. Shown at the end, and when the connection fails."""
     recruiter: RecruiterName | None = None
     """If set, only this recruiter's link lets people in."""
+    # Left out when empty, like `exclude`.
+    entry: Entry = Field(Entry(), title="Who may enter", exclude_if=lambda entry: not entry)
+    """Rules about earlier studies, follow-ups and devices."""
     resume: Literal["any_browser", "same_browser"] = "any_browser"
     """Whether an ID alone reopens a run. Choose `same_browser` where IDs can be guessed."""
     idle_minutes: int = Field(30, ge=1, le=525_600)

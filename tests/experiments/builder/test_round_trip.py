@@ -11,7 +11,7 @@ from experiments.builder import timeline
 from experiments.builder.draft import Draft
 from experiments.builder.form import PartForm
 from experiments.builder.groups import OneOf, Optional
-from experiments.builder.parts import STUDY_PARTS, AdviserPart
+from experiments.builder.parts import STUDY_PARTS, AdviserPart, EntryPart
 from experiments.builder.rows import Rows
 from experiments.builder.slots import Verbatim
 from experiments.builder.steps import LOOP, StepPart
@@ -19,6 +19,7 @@ from experiments.models import Study
 from experiments.paradigms.reading import Instructions
 from experiments.presets import presets
 from experiments.studies import load_study, new_study
+from experiments.study_access import Usable
 from experiments.studyfile.spec import StudySpec
 from experiments.studyfile.timeline import AnyStep, ForEach
 from tests.conftest import ROOT
@@ -111,6 +112,7 @@ def test_every_setting_has_a_control():
         assert set(declared(adviser, ("adviser",))) <= form(AdviserPart("ai"))
     assert set(declared(ForEach)) - form(StepPart("0", LOOP)) == {("steps",)}
     own = set().union(*map(form, STUDY_PARTS.values()))
+    own |= {("entry", *path) for path in [(), *form(EntryPart(Usable([], [])))]}
     assert set(declared(StudySpec)) - own == {("format",), ("slug",), ("advisers",), ("timeline",)}
 
 

@@ -1,0 +1,49 @@
+"""The Recruit tab's panels on who may enter, and on outside surveys."""
+
+from typing import Any
+
+from django.http import HttpRequest
+
+from core.access import may
+from experiments.models import Study
+from experiments.paradigms.handover import HandoverSettings
+from experiments.study_access import latest_design
+from experiments.study_pages import study_panel
+from participants.addresses import absolute
+from participants.admission.cautions import cautions
+from participants.admission.handover import return_path
+
+EDIT = "experiments.change_study"
+QUALTRICS_TICKET = "${e://Field/ticket}"
+
+
+@study_panel("admin/admission/rules.html", needs="experiments.view_study", on="recruit")
+def rules(request: HttpRequest, study: Study) -> dict[str, Any]:
+    if (design := latest_design(study)) is None:
+        return {}
+    return {
+        "entry": design.entry,
+        "screening": list(dict.fromkeys(s.name for s in design.steps if s.type == "screening")),
+        "cautions": list(cautions(design, request.user)),
+        "may_edit": may(request.user, EDIT, study),
+    }
+
+
+@study_panel("admin/admission/surveys.html", needs=EDIT, on="recruit")
+def surveys(request: HttpRequest, study: Study) -> dict[str, Any]:
+    if (design := latest_design(study)) is None:
+        return {}
+    found = {
+        (step.name, settings.address, settings.code): {
+            "step": step.name,
+            "settings": settings,
+            "link": absolute(request, return_path(study.slug, settings.code, QUALTRICS_TICKET)),
+        }
+        for step in design.steps
+        if isinstance(settings := step.paradigm.settings, HandoverSettings)
+    }
+    return {
+        "surveys": list(found.values()),
+        "ticket": QUALTRICS_TICKET,
+        "idle_minutes": design.idle_minutes,
+    }
