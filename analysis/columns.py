@@ -5,6 +5,8 @@ from dataclasses import replace
 
 from experiments.declare import Column
 from participants.models import Source, Status
+from relylab.quality.evidence import Evidence
+from relylab.quality.flags import FLAGS, raised
 
 RUN = [
     Column("participant", str, "A random pseudonym, the same in every table."),
@@ -19,6 +21,21 @@ EXCLUDED_FOR = Column(
     "Why this participant is left out of analyses, if they are: one of the study's rules, or "
     "by_hand for a researcher's own decision.",
 )
+QUALITY_FLAGS = Column(
+    "quality_flags",
+    str,
+    "The participant's quality flags, with spaces between. They are signs, not proof, and exclude "
+    "nobody without a rule. "
+    + " ".join(f"{name}: {flag.threshold}" for name, flag in FLAGS.items()),
+)
+QUALITY = [
+    Column("quality_evidence", str, "Why each of their quality flags was raised."),
+    Column("quality_median_s", float, "Their median seconds on a trial that counts."),
+    Column("quality_focus_losses", int, "How often the page lost the focus during questions."),
+    Column("quality_hidden_s", float, "Seconds for which it was hidden during questions."),
+    Column("quality_copies", int, "How often they copied from a question. Empty if not measured."),
+    Column("quality_pastes", int, "Answers that they pasted into. Empty if not measured."),
+]
 
 TRIAL = [
     Column("block", str, "The name of the timeline's step."),
@@ -75,6 +92,24 @@ RECRUITER = [
 
 def recruiter_columns(table: str) -> list[Column]:
     return RECRUITER if table == "participants" else RECRUITER[:2]
+
+
+def quality_columns(table: str) -> list[Column]:
+    """Trials have the flags too, so that `--exclude` can use them in a file."""
+    return {"participants": [QUALITY_FLAGS, *QUALITY], "trials": [QUALITY_FLAGS]}.get(table, [])
+
+
+def quality_cells(evidence: Evidence) -> dict[str, object]:
+    flags, median = raised(evidence), evidence.median_seconds
+    return {
+        "quality_flags": " ".join(flags) or None,
+        "quality_evidence": "; ".join(flags.values()) or None,
+        "quality_median_s": median and round(median, 3),
+        "quality_focus_losses": evidence.focus_losses,
+        "quality_hidden_s": evidence.hidden_seconds,
+        "quality_copies": evidence.copies,
+        "quality_pastes": evidence.pastes,
+    }
 
 
 def merged(columns: Iterable[Column]) -> list[Column]:

@@ -1,14 +1,18 @@
 """Which of a study's runs are excluded, by its rules or by hand."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from experiments.models import Study, Version
 from experiments.studies import study_file
 from experiments.versions import design_of
 from participants.models import Run, Trial
+from participants.quality.assessing import evidence_of
+from participants.quality.speed import speed_limits
 from participants.remarks import rule_check
 from relylab.exclusions import Exclusions
+from relylab.quality.evidence import Evidence
+from relylab.quality.flags import raised
 
 
 def rules_of(study: Study) -> Exclusions:
@@ -16,21 +20,26 @@ def rules_of(study: Study) -> Exclusions:
     return study_file(study).design.exclude
 
 
-def reasons_for(runs: Sequence[Any], rules: Exclusions) -> dict[str, str]:
+def reasons_for(
+    runs: Sequence[Any], rules: Exclusions, evidence: Mapping[int, Evidence]
+) -> dict[str, str]:
     """The reason for each excluded pseudonym. The runs are from `with_status`."""
     by_hand = Run.objects.filter(pk__in=[run.pk for run in runs]).excluded_by_hand()
     pseudonyms = by_hand.values_list("pseudonym", flat=True)
-    return _broken_rules(runs, rules) | dict.fromkeys(pseudonyms, "by_hand")
+    return _broken_rules(runs, rules, evidence) | dict.fromkeys(pseudonyms, "by_hand")
 
 
 @rule_check
 def rule_broken_by(run: Run) -> str | None:
     rules = rules_of(run.study)
-    reason = _broken_rules([run], rules).get(run.pseudonym)
+    evidence = evidence_of([run], speed_limits([run.study_id])) if rules.flags() else {}
+    reason = _broken_rules([run], rules, evidence).get(run.pseudonym)
     return rules.sentences()[reason] if reason else None
 
 
-def _broken_rules(runs: Sequence[Any], rules: Exclusions) -> dict[str, str]:
+def _broken_rules(
+    runs: Sequence[Any], rules: Exclusions, evidence: Mapping[int, Evidence]
+) -> dict[str, str]:
     if not rules:
         return {}
     import pandas as pd
@@ -38,6 +47,8 @@ def _broken_rules(runs: Sequence[Any], rules: Exclusions) -> dict[str, str]:
     from relylab.trials.conduct import READS, reasons_in_export
 
     people = {run.pk: {"participant": run.pseudonym, "status": run.status} for run in runs}
+    for run_id, found in evidence.items():
+        people[run_id]["quality_flags"] = " ".join(raised(found))
     trials = Trial.objects.filter(run__in=runs).values_list("run_id", "data").iterator()
     rows = ({key: row[key] for key in READS if key in row} | people[run] for run, row in trials)
     return reasons_in_export(pd.DataFrame([*people.values(), *rows]), rules)

@@ -19,6 +19,8 @@ from experiments.models import Study, Version
 from experiments.versions import banks_of, design_of
 from participants.models import Answers, Event, Run, Trial
 from participants.playing import bonus_cents, completion_code
+from participants.quality.assessing import evidence_of
+from participants.quality.speed import speed_limits
 
 RUNS_AT_ONCE = 100
 
@@ -44,9 +46,10 @@ def study_table(study: Study, name: str, source: str, *, with_ids: bool = False)
     own_columns, read_rows = RUN_TABLES[name]
     rules = rules_of(study)
     own = [*(columns.recruiter_columns(name) if with_ids else []), *own_columns(runs.versions)]
+    quality = columns.quality_columns(name)
 
     # A factor may be called `adviser`, say, like a column that is there already.
-    taken = {column.name for column in (*columns.RUN, columns.EXCLUDED_FOR, *own)}
+    taken = {column.name for column in (*columns.RUN, columns.EXCLUDED_FOR, *own, *quality)}
     factors = {
         factor: replace(column, name=f"factor_{factor}") if factor in taken else column
         for factor, column in _factor_columns(
@@ -55,16 +58,21 @@ def study_table(study: Study, name: str, source: str, *, with_ids: bool = False)
     }
 
     def rows() -> Iterator[Row]:
+        limits = speed_limits([study.pk])
         for batch in runs.in_batches():
             shared = {run.pk: runs.shared_cells(run, factors, with_ids) for run in batch}
-            excluded = reasons_for(batch, rules)
+            evidence = evidence_of(batch, limits) if quality or rules.flags() else {}
+            for run_id, found in evidence.items():
+                measured = columns.quality_cells(found)
+                shared[run_id] |= {column.name: measured[column.name] for column in quality}
+            excluded = reasons_for(batch, rules, evidence)
             for cells in shared.values():
                 cells["excluded_for"] = excluded.get(cells["participant"])
             for run_id, row in read_rows(batch):
                 levels = row.pop("levels", {})
                 yield shared[run_id] | row | {factors[key].name: levels[key] for key in levels}
 
-    first, rest = columns.RUN[:2], [*columns.RUN[2:], columns.EXCLUDED_FOR]
+    first, rest = columns.RUN[:2], [*columns.RUN[2:], columns.EXCLUDED_FOR, *quality]
     return Table(
         name, study, source, runs.versions, [*first, *factors.values(), *own, *rest], rows()
     )

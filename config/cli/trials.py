@@ -52,7 +52,8 @@ def trial_options(command: F) -> F:
             metavar="RULE[=LIMIT]",
             callback=_to_rules,
             help="Leave people out, and count them: incomplete, failed_checks_over=N, "
-            "median_seconds_under=S or focus_losses_over=N.",
+            "median_seconds_under=S, focus_losses_over=N, or a quality flag: "
+            "failed_comprehension, speeding, straight_lining, away, copied, pasted or automated.",
         ),
         click.option(
             "--keep-excluded",

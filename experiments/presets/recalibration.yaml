@@ -31,6 +31,8 @@ timeline:
       This study is about how people judge the answers of an AI. It takes about ten minutes.
 
       - We record your answers, how long they take, and when you leave this page.
+      - We also count when you copy or paste here, but do not read your clipboard, and we note
+        signs that a program is answering for you.
       - Your answers may be shared with other researchers, without your ID.
       - Taking part is up to you. You can stop at any time by closing this page.
       - The study shows moving colours, so you need to be able to see them.

@@ -89,7 +89,7 @@ def _is_wrong(row: Json) -> bool:
 def _seconds(row: Json) -> float | None:
     """A reload restarts the clock, so such a trial has no time."""
     parts = [min(row[name], LONGEST_MS) / 1000 for name in TIMES if row.get(name) is not None]
-    parts += [row["seconds"]] if row.get("seconds") is not None else []
+    parts += [row["seconds"]] if isinstance(row.get("seconds"), int | float) else []
     return sum(parts) if parts and not row.get("reloaded") else None
 
 
@@ -102,9 +102,9 @@ def _same_option(trials: Sequence[Json]) -> int:
     ]
     judged = [row for row in trials if row.get("judged_right") is not None]
     given_and_right: list[list[tuple[Any, Any]]] = [
-        [(row["final"], row["truth"]) for row in chosen],
+        [(row["final"], row.get("truth")) for row in chosen],
         [(_place(row, "final"), _place(row, "truth")) for row in chosen],
-        [(row["judged_right"], row.get("advice") == row["truth"]) for row in judged],
+        [(row["judged_right"], row.get("advice") == row.get("truth")) for row in judged],
     ]
     return max(
         _all_alike([given for given, _ in pairs]) if len({right for _, right in pairs}) > 1 else 0
@@ -113,8 +113,8 @@ def _same_option(trials: Sequence[Json]) -> int:
 
 
 def _place(row: Json, name: str) -> object:
-    order = (row.get("option_order") or "").split()
-    return order.index(row[name]) if row[name] in order else row[name]
+    key, order = row.get(name), (row.get("option_order") or "").split()
+    return order.index(key) if key in order else key
 
 
 def _same_confidence(trials: Sequence[Json]) -> int:

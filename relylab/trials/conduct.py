@@ -7,13 +7,14 @@ from collections.abc import Iterator
 import pandas as pd
 
 from relylab.errors import UserError
-from relylab.exclusions import REASONS, Exclusions
+from relylab.exclusions import FLAG_RULES, REASONS, Exclusions
+from relylab.quality.evidence import TIMES
 from relylab.tables import Table, parse_numbers
 from relylab.tables.numbers import MISSING
 from relylab.trials import likely
 from relylab.trials.cells import NO, YES, as_text, each_distinct, table_of
 from relylab.trials.labels import label
-from relylab.trials.roles import CONDUCT, MARKS, TIMES
+from relylab.trials.roles import CONDUCT, MARKS
 from relylab.trials.selection import Cells, counted, faulty
 
 NEEDS = {
@@ -21,6 +22,7 @@ NEEDS = {
     "failed_checks": ("attention",),
     "too_fast": (*TIMES, "seconds"),
     "focus_losses": ("focus_losses",),
+    **dict.fromkeys(FLAG_RULES, ("quality_flags",)),
 }
 READS = ("participant", "truth", "final", "solved", "seconds", *MARKS, *CONDUCT)
 
@@ -93,6 +95,8 @@ def _breaches(
     if rules.focus_losses_over is not None and "focus_losses" in cells:
         losses = parse_numbers(cells["focus_losses"], table).groupby(people).sum()
         yield "focus_losses", losses > rules.focus_losses_over
+    for name in rules.flags() if "quality_flags" in cells else ():
+        yield name, cells["quality_flags"].str.contains(rf"\b{name}\b").groupby(people).any()
 
 
 def _median_seconds(cells: Cells, table: Table) -> "pd.Series[float]":

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from relylab.errors import UserError
+from relylab.quality.evidence import TIMES
 from relylab.tables import Table, match_roles, plain_name
 
 NAMES = ("participant", "condition", "block", "trial", "item")
@@ -11,9 +12,8 @@ FLAGS = ("advice_shown", "requested", "delegated", "advice_optional", "judged_ri
 # Marks that are kept, so that the trials can be split by them.
 KEPT_MARKS = ("version", "status", "answer_type")
 MARKS = (*KEPT_MARKS, "source", "practice", "attention", "fault", "doubtful", "confidence_scale")
-# What exclusion rules read. A trial's time is the sum of those that it has.
-TIMES = ("rt_ms", "initial_rt_ms", "choice_rt_ms", "request_rt_ms", "judged_rt_ms", "final_rt_ms")
-CONDUCT = ("excluded_for", "focus_losses", "reloaded", *TIMES)
+# What exclusion rules read.
+CONDUCT = ("excluded_for", "quality_flags", "focus_losses", "reloaded", *TIMES)
 PUZZLE_MEASURES = ("objects_right", "solved", "seconds", "requests", "solo_seconds")
 PUZZLES = ("phase", *PUZZLE_MEASURES)
 

@@ -1,7 +1,10 @@
 /** Time each screen, and note when the participant looks away from it. */
 
+import { Conduct } from "./conduct.js";
+
 export class Stopwatch {
   constructor() {
+    this.conduct = new Conduct();
     this.restart(false);
     addEventListener("blur", () => this.focusLosses++);
     document.addEventListener("visibilitychange", () => this.countHidden());
@@ -11,6 +14,7 @@ export class Stopwatch {
   restart(reloaded) {
     this.reloaded = reloaded;
     this.measured = {};
+    this.conduct.restart();
     this.restartClock();
     this.focusLosses = 0;
     this.hiddenMs = 0;
@@ -31,6 +35,7 @@ export class Stopwatch {
     this.countHidden();
     return {
       ...this.measured,
+      ...this.conduct.read(),
       rt_ms: Math.round(performance.now() - this.shownAt),
       hidden_ms: Math.round(this.hiddenMs),
       focus_losses: this.focusLosses,

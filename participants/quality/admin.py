@@ -1,0 +1,1 @@
+from participants.quality import pages  # noqa: F401 (it registers them)

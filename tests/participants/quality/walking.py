@@ -1,0 +1,5 @@
+from participants.quality.assessing import assess
+
+
+def furnish(lab):
+    assess([lab.run])
