@@ -1,54 +1,25 @@
 """Who is at the door: read a study's link, and make links."""
 
-import re
 import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import timedelta
-from typing import Literal, NamedTuple
 from urllib.parse import urlencode
 
 from django.core import signing
-from django.urls import reverse
 
 from experiments.models import Study
 from experiments.versions import design_of
 from participants.models import LONGEST_ID, Source
+from participants.recruiters.base import Reason, Recruiter, Refused, Visit
+from participants.recruiters.known import RECRUITERS
 
-KEY_LIFETIME = timedelta(hours=24)
-# A link's template that nothing filled in, such as {{%PROLIFIC_PID%}} or ${workerId}.
-PLACEHOLDER = re.compile(r"[{$%\[]+[\w:/ .-]+[%}\]]+")
-
-
-class Recruiter(NamedTuple):
-    id_param: str
-    other_params: tuple[str, ...] = ()
-    link_query: str = ""
-    """What the researcher's link needs for the recruiter to fill in."""
-
-
-# A recruiter adds its parameters to whatever the link holds, so `link` is tried last.
-RECRUITERS = {
-    "prolific": Recruiter(
-        "PROLIFIC_PID",
-        ("STUDY_ID", "SESSION_ID"),
-        "PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSION_ID={{%SESSION_ID%}}",
-    ),
-    "mturk": Recruiter("workerId", ("assignmentId", "hitId")),
-    "connect": Recruiter("participantId", ("assignmentId", "projectId")),
-    "link": Recruiter("participant"),
-}
-
-Reason = Literal[
-    "no_id", "bad_id", "wrong_recruiter", "bad_key", "not_open", "paused", "closed", "full",
-    "other_browser", "took_part_before", "not_invited", "wrong_device",
+__all__ = [
+    "Arrival", "Reason", "Refused", "entry_path", "read_arrival", "recruiter_of", "rehearsal_id",
+    "rehearsal_query", "scratch_query",
 ]  # fmt: skip
 
-
-class Refused(Exception):
-    def __init__(self, reason: Reason) -> None:
-        super().__init__(reason)
-        self.reason = reason
+KEY_LIFETIME = timedelta(hours=24)
 
 
 @dataclass(frozen=True)
@@ -66,35 +37,29 @@ class Arrival:
     """The Start form's fields, and `user_agent`. It is empty on the landing page."""
 
 
-def read_arrival(study: Study, query: Mapping[str, str], *, only: str | None = None) -> Arrival:
-    """`only` is the one recruiter that the study takes, if it names one."""
-    grant = _read_key(study, query["key"]) if "key" in query else {}
-    if "step" in grant:
-        return Arrival(Source.PREVIEW.value, "link", {}, **grant)
-    given = {
-        name: text
-        for name, recruiter in RECRUITERS.items()
-        if (text := query.get(recruiter.id_param, "").strip()) and not PLACEHOLDER.fullmatch(text)
-    }
-    if only and not grant:
-        if only not in given:
-            raise Refused("no_id" if only == "link" else "wrong_recruiter")
-        given = {only: given[only]}
-    if not given:
-        raise Refused("no_id")
+def recruiter_of(visit: Visit) -> Recruiter:
+    """The one that the study names, or else the one whose link this is. A preview takes any."""
+    if "key" not in visit.query and (named := _named_by(visit.study)):
+        return named
+    return next((each for each in RECRUITERS.values() if each.sent(visit)), RECRUITERS["link"])
 
-    name, recruiter_id = next(iter(given.items()))
-    if len(recruiter_id) > LONGEST_ID or not recruiter_id.isprintable():
+
+def read_arrival(visit: Visit) -> Arrival:
+    grant = _read_key(visit.study, visit.query["key"]) if "key" in visit.query else {}
+    if "step" in grant:
+        return Arrival(Source.PREVIEW.value, "link", {}, device={}, **grant)
+    if not grant and visit.study.version_id is None:
+        raise Refused("not_open")
+    recruiter = recruiter_of(visit)
+    person = recruiter.person(visit)
+    if len(person) > LONGEST_ID or not person.isprintable():
         raise Refused("bad_id")
-    params = {key: query[key][:LONGEST_ID] for key in RECRUITERS[name].other_params if key in query}
-    return Arrival(recruiter_id, name, params, **grant)
+    return Arrival(person, recruiter.name, recruiter.params(visit), device={}, **grant)
 
 
 def entry_path(study: Study) -> str:
     """The link to hand out, without the site's own address."""
-    recruiter = design_of(study.version_id).recruiter if study.version_id else None
-    query = RECRUITERS[recruiter].link_query if recruiter else ""
-    return reverse("landing", args=[study.slug]) + (f"?{query}" if query else "")
+    return (_named_by(study) or RECRUITERS["link"]).link(study)
 
 
 def rehearsal_query(study: Study, source: Source, **choices: str | None) -> str:
@@ -110,6 +75,11 @@ def scratch_query(study: Study, condition: str, step: str) -> str:
 
 def rehearsal_id(source: Source) -> str:
     return f"{source}-{secrets.token_hex(6)}"
+
+
+def _named_by(study: Study) -> Recruiter | None:
+    name = design_of(study.version_id).recruiter if study.version_id else None
+    return RECRUITERS[name] if name else None
 
 
 def _key(study: Study, **grant: str | None) -> str:

@@ -1,13 +1,14 @@
 """What a participant sees now, and what happens when they act."""
 
 from datetime import datetime
-from urllib.parse import quote
 
 from experiments.engine import Progress
 from experiments.paradigms.base import Client, Json
 from experiments.studyfile.design import Design
 from participants import log
-from participants.models import Source
+from participants.models import Run, Source
+from participants.recruiters import departures
+from participants.rights.telling import debrief_for_leaver
 
 
 class Stale(Exception):
@@ -55,8 +56,10 @@ def bonus_cents(design: Design, progress: Progress) -> int | None:
 
 def _state(run: log.OpenRun, progress: Progress, now: datetime) -> Json:
     state: Json = {"seq": progress.seq, "progress": 1}
+    state["consented"] = run.play.has_consented(progress)
     if progress.ending:
-        return state | {"screen": _end_screen(run, progress), "preload": [], "wake_in_ms": None}
+        screen = _end_screen(run, progress) | debrief_for_leaver(run.play, progress)
+        return state | {"screen": screen, "preload": [], "wake_in_ms": None}
     scene, preload = run.play.scene(progress, now), run.planned(progress.position).preload
     state["progress"] = progress.share_done(scene.paradigm.share_done(scene.turn))
     return state | {"screen": scene.screen, "preload": preload, "wake_in_ms": scene.wake_in_ms}
@@ -64,14 +67,16 @@ def _state(run: log.OpenRun, progress: Progress, now: datetime) -> Json:
 
 def _end_screen(run: log.OpenRun, progress: Progress) -> Json:
     design = run.design
-    code = completion_code(design, progress.ending, run.source, run.code)
-    screen: Json = {"type": "end", "status": progress.ending, "code": code}
-
-    address = design.completion.return_url
-    # An address without {code} may hold the code for finishing, so only finishers get it.
-    fits = progress.ending == "completed" or "{code}" in (address or "")
-    if address and code and fits and run.source == Source.LIVE:
-        screen["return_url"] = address.replace("{code}", quote(code, safe=""))
+    screen: Json = {"type": "end", "status": progress.ending}
+    screen |= departures.last_screen(_ended(run, progress))
     if design.bonus and (cents := bonus_cents(design, progress)) is not None:
         screen["bonus"] = {"cents": cents, "currency": design.bonus.currency}
     return screen
+
+
+def _ended(run: log.OpenRun, progress: Progress) -> departures.Ended:
+    steps, ending = run.design.condition(run.condition).steps, progress.ending or ""
+    step = steps[progress.order[progress.step]].name if ending == "screened_out" else ""
+    recruiter = Run.objects.values_list("recruiter", flat=True).get(pk=run.id)
+    known = (run.id, run.study_id, run.design, run.condition, run.source)
+    return departures.Ended(*known, recruiter, run.code, ending, step)

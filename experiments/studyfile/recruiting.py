@@ -8,8 +8,13 @@ from experiments.declare import Labels, Model, Text, matching
 
 Address = Annotated[str, matching(r"https?://\S+", "Give a whole address, with https://.")]
 RecruiterName = Annotated[
-    Literal["link", "prolific", "mturk", "connect"],
-    Labels(link="A plain link", mturk="MTurk"),
+    Literal["link", "prolific", "mturk", "connect", "sona", "anonymous", "lab"],
+    Labels(
+        link="A plain link",
+        mturk="MTurk",
+        anonymous="An anonymous link",
+        lab="Single-use links",
+    ),
 ]
 
 

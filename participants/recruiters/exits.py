@@ -1,5 +1,6 @@
 """The ways out of a study, and the code that each earns."""
 
+from dataclasses import dataclass
 from typing import Literal
 
 from experiments.studyfile.recruiting import Completion
@@ -8,6 +9,31 @@ Exit = Literal[
     "completed", "no_consent", "screened_out", "failed_comprehension", "failed_attention",
     "wrong_device",
 ]  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Departure:
+    """Someone on their way back to their recruiter."""
+
+    study_id: int
+    completion: Completion
+    exit: Exit
+    shared_code: str | None
+    """The one that everyone who leaves this way gets."""
+    own_code: str | None = None
+    run_id: int | None = None
+
+    @property
+    def finished(self) -> bool:
+        return self.exit in ("completed", "failed_attention")
+
+    @property
+    def stopped(self) -> bool:
+        return not self.finished and self.exit != "no_consent"
+
+    @property
+    def code(self) -> str | None:
+        return self.shared_code or (self.own_code if self.finished else None)
 
 
 def own_codes(completion: Completion) -> dict[Exit, str]:

@@ -22,6 +22,11 @@ class Setup(models.Model):
     def __str__(self) -> str:
         return f"recruiters of {self.study}"
 
+    @classmethod
+    def of(cls, study_id: int) -> "Setup":
+        """An empty one, not stored, if nothing has been set up."""
+        return cls.objects.filter(study=study_id).first() or cls(study_id=study_id)
+
 
 class Credit(models.Model):
     """The Sona credit that a run has earned."""

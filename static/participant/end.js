@@ -1,7 +1,13 @@
 /** The last screen. The server sends it only once it holds every response. */
 
 /**
- * @param {{status: string, code?: string, return_url?: string, bonus?: object}} screen
+ * @param {object} screen
+ * @param {string} screen.status
+ * @param {string} [screen.code]
+ * @param {object} [screen.bonus]
+ * @param {string} [screen.return_url]
+ * @param {string} [screen.sona_url] where the server has asked for their credit
+ * @param {{action: string, fields: Record<string, string>}} [screen.submit] MTurk's form
  * @param {import("./kit.js").Kit} ui
  */
 export default function draw(screen, ui) {
@@ -16,6 +22,8 @@ export default function draw(screen, ui) {
       gettext("The study ends here"),
       gettext("Thank you for your time. Your answers mean that we can't take you further."),
     ],
+    left: [gettext("You have left the study"), gettext("Thank you for your time.")],
+    withdrawn: [gettext("You have withdrawn"), gettext("Your answers have been erased.")],
   }[screen.status];
 
   return [
@@ -24,13 +32,36 @@ export default function draw(screen, ui) {
     h("p.lead", {}, message),
     screen.bonus && h("p", {}, gettext("Your bonus is {sum}.", { sum: money(screen.bonus, ui) })),
     screen.code && codeCard(screen.code, ui),
-    screen.return_url
-      ? h(
-          "div.actions",
-          {},
-          h("a.button", { href: screen.return_url, target: "_top" }, gettext("Submit and return")),
-        )
-      : h("p.hint", {}, gettext("You can close this page when you are ready.")),
+    wayBack(screen, ui),
+  ];
+}
+
+function wayBack({ status, code, return_url, sona_url, submit }, { h, gettext, button }) {
+  const link = (href, label) =>
+    h("div.actions", {}, h("a.button", { href, target: "_top" }, label));
+  if (return_url) return link(return_url, gettext("Submit and return"));
+  if (sona_url) {
+    return [
+      h("p", {}, gettext("We are asking Sona for your credit. Keep your code until it shows.")),
+      link(sona_url, gettext("Back to Sona")),
+    ];
+  }
+  if (submit) {
+    // MTurk takes this only from the worker's own browser, and inside its frame.
+    const form = h(
+      "form.actions",
+      { method: "post", action: submit.action },
+      Object.entries(submit.fields).map(([name, value]) =>
+        h("input", { type: "hidden", name, value }),
+      ),
+      button(gettext("Submit and return"), () => form.submit()),
+    );
+    return form;
+  }
+  const unpaid = !code && ["screened_out", "left", "withdrawn"].includes(status);
+  return [
+    unpaid && h("p", {}, gettext("If a recruiting site sent you, return the study there.")),
+    h("p.hint", {}, gettext("You can close this page when you are ready.")),
   ];
 }
 
