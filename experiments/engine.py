@@ -163,6 +163,8 @@ class Play:
 
     def has_consented(self, progress: Progress) -> bool:
         """Whether the first step that asks is behind them. A study may have none."""
+        if progress.ending == "withdrawn":
+            return False
         for number, place in enumerate(progress.order):
             if self.condition.steps[place].paradigm.consent == "gives":
                 return number < progress.step

@@ -10,7 +10,7 @@ import click
 
 from relylab.errors import UserError
 
-COMMANDS = ["serve", "bank", "study", "bots", "export", "analyze", "fit", "admin"]
+COMMANDS = ["serve", "bank", "study", "bots", "export", "analyze", "fit", "withdraw", "admin"]
 
 
 class Commands(click.Group):

@@ -1,10 +1,10 @@
 /** The run's page: draw the screen that the server names, and send back what is done on it. */
 
 import { h } from "./dom.js";
-import drawEnd from "./end.js";
 import { makeKit } from "./kit.js";
 import { preload, useConnection } from "./media.js";
 import { Outbox } from "./outbox.js";
+import { drawEnding, mountRights } from "./rights.js";
 import { Stopwatch } from "./stopwatch.js";
 import { gettext, isTranslated, useCatalog } from "./words.js";
 
@@ -15,8 +15,11 @@ const notice = document.getElementById("notice");
 
 const stopwatch = new Stopwatch();
 const outbox = new Outbox(showTrouble);
-const drawers = { end: drawEnd };
+const drawers = { end: drawEnding };
+const showRights = mountRights(() => leave().catch(giveUp));
 let shown = null;
+/** Wraps an action for the outbox, as the next one on the screen that is shown. */
+let nextMessage = null;
 
 function showTrouble(troubled) {
   const message = [
@@ -70,7 +73,10 @@ async function show(state, { reloaded = false, woken = false } = {}) {
   };
 
   shown = state;
+  nextMessage = message;
   const content = await drawers[state.screen.type](state.screen, makeKit(screen));
+  if (shown !== state) return; // they left while its image was loading
+  showRights(state);
   main.replaceChildren(h("div.screen", {}, content));
   main.dataset.seq = state.seq;
   progress.value = state.progress;
@@ -118,6 +124,19 @@ async function deliver(messages) {
   return true;
 }
 
+/** It follows any answer that is still on its way, and holds even if another tab has moved on. */
+async function leave() {
+  const action = { leave_study: true };
+  setBusy(true);
+  let { status, body } = await outbox.send(nextMessage(action));
+  while (status !== 200) {
+    ({ body } = await outbox.request("state"));
+    if (body.screen.type === "end") break;
+    ({ status, body } = await outbox.send({ seq: body.seq, action, client: {} }));
+  }
+  await show(body);
+}
+
 /** Refusals meant for programs have no translation, so only English pages show those. */
 function reason(error) {
   const readable = isTranslated(error) || /^en\b/i.test(document.documentElement.lang);
@@ -127,6 +146,7 @@ function reason(error) {
 async function catchUp() {
   setBusy(true);
   await show((await outbox.request("state")).body, { reloaded: true });
+  if (["left", "withdrawn"].includes(shown.screen.status)) return;
   alertWith(
     gettext("You had already answered that in another tab. That answer stands. Please go on here."),
   );

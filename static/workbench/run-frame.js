@@ -1,8 +1,8 @@
 /** Draw a stored screen as the participant's page does, with a kit that is linked to no run. */
 
 import { h } from "../participant/dom.js";
-import drawEnd from "../participant/end.js";
 import { makeKit } from "../participant/kit.js";
+import { drawEnding } from "../participant/rights.js";
 import { useCatalog } from "../participant/words.js";
 
 const setup = JSON.parse(document.getElementById("setup").textContent);
@@ -28,7 +28,8 @@ async function show([screen, ...following]) {
       ? kit.countdown(milliseconds).cloneNode(true) // a copy doesn't tick
       : h("span.countdown", {}, "–:––");
 
-  const draw = screen.type === "end" ? drawEnd : (await import(setup.scripts[screen.type])).default;
+  const draw =
+    screen.type === "end" ? drawEnding : (await import(setup.scripts[screen.type])).default;
   main.replaceChildren(h("div.screen", {}, await draw(screen, { ...kit, countdown, image })));
   announceShown();
 }

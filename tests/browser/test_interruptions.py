@@ -129,9 +129,7 @@ def test_the_code_appears_only_once_the_last_answer_is_stored(site, person):  # 
         assert "C0DE" not in person.page.content()
         person.page.context.set_offline(False)
     assert person.page.inner_text(".code") == "C0DE"
-    assert (
-        person.page.get_by_role("link").get_attribute("href") == "https://recruiter.test/?cc=C0DE"
-    )
+    assert person.page.get_attribute("main a", "href") == "https://recruiter.test/?cc=C0DE"
     assert logged(site, slug) == ["A"]
 
 

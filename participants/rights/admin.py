@@ -1,0 +1,1 @@
+from participants.rights import pages  # noqa: F401 (registered)
