@@ -8,7 +8,7 @@ from experiments.models import Study
 from participants.quality.models import Assessment
 from participants.quality.speed import speed_limits
 from relylab.quality.evidence import Evidence
-from relylab.quality.flags import FLAGS, raised
+from relylab.quality.flags import raised
 
 CHECKED, ANY, SPEEDING = "checked", "any", "speeding"
 
@@ -41,7 +41,6 @@ class Checked:
         found = found.filter(condition=condition) if condition else found
         return found.select_related("run").defer("run__progress").order_by("-run_id")
 
-    def explain(self, assessment: Assessment) -> dict[str, str]:
-        """Each flag's evidence, by its label."""
+    def explain(self, assessment: Assessment) -> list[str]:
         evidence = Evidence(**assessment.evidence | {"speed_limit": self.speed_limit})
-        return {FLAGS[name].label: words for name, words in raised(evidence).items()}
+        return list(raised(evidence).values())

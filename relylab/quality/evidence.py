@@ -1,26 +1,23 @@
 """Boil one run's responses and trials down to the few numbers that flags are judged on."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from statistics import median
-from typing import Any, NamedTuple
+from typing import Any
 
 Json = Mapping[str, Any]
 
 # A trial's time is the sum of those that it has.
 TIMES = ("rt_ms", "initial_rt_ms", "choice_rt_ms", "request_rt_ms", "judged_rt_ms", "final_rt_ms")
-CONFIDENCES = ("initial_confidence_raw", "final_confidence_raw")
+CONFIDENCES = {
+    "own": ("initial_confidence_raw", "final_confidence_raw"),
+    "adviser's": ("judged_probability",),
+}
+COUNTED = ("focus_losses", "copies", "pastes")
 QUESTIONS = ("advice", "puzzles", "survey", "comprehension")
 QUICKER_THAN_SPEECH_MS = 1000
 LONGEST_MS = 86_400_000  # a browser can claim anything, and sums must stay finite
-
-
-class Response(NamedTuple):
-    step: str
-    screen: Json
-    action: Json
-    client: Json
-    """What the browser measured since the response before."""
 
 
 @dataclass(frozen=True)
@@ -49,37 +46,84 @@ class Evidence:
     unmeasured: int = 0
 
 
-def gather(responses: Iterable[Response], trials: Sequence[Json], **known: Any) -> Evidence:
-    """`trials` are rows of the trial table. `known` are fields that neither of the two gives."""
-    blocks = {row.get("block") for row in trials}
-    clients, asked, same_rating = [], [], 0
-    for step, screen, action, client in responses:
-        clients.append(client)
-        # Keeping a copy of the consent form, or looking away in a break, is no fault.
-        if (screen["type"] in QUESTIONS or step in blocks) and screen.get("stage") != "break":
-            asked.append(client)
-        if screen["type"] == "survey":
-            same_rating = max(same_rating, _all_alike(list(_ratings(screen, action))))
+class Tally:
+    """Give it a run's trials and then its responses. It keeps none of them."""
 
-    sound = [row for row in trials if not row.get("fault")]
-    counted = [row for row in sound if not (row.get("practice") or row.get("attention"))]
-    times = [time for row in counted if (time := _seconds(row)) is not None]
-    return Evidence(
-        failed_checks=sum(_is_wrong(row) for row in sound if row.get("attention")),
-        timed_trials=len(times),
-        median_seconds=median(times) if times else None,
-        same_option=_same_option(counted),
-        same_confidence=_same_confidence(counted),
-        same_rating=same_rating,
-        focus_losses=_total(asked, "focus_losses") or 0,
-        hidden_seconds=sum(min(each.get("hidden_ms", 0), LONGEST_MS) for each in asked) / 1000,
-        copies=_total(asked, "copies"),
-        pastes=_total(asked, "pastes"),
-        webdriver=any(each.get("webdriver") for each in clients),
-        scripted=sum(map(_is_scripted, clients)),
-        unmeasured=sum(each.get("rt_ms") is None for each in asked),
-        **known,
-    )
+    def __init__(self) -> None:
+        self.counts: Counter[str] = Counter()
+        self.times: list[float] = []
+        self.blocks: set[str | None] = set()
+        self.options: dict[str, Line] = defaultdict(Line)
+        self.confidences: dict[str, Line] = defaultdict(Line)
+        self.same_rating = 0
+        self.hidden_ms = 0.0
+
+    def add_trial(self, row: Json) -> None:
+        self.blocks.add(row.get("block"))
+        if row.get("fault"):
+            return
+        if row.get("attention"):
+            self.counts["failed_checks"] += _is_wrong(row)
+        elif not row.get("practice"):
+            if (seconds := _seconds(row)) is not None:
+                self.times.append(seconds)
+            for kind, given, right in _choices(row):
+                self.options[kind].add({given}, right)
+            for kind, names in CONFIDENCES.items():
+                if rated := {row.get(name) for name in names} - {None}:
+                    self.confidences[kind].add(rated)
+
+    def add_response(self, step: str, screen: Json, action: Json, client: Json) -> None:
+        """`client` is what the browser measured since the response before."""
+        self.counts["webdriver"] += bool(client.get("webdriver"))
+        self.counts["scripted"] += _is_scripted(client)
+        # Keeping a copy of the consent form, or looking away in a break, is no fault.
+        asks = screen["type"] in QUESTIONS or step in self.blocks
+        if asks and screen.get("stage") != "break":
+            self.counts.update({name: client[name] for name in COUNTED if name in client})
+            self.counts["unmeasured"] += client.get("rt_ms") is None
+            self.hidden_ms += min(client.get("hidden_ms", 0), LONGEST_MS)
+        if screen["type"] == "survey" and len(set(ratings := [*_ratings(screen, action)])) == 1:
+            self.same_rating = max(self.same_rating, len(ratings))
+
+    def evidence(self, **known: Any) -> Evidence:
+        """`known` are the fields that neither trials nor responses give."""
+        varied = (line for line in self.options.values() if len(line.right) > 1)
+        return Evidence(
+            failed_checks=self.counts["failed_checks"],
+            timed_trials=len(self.times),
+            median_seconds=median(self.times) if self.times else None,
+            same_option=max((line.straight for line in varied), default=0),
+            same_confidence=max((line.straight for line in self.confidences.values()), default=0),
+            same_rating=self.same_rating,
+            focus_losses=self.counts["focus_losses"],
+            hidden_seconds=self.hidden_ms / 1000,
+            copies=self.counts.get("copies"),
+            pastes=self.counts.get("pastes"),
+            webdriver=self.counts["webdriver"] > 0,
+            scripted=self.counts["scripted"],
+            unmeasured=self.counts["unmeasured"],
+            **known,
+        )
+
+
+class Line:
+    """One kind of answer, over trials."""
+
+    def __init__(self) -> None:
+        self.trials = 0
+        self.given: set[object] = set()
+        self.right: set[object] = set()
+
+    def add(self, given: set[Any], right: object = None) -> None:
+        self.trials += 1
+        self.given |= given
+        self.right.add(right)
+
+    @property
+    def straight(self) -> int:
+        """How many trials there were, if all had the same answer."""
+        return self.trials if len(self.given) == 1 else 0
 
 
 def _is_wrong(row: Json) -> bool:
@@ -93,52 +137,21 @@ def _seconds(row: Json) -> float | None:
     return sum(parts) if parts and not row.get("reloaded") else None
 
 
-def _same_option(trials: Sequence[Json]) -> int:
-    """The same option, or the same place among shuffled ones, while the right one varied."""
-    chosen = [
-        row
-        for row in trials
-        if row.get("answer_type") == "choice" and row.get("final") and not row.get("delegated")
-    ]
-    judged = [row for row in trials if row.get("judged_right") is not None]
-    given_and_right: list[list[tuple[Any, Any]]] = [
-        [(row["final"], row.get("truth")) for row in chosen],
-        [(_place(row, "final"), _place(row, "truth")) for row in chosen],
-        [(row["judged_right"], row.get("advice") == row.get("truth")) for row in judged],
-    ]
-    return max(
-        _all_alike([given for given, _ in pairs]) if len({right for _, right in pairs}) > 1 else 0
-        for pairs in given_and_right
-    )
-
-
-def _place(row: Json, name: str) -> object:
-    key, order = row.get(name), (row.get("option_order") or "").split()
-    return order.index(key) if key in order else key
-
-
-def _same_confidence(trials: Sequence[Json]) -> int:
-    longest = 0
-    for names in (CONFIDENCES, ("judged_probability",)):
-        rated = [given for row in trials if (given := {row.get(name) for name in names} - {None})]
-        if len(set().union(*rated)) == 1:
-            longest = max(longest, len(rated))
-    return longest
+def _choices(row: Json) -> Iterator[tuple[str, object, object]]:
+    """Each way of giving the same answer: its kind, what was given, and what was right."""
+    final, truth = row.get("final"), row.get("truth")
+    if row.get("answer_type") == "choice" and final and not row.get("delegated"):
+        yield "option", final, truth
+        if final in (order := (row.get("option_order") or "").split()) and truth in order:
+            yield "place", order.index(final), order.index(truth)
+    if row.get("judged_right") is not None:
+        yield "verdict", row["judged_right"], row.get("advice") == truth
 
 
 def _ratings(screen: Json, action: Json) -> Iterator[int]:
     for question in screen["questions"]:
         if question["type"] == "likert":
             yield from (action.get("answers", {}).get(question["name"]) or {}).values()
-
-
-def _all_alike(values: Sequence[object]) -> int:
-    return len(values) if len(set(values)) == 1 else 0
-
-
-def _total(clients: Sequence[Json], name: str) -> int | None:
-    counts = [each[name] for each in clients if each.get(name) is not None]
-    return sum(counts) if counts else None
 
 
 def _is_scripted(client: Json) -> bool:

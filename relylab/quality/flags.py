@@ -93,7 +93,7 @@ def speeding(run: Evidence) -> Iterator[str]:
 
 @flag(
     "Fast trials",
-    f"A median of under {FAST_SECONDS} s on a trial, over {FAST_TRIALS} or more.",
+    f"A median of under {FAST_SECONDS} s on a trial, with at least {FAST_TRIALS} trials.",
     "A simple task can be done well this fast.",
 )
 def too_fast(run: Evidence) -> Iterator[str]:
@@ -104,8 +104,8 @@ def too_fast(run: Evidence) -> Iterator[str]:
 
 @flag(
     "Straight-lining",
-    f"The same option or confidence on every trial, of {ALIKE_TRIALS} or more; or the same "
-    f"point for every statement on a page, of {ALIKE_STATEMENTS} or more.",
+    f"The same option or confidence on all of {ALIKE_TRIALS} or more trials, or the same "
+    f"rating for all of {ALIKE_STATEMENTS} or more statements on a page.",
     "Someone may really be sure every time, or agree with every statement.",
 )
 def straight_lining(run: Evidence) -> Iterator[str]:

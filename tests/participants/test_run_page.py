@@ -7,6 +7,7 @@ from django.contrib.auth.models import Permission
 
 from participants import timeline
 from participants.models import Event, Remark, Run
+from participants.quality.assessing import assess
 from participants.retelling import retell
 from tests.support.database import Person, opened
 from tests.support.studies import CONSENT, advice, survey
@@ -80,7 +81,8 @@ def test_a_long_run_is_paged(admin_client, run, django_assert_max_num_queries):
     event = run.events.values("run_id", "step", "screen", "action", "client", "received_at")[0]
     Event.objects.bulk_create(Event(seq=seq, **event) for seq in range(2, 2000))
     Run.objects.update(seq=2000, progress=Run.objects.get().progress | {"seq": 2000})
-    with django_assert_max_num_queries(8):
+    assess([Run.objects.get()])
+    with django_assert_max_num_queries(11):  # five are for other apps' cards
         shown = admin_client.get(page(run), {"page": 3}).context["moments"]
     assert [moment.number for moment in shown] == [*range(201, 301)]
     for rest in ("screens/300/frame", "screens/300"):

@@ -5,16 +5,24 @@ import pytest
 
 import relylab
 from relylab.exclusions import Exclusions
-from relylab.quality.evidence import Evidence, Response, gather
+from relylab.quality.evidence import Evidence, Tally
 from relylab.quality.flags import FLAGS, raised, speed_limit
 from relylab.trials.conduct import reasons_in_export
 
 TRIAL = {"type": "advice", "stage": "final"}
 
 
-def flags(*clients, screen=TRIAL, trials=()):
-    responses = [Response("step", screen, {}, {"rt_ms": 3000} | each) for each in clients]
-    return raised(gather(responses, trials))
+def gather(*clients, screen=TRIAL, action=None, trials=()):
+    tally = Tally()
+    for row in trials:
+        tally.add_trial(row)
+    for client in clients:
+        tally.add_response("step", screen, action or {}, {"rt_ms": 3000} | client)
+    return tally.evidence()
+
+
+def flags(*clients, **run):
+    return raised(gather(*clients, **run))
 
 
 def choices(finals, truths="ABABABABAB", **cells):
@@ -66,7 +74,8 @@ def test_a_labs_own_paradigm_counts_if_it_has_trials():
 
 
 def test_what_an_old_page_did_not_measure_is_unknown():
-    evidence = gather([Response("step", TRIAL, {}, {"rt_ms": 5})], [])
+    evidence = gather({})
+    assert gather({"copies": 0}).copies == 0
     assert (evidence.copies, evidence.pastes, evidence.median_seconds) == (None, None, None)
 
 
@@ -98,7 +107,7 @@ def test_the_same_point_on_a_scale():
     def survey(*points):
         screen = {"type": "survey", "questions": [{"type": "likert", "name": "trust"}]}
         action = {"answers": {"trust": dict(enumerate(points))}}
-        return raised(gather([Response("survey", screen, action, {})], []))
+        return flags({}, screen=screen, action=action)
 
     assert survey(*[3] * 8) == {
         "straight_lining": "gave the same rating to all 8 statements on a page"

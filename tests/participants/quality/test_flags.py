@@ -139,7 +139,7 @@ def test_speeding_is_against_the_others_who_finished(admin_client):
     assert (labels(quick), labels(usual[0])) == (["Speeding"], [])
     assert Checked(study, "live").counts() == {"all": {"checked": 16, "speeding": 1, "any": 1}}
     page = admin_client.get(reverse("admin:study_quality", args=[study.pk]), {"flag": "speeding"})
-    assert "finished in 1 min 0 s, under the limit of 1 min 45 s" in page.text
+    assert "Finished in 1 min 0 s, under the limit of 1 min 45 s" in page.text
 
 
 def test_ordinary_bots_raise_nothing():
