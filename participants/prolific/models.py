@@ -1,3 +1,4 @@
+import secrets
 from hashlib import sha256
 
 from django.db import models
@@ -8,13 +9,31 @@ from experiments.models import Study
 from participants.models import LONGEST_ID, Run
 from participants.prolific.client import Client
 
+# Their names in the vault.
 TOKEN = "Prolific token"
-"""Its name in the vault."""
+HOOK_SECRET = "secret for Prolific's webhooks"
 
 
 def client_for(study: Study, *, patient: bool = True) -> Client:
     """A `UserError` if the study has no token. A page's client shouldn't be `patient`."""
     return Client(vault.reveal(study, TOKEN), patient=patient)
+
+
+def new_key() -> str:
+    return secrets.token_hex(8)
+
+
+class Draft(models.Model):
+    """A listing that has been asked for. The row goes once Prolific is known to have made it."""
+
+    study = models.OneToOneField(Study, on_delete=models.CASCADE, related_name="+")
+    key = models.CharField(max_length=32, default=new_key, help_text="Finds it on Prolific.")
+    terms = JSONTextField(help_text="What the researcher chose.")
+    site_url = models.TextField()
+    sent = models.BooleanField(default=False, help_text="Whether Prolific may have it.")
+
+    def __str__(self) -> str:
+        return f"relylab {self.study} {self.key}"
 
 
 class Listing(models.Model):
@@ -43,9 +62,22 @@ class Listing(models.Model):
 
     seen_at = models.DateTimeField(null=True, help_text="When the fields above were asked for.")
     synced_at = models.DateTimeField(null=True, help_text="When the last whole sync began.")
+    tried_at = models.DateTimeField(null=True, help_text="When one was last tried.")
+    problem = models.TextField(blank=True, help_text="Why that one failed.")
+    busy_until = models.DateTimeField(null=True, help_text="While its status is being changed.")
+
+    hook_key = models.CharField(max_length=32, default=new_key, unique=True)
+    hooked = models.BooleanField(default=False, help_text="Whether its webhooks are set up.")
+    heard_at = models.DateTimeField(null=True, help_text="When a true webhook last came.")
 
     def __str__(self) -> str:
         return f"{self.study} on Prolific"
+
+    def tally(self) -> list[tuple[str, str, int]]:
+        """Each status that its submissions have, in words too, and how many have it."""
+        counts = self.submissions.values_list("status").annotate(models.Count("pk"))
+        words = dict(Submission.Status.choices)
+        return [(status, words.get(status, status), count) for status, count in sorted(counts)]
 
 
 class Submission(models.Model):
@@ -63,6 +95,7 @@ class Submission(models.Model):
         SCREENED_OUT = "SCREENED OUT", "Screened out"
         UNKNOWN = "UNKNOWN"
 
+    UNDER_WAY = (Status.RESERVED, Status.ACTIVE)
     GIVEN_UP = (Status.RETURNED, Status.TIMED_OUT)
 
     listing = models.ForeignKey(
@@ -105,6 +138,28 @@ class Submission(models.Model):
 
     def __str__(self) -> str:
         return f"submission {self.pk}"
+
+
+class Delivery(models.Model):
+    """A webhook whose signature was right. It says where to look, and is believed no further."""
+
+    listing = models.ForeignKey(
+        Listing, on_delete=models.CASCADE, related_name="deliveries", db_index=False
+    )
+    event = models.CharField(max_length=64, help_text="A hash of the event's ID.")
+    submission_id = models.CharField(
+        max_length=LONGEST_ID, blank=True, help_text="Kept only while it is pending."
+    )
+    pending = models.BooleanField(default=True, db_index=True)
+    received_at = models.DateTimeField(auto_now_add=True, db_index=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["listing", "event"], name="one_delivery_per_event")
+        ]
+
+    def __str__(self) -> str:
+        return f"delivery {self.pk}"
 
 
 class Forgotten(models.Model):

@@ -43,7 +43,7 @@ def sync(study: Study, progress: Callable[[int], None] = lambda seen: None) -> i
         seen += len(page)
         progress(seen)
         asked_at = timezone.now()
-    Listing.objects.filter(pk=listing.pk).update(synced_at=began)
+    Listing.objects.filter(pk=listing.pk).update(synced_at=began, problem="")
     return seen
 
 

@@ -1,3 +1,5 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from participants.prolific import views
+
+urlpatterns = [path("hooks/prolific/<slug:key>/", views.hook, name="prolific-hook")]

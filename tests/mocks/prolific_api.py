@@ -9,18 +9,39 @@
         prolific.settle()
         assert prolific.paid[person["participant_id"]] == [150]
 
-A call is named after its method in `prolific_world.py`, which holds the service's rules.
+ROUTES names the calls. `prolific_world.py` holds the service's rules.
 """
 
 import json
+import re
 import threading
 from collections import defaultdict, deque
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
-from tests.mocks.prolific_world import Problem, World, route
+from tests.mocks.prolific_replies import Problem
+from tests.mocks.prolific_world import World
 
+ROUTES = {
+    "GET studies/": "list_studies",
+    "POST studies/": "create_study",
+    "GET studies/*/": "get_study",
+    "POST studies/*/transition/": "transition_study",
+    "GET submissions/": "list_submissions",
+    "POST submissions/bulk-approve/": "bulk_approve",
+    "POST submissions/bonus-payments/": "create_bonuses",
+    "GET submissions/*/": "get_submission",
+    "POST submissions/*/transition/": "transition_submission",
+    "POST submissions/*/request-return/": "request_return",
+    "POST bulk-bonus-payments/*/pay/": "pay",
+    "GET hooks/secrets/": "list_secrets",
+    "POST hooks/secrets/": "create_secret",
+    "GET hooks/subscriptions/": "list_subscriptions",
+    "POST hooks/subscriptions/": "subscribe",
+    "POST hooks/subscriptions/*/": "confirm_subscription",
+    "DELETE hooks/subscriptions/*/": "unsubscribe",
+}
 FAULTS = {
     "400": "refuses, and does nothing",
     "429": "does nothing, and sends no Retry-After",
@@ -35,6 +56,14 @@ FAULTS = {
     "hang": "acts, and replies only after release()",
     "ok": "behaves, so that a later call can be the one to fail",
 }
+
+
+def route(method, path):
+    for pattern, call in ROUTES.items():
+        exact = pattern.replace(" ", " /api/v1/").replace("*", "([^/]+)")
+        if found := re.fullmatch(exact, f"{method} {path}"):
+            return call, found.groups()
+    return None, ()
 
 
 class ProlificApi(World):

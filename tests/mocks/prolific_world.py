@@ -1,35 +1,14 @@
 """What the mock of Prolific's API knows, and its rules. `prolific_api.py` serves it."""
 
-import base64
-import hmac
-import json
 import re
-import secrets
 import threading
 import time
 from collections import defaultdict
-from datetime import UTC, datetime
 from decimal import Decimal
 
-ROUTES = {
-    "GET studies/": "list_studies",
-    "POST studies/": "create_study",
-    "GET studies/*/": "get_study",
-    "POST studies/*/transition/": "transition_study",
-    "GET submissions/": "list_submissions",
-    "POST submissions/bulk-approve/": "bulk_approve",
-    "POST submissions/bonus-payments/": "create_bonuses",
-    "GET submissions/*/": "get_submission",
-    "POST submissions/*/transition/": "transition_submission",
-    "POST submissions/*/request-return/": "request_return",
-    "POST bulk-bonus-payments/*/pay/": "pay",
-    "GET hooks/secrets/": "list_secrets",
-    "POST hooks/secrets/": "create_secret",
-    "GET hooks/subscriptions/": "list_subscriptions",
-    "POST hooks/subscriptions/": "subscribe",
-    "POST hooks/subscriptions/*/": "confirm_subscription",
-    "DELETE hooks/subscriptions/*/": "unsubscribe",
-}
+from tests.mocks.prolific_hooks import Hooks
+from tests.mocks.prolific_replies import Problem, find, new_id, now, paged
+
 TRANSITIONS = {
     "PUBLISH": (["UNPUBLISHED"], "ACTIVE"),
     "PAUSE": (["ACTIVE"], "PAUSED"),
@@ -53,54 +32,16 @@ ACTION_FIELDS = {
 }
 
 
-def route(method, path):
-    for pattern, call in ROUTES.items():
-        exact = pattern.replace(" ", " /api/v1/").replace("*", "([^/]+)")
-        if found := re.fullmatch(exact, f"{method} {path}"):
-            return call, found.groups()
-    return None, ()
-
-
-def new_id():
-    return secrets.token_hex(12)
-
-
-def now():
-    return datetime.now(UTC).isoformat().replace("+00:00", "Z")
-
-
-class Problem(Exception):
-    def __init__(self, status, detail, shape="wrapped"):
-        self.status, self.detail, self.shape = status, detail, shape
-
-    def reply(self):
-        bare = {
-            "status": self.status,
-            "error_code": 140001,
-            "title": "Error",
-            "detail": self.detail,
-        }
-        message = {"message": "Error", "detail": self.detail}
-        body = {"wrapped": {"error": bare}, "bare": bare, "message": message}[self.shape]
-        return self.status, json.dumps(body).encode(), {}
-
-
-def find(things, key):
-    if key not in things:
-        raise Problem(404, "Not found.")
-    return things[key]
-
-
-class World:
+class World(Hooks):
     def __init__(self, token="mock-token-Zq81xT", currency="GBP", settles_after=None):
-        self.token, self.currency, self.workspace = token, currency, new_id()
+        super().__init__()
+        self.token, self.currency = token, currency
         self.settles_after = settles_after
         """Seconds until payments and bulk approvals show. With None, only `settle` shows them."""
         self.largest_page = 100
         self.lists_bonuses = False
         """Whether rows of the list have `bonus_payments`, which the documents leave open."""
-        self.studies, self.submissions, self.batches, self.subscriptions = {}, {}, {}, {}
-        self.secret = None
+        self.studies, self.submissions, self.batches = {}, {}, {}
         self.paid = defaultdict(list)
         """Each participant's bonuses in cents, from the moment that a payment is accepted."""
         self.lock = threading.RLock()
@@ -149,27 +90,10 @@ class World:
                     return
                 self._pending.pop(0)[1]()
 
-    def deliveries(self, event_type, resource_id, *, at=None, **payload):
-        """The address, body and headers of the webhook for each confirmed subscription."""
-        body = json.dumps({"event_type": event_type, "resource_id": resource_id} | payload).encode()
-        timestamp = str(int(at or time.time()))
-        digest = hmac.digest(self.secret.encode(), timestamp.encode() + body, "sha256")
-        headers = {
-            "X-Prolific-Request-Signature": base64.b64encode(digest).decode(),
-            "X-Prolific-Request-Timestamp": timestamp,
-            "X-Event-ID": new_id(),
-            "X-Timestamp": timestamp,
-        }
-        return [
-            (each["target_url"], body, headers)
-            for each in self.subscriptions.values()
-            if each["is_enabled"] and each["event_type"] == event_type
-        ]
-
     # Studies
 
     def list_studies(self, query):
-        return self._page(list(self.studies.values()), query)
+        return paged(list(self.studies.values()), query, self.largest_page)
 
     def create_study(self, data):
         if missing := [name for name in REQUIRED if not data.get(name)]:
@@ -206,7 +130,7 @@ class World:
             if each["study_id"] == query["study"]
             and query.get("status") in (None, each["status"].replace(" ", "_"))
         ]
-        return self._page(rows, query)
+        return paged(rows, query, self.largest_page)
 
     def get_submission(self, query, submission_id):
         return 200, self._shown(
@@ -279,48 +203,6 @@ class World:
         self._pending.append((time.monotonic(), show))
         return 202, "The request to bulk pay the bonuses has been made successfully."
 
-    # Webhooks
-
-    def list_secrets(self, query):
-        self._check_workspace(query)
-        secret = {"id": "1", "value": self.secret, "workspace_id": self.workspace}
-        return 200, {"results": [secret] if self.secret else []}
-
-    def create_secret(self, data):
-        """Replaces the one that the workspace had."""
-        self._check_workspace(data)
-        self.secret = secrets.token_urlsafe(24)
-        return 201, {"id": "1", "value": self.secret, "workspace_id": self.workspace}
-
-    def list_subscriptions(self, query):
-        self._check_workspace(query)
-        return 200, {"results": list(self.subscriptions.values())}
-
-    def subscribe(self, data):
-        self._check_workspace(data)
-        if not self.secret:
-            raise Problem(400, "The workspace has no secret.")
-        if not data.get("target_url", "").startswith("https://"):
-            raise Problem(400, {"target_url": ["It must be a public HTTPS address."]})
-        subscription = data | {"id": new_id(), "is_enabled": False}
-        self.subscriptions[subscription["id"]] = subscription
-        return 201, subscription, {"X-Hook-Secret": subscription["id"][::-1]}
-
-    def confirm_subscription(self, data, subscription_id):
-        subscription = find(self.subscriptions, subscription_id)
-        if data.get("secret") != subscription_id[::-1]:
-            raise Problem(400, "That is not the secret.")
-        subscription["is_enabled"] = True
-        return 200, subscription
-
-    def unsubscribe(self, data, subscription_id):
-        del self.subscriptions[find(self.subscriptions, subscription_id)["id"]]
-        return 200, ""
-
-    def _check_workspace(self, data):
-        if data.get("workspace_id") != self.workspace:
-            raise Problem(404, "No such workspace.")
-
     def _of_study(self, study_id, who):
         for each in self.submissions.values():
             if each["study_id"] == study_id and who in (each["id"], each["participant_id"]):
@@ -331,14 +213,3 @@ class World:
         common = ["id", "status", "started_at", "completed_at", "return_requested"]
         names = {name: name for name in common} | more
         return {shown: submission[name] for shown, name in names.items()}
-
-    def _page(self, rows, query):
-        page = int(query.get("page", 1))
-        size = min(int(query.get("page_size", 20)), self.largest_page)
-        results = rows[(page - 1) * size : page * size]
-        if page > 1 and not results:
-            raise Problem(404, "Invalid page.")
-        # On a dead port, so that a client which follows it with the token fails.
-        after = f"http://127.0.0.1:9/?page={page + 1}" if page * size < len(rows) else None
-        links = {"next": {"href": after}}
-        return 200, {"results": results, "_links": links, "meta": {"count": len(rows)}}
