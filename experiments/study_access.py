@@ -69,11 +69,10 @@ def entry_problems(file: StudyFile) -> Iterator[tuple[int, str]]:
         return
     source = parse_yaml(file.text, file.name)["entry"]
     found = Study.objects.in_bulk(entry.studies, field_name="slug")
-    for setting in ("exclude_studies", "require_studies", "follow_up"):
-        written = source.get(setting) or []
-        for slug in [written["of"]] if written and setting == "follow_up" else written:
-            if slug.strip() not in found:
-                yield line_of(slug), f"there is no study '{slug}'. Create it, or name another."
+    listed = [*(source.get("exclude_studies") or []), *(source.get("require_studies") or [])]
+    for slug in [*listed, source["follow_up"]["of"]] if entry.follow_up else listed:
+        if slug.strip() not in found:
+            yield line_of(slug), f"there is no study '{slug}'. Create it, or name another."
 
     if entry.follow_up and entry.follow_up.keep_condition and entry.follow_up.of in found:
         earlier = latest_design(found[entry.follow_up.of])

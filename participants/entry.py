@@ -8,7 +8,7 @@ from itertools import count
 from random import Random
 
 from django.db import transaction
-from django.db.models import Count
+from django.db.models import Count, Exists, Q
 from django.utils import timezone
 
 from core.secrets import readable_code
@@ -18,7 +18,7 @@ from experiments.planning import Plan, draw_plan
 from experiments.studies import lock, rehearsal_version
 from experiments.studyfile.design import Cell, Condition, Design
 from experiments.versions import banks_of, design_of
-from participants.admission.history import lock_person
+from participants.admission.history import lock_person, trace_in
 from participants.admission.rules import Carried, check_device, check_history
 from participants.arrivals import Arrival, Reason, Refused, rehearsal_id
 from participants.assignment import emptiest, with_room, with_room_for_returners
@@ -34,9 +34,7 @@ NOT_OPEN: dict[str, Reason] = {
 
 
 def find_run(study: Study, arrival: Arrival) -> Run | None:
-    return study.runs.filter(
-        source=arrival.source, recruiter=arrival.recruiter, recruiter_id=arrival.recruiter_id
-    ).first()
+    return _runs_of(study, arrival).first()
 
 
 def check_door(study: Study, arrival: Arrival) -> None:
@@ -58,7 +56,28 @@ def start_run(study: Study, arrival: Arrival, now: datetime | None = None) -> Ru
         return run
     with transaction.atomic():
         study = lock(study)
-        return find_run(study, arrival) or _create_run(study, arrival, now or timezone.now())
+        if not _came_before(study, arrival):
+            return _create_run(study, arrival, now or timezone.now())
+        if run := find_run(study, arrival):
+            return run
+    raise Refused("took_part_before")
+
+
+def _runs_of(study: Study, arrival: Arrival) -> RunQuerySet:
+    return Run.objects.filter(
+        study=study,
+        source=arrival.source,
+        recruiter=arrival.recruiter,
+        recruiter_id=arrival.recruiter_id,
+    )
+
+
+def _came_before(study: Study, arrival: Arrival) -> bool:
+    """In one query: whether they have a run, or had one from which their ID has been removed."""
+    came = Q(Exists(_runs_of(study, arrival)))
+    if arrival.source == Source.LIVE:
+        came |= Q(Exists(trace_in(study, arrival)))
+    return Study.objects.filter(came, pk=study.pk).exists()
 
 
 def _live_version(study: Study) -> str:

@@ -26,7 +26,12 @@ export default function draw(screen, ui) {
         : gettext("When you finish the survey, it will bring you back to this study."),
     ),
     h("div.actions", {}, link),
-    types && h("div.card", {}, ui.form([code], () => ({ code: code.value() }))),
+    types &&
+      h(
+        "div.card",
+        {},
+        ui.form([code], () => ({ code: code.value() })),
+      ),
   ];
 }
 

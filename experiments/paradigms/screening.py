@@ -1,5 +1,6 @@
 """Questions that decide who goes on. They are a survey's, each with the answers that pass."""
 
+from abc import abstractmethod
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Self
@@ -19,7 +20,7 @@ VERDICT = "eligible"
 
 
 class Screener(Question):
-    shown_first: ClassVar = ("text", "name", "options", "accept")
+    shown_first: ClassVar[Any] = ("text", "name", "options", "accept")
 
     accept: Rule = Field(Rule(), title="Passes if the answer")
     """Who goes on. Left empty, the question is asked and any answer passes."""
@@ -30,9 +31,9 @@ class Screener(Question):
     def passes(self, answer: Any) -> bool:
         return self.accept.holds(answer)
 
+    @abstractmethod
     def candidates(self) -> Iterable[Any]:
         """If any answer passes, one of these does."""
-        raise NotImplementedError
 
     def passing_answers(self) -> Iterator[Any]:
         for answer in self.candidates():
@@ -90,7 +91,7 @@ class MultipleScreener(Screener, Multiple):
 class Range(Rule):
     """A test of a number."""
 
-    shown_first: ClassVar = ("at_least", "at_most")
+    shown_first: ClassVar[Any] = ("at_least", "at_most")
 
 
 class NumberScreener(Screener, Number):

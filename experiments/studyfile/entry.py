@@ -6,6 +6,9 @@ from pydantic import Field, model_validator
 
 from experiments.declare import Labels, Model, Names, Text
 
+WITHOUT_LASTING_IDS = ("anonymous", "lab")
+"""The recruiters that give a person a new ID in every study."""
+
 Studies = Annotated[list[Text], Names("studies")]
 Hours = Annotated[float, Field(ge=0, le=100_000)]
 

@@ -9,6 +9,7 @@ from experiments.advisers.base import Adviser
 from experiments.rules import as_number
 from experiments.studyfile.cells import Levels, cells_of, settle
 from experiments.studyfile.design import AdviserSpec, Cell, Condition, Design
+from experiments.studyfile.entry import WITHOUT_LASTING_IDS
 from experiments.studyfile.problems import BadLine, Problems, named_in
 from experiments.studyfile.source import line_of, parse_yaml
 from experiments.studyfile.spec import FORMAT, StudySettings, StudySpec
@@ -99,6 +100,12 @@ def _check_entry(spec: StudySpec, source: Mapping[str, Any], problems: Problems)
         problems.add(
             line_of(source["entry"]),
             "a study can't name itself here. Each person gets only one run of it anyway.",
+        )
+    if spec.entry.studies and spec.recruiter in WITHOUT_LASTING_IDS:
+        problems.add(
+            line_of(source["entry"]),
+            "anonymous and single-use links give a person a new ID in every study, so rules about "
+            "other studies would recognise nobody. Remove those, or choose another `recruiter`.",
         )
 
 

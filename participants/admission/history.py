@@ -6,17 +6,22 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from django.db import connection
+from django.db.models import QuerySet
 from django.utils.crypto import salted_hmac
 
+from experiments.models import Study
 from participants.admission.models import Trace
 from participants.arrivals import Arrival
 from participants.models import Run, RunQuerySet, Source, Status
+
+FINAL = (Status.COMPLETED, Status.WITHDRAWN)
+"""Someone who withdrew may have finished first, so every exclusion counts them."""
 
 
 class Part(NamedTuple):
     """A person's part in one study."""
 
-    completed: bool
+    ending: str
     under_way: bool = False
     run: Run | None = None
     """None once their ID has been removed."""
@@ -31,16 +36,16 @@ def parts_in(slugs: Sequence[str], arrival: Arrival, now: datetime) -> dict[str,
     )
     # Runs first: one that loses its ID meanwhile has left its trace by the second query.
     parts = {
-        run.study.slug: Part(
-            run.ending == Status.COMPLETED, not run.ending and run.expires_at > now, run
-        )
+        run.study.slug: Part(run.ending, not run.ending and run.expires_at > now, run)
         for run in runs.select_related("study").defer("study__text", "progress")
     }
     digests = {_digest(slug, arrival.recruiter, arrival.recruiter_id): slug for slug in slugs}
-    for digest, completed in Trace.objects.filter(pk__in=digests).values_list("pk", "completed"):
-        part = parts.get(digests[digest], Part(completed))
-        parts[digests[digest]] = part._replace(completed=completed or part.completed)
-    return parts
+    traces = Trace.objects.filter(pk__in=digests)
+    return {digests[trace.digest]: Part(trace.ending) for trace in traces} | parts
+
+
+def trace_in(study: Study, arrival: Arrival) -> QuerySet[Trace]:
+    return Trace.objects.filter(pk=_digest(study.slug, arrival.recruiter, arrival.recruiter_id))
 
 
 def lock_person(arrival: Arrival) -> None:
@@ -58,7 +63,11 @@ def leave_traces(runs: RunQuerySet, **signal: Any) -> None:
     """Receives `forgetting_ids`."""
     people = _begun(runs).values_list("study", "study__slug", "recruiter", "recruiter_id", "ending")
     traces = [
-        Trace(_digest(slug, recruiter, their_id), study, ending == Status.COMPLETED)
+        Trace(
+            digest=_digest(slug, recruiter, their_id),
+            study_id=study,
+            ending=ending if ending in FINAL else "",
+        )
         for study, slug, recruiter, their_id, ending in people
     ]
     traces.sort(key=lambda trace: trace.digest)  # or their order on disk would be the runs'

@@ -11,7 +11,7 @@ class Trace(models.Model):
 
     digest = models.CharField(primary_key=True, max_length=64)
     study = models.ForeignKey(Study, on_delete=models.CASCADE, related_name="+")
-    completed = models.BooleanField()
+    ending = models.CharField(max_length=12, blank=True, help_text="Only completed or withdrawn.")
 
     def __str__(self) -> str:
         return self.digest[:8]

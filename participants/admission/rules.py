@@ -10,9 +10,9 @@ from experiments.studyfile.design import Cell, Design
 from experiments.studyfile.entry import Entry, FollowUp
 from experiments.versions import design_of
 from participants.admission import devices
-from participants.admission.history import Part, parts_in
+from participants.admission.history import FINAL, Part, parts_in
 from participants.arrivals import Arrival, Refused
-from participants.models import Run
+from participants.models import Run, Status
 
 
 class Carried(NamedTuple):
@@ -31,7 +31,9 @@ def check_history(study: Study, design: Design, arrival: Arrival, now: datetime)
     parts = parts_in(entry.studies, arrival, now)
     if any(_counts(parts[slug], entry) for slug in entry.exclude_studies if slug in parts):
         raise Refused("took_part_before")
-    if not all(slug in parts and parts[slug].completed for slug in entry.require_studies):
+    if not all(
+        slug in parts and parts[slug].ending == Status.COMPLETED for slug in entry.require_studies
+    ):
         raise Refused("not_invited")
     if entry.follow_up is None:
         return Carried()
@@ -39,7 +41,9 @@ def check_history(study: Study, design: Design, arrival: Arrival, now: datetime)
     part = parts.get(entry.follow_up.of)
     if not (part and part.run and _is_due(entry.follow_up, part.run, now)):
         raise Refused("not_invited")
-    return _carry_over(study, design, entry.follow_up, part.run)
+    if study.runs.filter(pseudonym=part.run.pseudonym).exists():  # a run whose ID was removed
+        raise Refused("took_part_before")
+    return _carry_over(design, entry.follow_up, part.run)
 
 
 def check_device(entry: Entry, arrival: Arrival) -> None:
@@ -48,11 +52,11 @@ def check_device(entry: Entry, arrival: Arrival) -> None:
 
 
 def _counts(part: Part, entry: Entry) -> bool:
-    return entry.exclude_who == "began" or part.completed or part.under_way
+    return entry.exclude_who == "began" or part.ending in FINAL or part.under_way
 
 
 def _is_due(follow_up: FollowUp, earlier: Run, now: datetime) -> bool:
-    if earlier.ending != "completed":
+    if earlier.ending != Status.COMPLETED:
         return False
     hours = (now - earlier.last_seen_at) / timedelta(hours=1)
     too_early = follow_up.earliest_hours and hours < follow_up.earliest_hours
@@ -60,9 +64,7 @@ def _is_due(follow_up: FollowUp, earlier: Run, now: datetime) -> bool:
     return not (too_early or too_late)
 
 
-def _carry_over(study: Study, design: Design, follow_up: FollowUp, earlier: Run) -> Carried:
-    if study.runs.filter(pseudonym=earlier.pseudonym).exists():  # a run whose ID was removed
-        raise Refused("took_part_before")
+def _carry_over(design: Design, follow_up: FollowUp, earlier: Run) -> Carried:
     if not follow_up.keep_condition:
         return Carried(earlier.pseudonym)
     # Another condition would spoil their data without anyone noticing.

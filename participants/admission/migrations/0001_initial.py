@@ -16,7 +16,12 @@ class Migration(migrations.Migration):
             name="Trace",
             fields=[
                 ("digest", models.CharField(max_length=64, primary_key=True, serialize=False)),
-                ("completed", models.BooleanField()),
+                (
+                    "ending",
+                    models.CharField(
+                        blank=True, help_text="Only completed or withdrawn.", max_length=12
+                    ),
+                ),
                 (
                     "study",
                     models.ForeignKey(

@@ -14,7 +14,9 @@ from participants.admission.models import Trace
 from participants.arrivals import Arrival, Refused
 from participants.entry import start_run
 from participants.models import PlanEntry, Run, Tally
-from participants.signals import forgetting_ids
+from participants.rights.forgetting import forget_ids, with_ids
+from participants.rights.models import Retention
+from participants.rights.withdrawing import withdraw
 from relylab.errors import UserError
 from tests.support.database import Person, draft, opened
 from tests.support.studies import CONSENT, DEBRIEF, study_text
@@ -50,9 +52,7 @@ def verdict(study, name, now=None, **arrival):
 
 
 def forget(study):
-    forgetting_ids.send(Run, runs=study.runs.all())
-    for run in study.runs.all():
-        Run.objects.filter(pk=run.pk).update(recruiter_id=f"removed-{run.pk}")
+    forget_ids(study, with_ids(study), by=None)
 
 
 @pytest.fixture
@@ -105,8 +105,27 @@ def test_rules_outlast_the_removal_of_ids_but_a_follow_up_cannot(pilot, admin_cl
     assert let_in(study("requiring", entry={"require_studies": ["pilot"]})) == {"finished"}
     later = study("later", entry={"follow_up": {"of": "pilot"}})
     assert let_in(later) == set()
+    Retention.objects.create(study=pilot, id_days=30)
     page = admin_client.get(f"/admin/experiments/study/{later.pk}/recruit/")
     assert "The IDs of 2 who finished" in page.text
+    assert "removes each ID after 30 days" in page.text
+
+
+def test_withdrawing_opens_neither_the_same_study_nor_one_that_excludes_it():
+    pilot = study("pilot")
+    withdraw(finish(pilot, "gone"), by=None), forget(pilot)
+    assert pilot.runs.get().recruiter_id == ""
+    main = study("main", entry={"exclude_studies": ["pilot"], "exclude_who": "completed"})
+    assert [verdict(each, "gone") for each in (pilot, main)] == ["took_part_before"] * 2
+
+
+def test_rules_that_can_recognise_nobody_are_pointed_out(pilot, admin_client):
+    entry = {"exclude_studies": ["pilot"]}
+    with pytest.raises(UserError, match="would recognise nobody"):
+        study("main", recruiter="anonymous", entry=entry)
+    main = study("main", recruiter="prolific", entry=entry)
+    page = admin_client.get(f"/admin/experiments/study/{main.pk}/recruit/")
+    assert "by another kind of link" in page.text
 
 
 def test_a_trace_needs_the_key_and_differs_between_studies(settings):
@@ -134,18 +153,27 @@ def test_those_who_have_begun_previews_and_bots_meet_no_rule(pilot, client):
 def test_a_refusal_comes_on_the_landing_page_and_names_no_study(pilot, client):
     study("main", entry={"exclude_studies": ["pilot"]})
     page = client.get("/s/main/?participant=finished")
-    assert "You have taken part in a similar study" in page.text
+    assert "You have taken part in this study, or one like it" in page.text
     assert "pilot" not in page.text
     assert client.post("/s/main/start?participant=finished").status_code == 403
 
 
-def test_a_study_without_rules_asks_about_no_other_and_keeps_its_digest():
+def test_a_study_without_rules_keeps_its_digest_and_pays_no_query_for_them():
     plain = study("plain")
     assert "entry" not in plain.version.design
     assert study("plain", entry={"phones": True}).version == plain.version
-    with CaptureQueriesContext(connection) as queries:
-        start_run(plain, Arrival("someone"))
-    assert not [q for q in queries if "admission_" in q["sql"] or "advisory" in q["sql"]]
+
+    def queries_to_enter(study):
+        start_run(study, Arrival("first"))
+        with CaptureQueriesContext(connection) as queries:
+            start_run(study, Arrival("second"))
+        return len(queries)
+
+    study("one"), study("two")
+    ruled = study("ruled", entry={"exclude_studies": ["one", "two"]})
+    # Their runs and their traces, and on PostgreSQL a lock.
+    extra = 3 if connection.vendor == "postgresql" else 2
+    assert queries_to_enter(ruled) == queries_to_enter(plain) + extra
 
 
 def test_a_follow_up_keeps_condition_and_pseudonym_in_any_order_of_return():
