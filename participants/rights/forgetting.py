@@ -90,7 +90,7 @@ def forget_ids(study: Study, runs: QuerySet[Run], *, by: Actor) -> int:
 def _forget_some(study: Study, runs: QuerySet[Run], by: Actor) -> int:
     lock(study)  # so that someone who arrives now finds either their run or its trace
     some = Run.objects.filter(pk__in=list(runs.values_list("pk", flat=True)[:RUNS_AT_ONCE]))
-    locked = list(some.select_for_update(no_key=True).values_list("pk", flat=True))
+    locked = list(some.select_for_update(no_key=True).order_by("pk").values_list("pk", flat=True))
     # Asked again under the lock, since one of them may just have come back and finished.
     chosen = list(runs.filter(pk__in=locked).values_list("pk", flat=True))
     if chosen:

@@ -131,9 +131,9 @@ def withdrawn(request: HttpRequest, study: Study) -> HttpResponse:
     response = HttpResponse(content_type="text/csv", headers={"Content-Disposition": name})
     listed = Withdrawal.objects.filter(run__study=study, run__source=Source.LIVE).order_by("pk")
     writer = csv.writer(response)
-    writer.writerow(["participant", "withdrawn_at"])
-    for pseudonym, at in listed.values_list("run__pseudonym", "at"):
-        writer.writerow([pseudonym, at.isoformat(timespec="seconds")])
+    writer.writerow(["participant", "withdrawn_at", "status_before"])
+    for pseudonym, at, was in listed.values_list("run__pseudonym", "at", "was"):
+        writer.writerow([pseudonym, at.isoformat(timespec="seconds"), was])
     return response
 
 

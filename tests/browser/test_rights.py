@@ -109,6 +109,7 @@ def test_after_a_withdrawal_none_of_their_responses_is_anywhere(site, person, ax
     person.button("Continue").click()
     person.sees("Erase your answers?")
     person.audit(axe_source)
+    page.get_by_label("I understand").check()
     person.button("Erase my answers").click()
     person.sees("You have withdrawn")
     assert page.url == f"{site.url}/withdraw/"
