@@ -18,13 +18,12 @@ from participants.recruiters import lab
 from participants.recruiters.forms import TicketsForm
 from relylab.errors import UserError
 
-# Whoever holds a link can take part, and its code is then their ID.
 TO_EDIT = "experiments.change_study"
 
 
 @study_view("tickets", needs=SEE_IDS, route="recruit/lab")
 def tickets(request: HttpRequest, study: Study) -> HttpResponse:
-    require(request.user, TO_EDIT, study)
+    require(request.user, TO_EDIT, study)  # whoever holds a link can take part
     form = TicketsForm(request.POST or None)
     if form.is_valid():
         try:
@@ -37,12 +36,13 @@ def tickets(request: HttpRequest, study: Study) -> HttpResponse:
 
     start = f"{lab.Lab().link(study, absolute(request, ''))}?{lab.Lab.id_param}="
     tickets = lab.tickets_of(study)
+    named = design_of(study.version_id).recruiter if study.version_id else None
     if "download" in request.GET:
         return _download(request, study, start)
     if "print" in request.GET:
-        slips = {"study": study, "start": start, "tickets": tickets.filter(lab.UNUSED)}
+        unused = tickets.filter(lab.UNUSED)
+        slips = {"study": study, "start": start, "named": named, "tickets": unused}
         return TemplateResponse(request, "admin/recruiters/slips.html", slips)
-    named = design_of(study.version_id).recruiter if study.version_id else None
     return render(
         request,
         "admin/recruiters/tickets.html",
