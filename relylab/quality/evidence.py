@@ -139,7 +139,7 @@ def _seconds(row: Json) -> float | None:
 
 def _choices(row: Json) -> Iterator[tuple[str, object, object]]:
     """Each way of giving the same answer: its kind, what was given, and what was right."""
-    final, truth = row.get("final"), row.get("truth")
+    final, truth = row.get("final"), row.get("truth", "")
     if row.get("answer_type") == "choice" and final and not row.get("delegated"):
         yield "option", final, truth
         if final in (order := (row.get("option_order") or "").split()) and truth in order:
