@@ -1,6 +1,7 @@
 """Single-use links, for a lab room."""
 
 from collections.abc import Mapping
+from typing import Any
 
 from django.db import transaction
 from django.db.models import Max, OuterRef, Q, QuerySet, Subquery
@@ -44,7 +45,7 @@ def make_tickets(study: Study, count: int, *, by: Actor = None) -> None:
     audit.record(by, audit.EDIT, study, f"Made single-use links, up to number {last + count:,}.")
 
 
-def tickets_of(study: Study) -> QuerySet[Ticket]:
+def tickets_of(study: Study) -> QuerySet[Any]:
     """Each with the `run_id` and `participant` that it let in, if any."""
     run = study.runs.filter(source=Source.LIVE, recruiter=Lab.name, recruiter_id=OuterRef("code"))
     return Ticket.objects.filter(study=study).annotate(
