@@ -1,6 +1,7 @@
 """What a researcher should know before, and while, Prolific sends people. Nothing here writes."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
@@ -15,6 +16,7 @@ from participants.pay.amounts import money
 from participants.prolific.models import Listing
 from participants.recruiters.exits import own_codes
 from participants.recruiters.models import Setup
+from relylab.errors import UserError
 
 Status = Listing.Status
 PRIVATE_ENDINGS = (".localhost", ".local", ".internal", ".lan")
@@ -81,13 +83,19 @@ def about_listing(study: Study, listing: Listing) -> Iterator[str]:
     yield from about_status(study, listing.status)
     if listing.status in (Status.COMPLETED, Status.AWAITING_REVIEW):
         return
-    design = design_for(study)
     if listing.link:
         yield from about_address(listing.link)
         path = reverse("landing", args=[study.slug]).rstrip("/")
         if not listing.link.partition("?")[0].rstrip("/").endswith(path):
             yield "The study URL on Prolific isn't this study's link. Check it there."
     yield from about_pay(listing.reward, listing.minutes, listing.currency)
+    with suppress(UserError):  # the study's own page says why its file can't be read
+        yield from _about_design(study, design_for(study), listing)
+
+
+def _about_design(study: Study, design: Design, listing: Listing) -> Iterator[str]:
+    if design.recruiter not in (None, "prolific"):
+        yield "The study's settings name another recruiter, so people from Prolific can't get in."
     if listing.places > design.participants:
         yield (
             f"Prolific has {listing.places:,} places, but the study here is full at "

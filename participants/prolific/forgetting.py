@@ -22,7 +22,8 @@ def forget(runs: QuerySet[Run], **_: Any) -> None:
         _remember_to_skip(study, people.values_list("recruiter_id", flat=True))
         _blank(submissions.filter(participant_id__in=people.values("recruiter_id")))
         # Those who never started here have no run to be forgotten with, so they go with the last.
-        if study.status == Study.Status.CLOSED and not submissions.exclude(run=None).exists():
+        others = runs_from_prolific(study.pk).exclude(pk__in=people).exclude(recruiter_id="")
+        if study.status == Study.Status.CLOSED and not others.exists():
             _remember_to_skip(study, submissions.values_list("participant_id", flat=True))
             _blank(submissions)
         Delivery.objects.filter(listing__study=study).update(submission_id="")

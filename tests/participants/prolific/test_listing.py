@@ -6,13 +6,14 @@ import pytest
 from django.db import connection
 
 from core import teams, vault
-from experiments.studies import pause_study
+from experiments.studies import load_study, pause_study
 from participants.prolific import cautions, drafts, listings
 from participants.prolific.models import TOKEN, Draft, Listing
 from participants.recruiters.prolific import codes, require_signed_links
 from relylab.errors import UserError
 from tests.participants.prolific.support import TERMS, Desk
 from tests.support.database import opened
+from tests.support.studies import study_text
 from tests.support.teams import researcher
 from tests.walk.test_walk import snapshot
 
@@ -243,6 +244,11 @@ def test_the_draft_page_warns_of_a_private_address_and_a_study_that_is_not_open(
     page = desk.get("draft")
     assert "http://testserver isn't a public HTTPS" in page
     assert "Open it before you publish" in page
+
+
+def test_a_study_for_another_recruiter_is_warned_of(desk, listed):
+    load_study(study_text(recruiter="mturk"), "study.yaml")
+    assert "name another recruiter" in desk.get()
 
 
 def test_which_addresses_are_public():

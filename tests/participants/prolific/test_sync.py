@@ -172,6 +172,16 @@ def test_a_sync_does_not_bring_back_forgotten_ids(study, listed, prolific):
     assert flagged() == {}
 
 
+def test_forgetting_one_person_spares_a_run_that_no_sync_has_matched_yet(study, listed, prolific):
+    leaving, staying = (prolific.add_submission(listed) for _ in range(2))
+    sync(study)
+    arrive(study, leaving), arrive(study, staying)
+    close_study(study)
+    forget_ids(study, Run.objects.filter(recruiter_id=leaving["participant_id"]), by=None)
+    sync(study)
+    assert Submission.objects.exclude(run=None).get().prolific_id == staying["id"]
+
+
 @pytest.mark.parametrize(
     ("status", "inside", "minutes", "due"),
     [
