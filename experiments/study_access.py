@@ -88,17 +88,17 @@ def latest_design(study: Study) -> Design | None:
     """What its participants get, or else its draft, if that can be read."""
     if study.version_id:
         return design_of(study.version_id)
-    return _draft_of(study)
+    return draft_design(study)
 
 
-def _draft_of(study: Study) -> Design | None:
+def draft_design(study: Study) -> Design | None:
     with suppress(UserError):
         return read_study(study.text, study.file_name).design
     return None
 
 
 def _entry_of(study: Study) -> Entry:
-    design = _draft_of(study) if "entry" in study.text else None
+    design = draft_design(study) if "entry" in study.text else None
     return design.entry if design else Entry()
 
 

@@ -1,5 +1,6 @@
 """Questions that decide who goes on. They are a survey's, each with the answers that pass."""
 
+import json
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -185,5 +186,5 @@ class Screening(Paradigm[ScreeningSettings]):
         return {"answers": {q["name"]: bot.rng.choice(bot.facts[_cue(q)]) for q in questions}}
 
 
-def _cue(shown: Json) -> tuple[str, ...]:
-    return "screening", shown["name"], shown["text"]
+def _cue(shown: Json) -> str:
+    return json.dumps(shown, sort_keys=True)

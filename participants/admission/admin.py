@@ -3,12 +3,15 @@
 from typing import Any
 
 from django.http import HttpRequest
+from django.urls import reverse
 
 from core.access import may
+from experiments.builder.draft import Draft
 from experiments.models import Study
 from experiments.paradigms.handover import HandoverSettings
-from experiments.study_access import latest_design
+from experiments.study_access import draft_design, latest_design
 from experiments.study_pages import study_panel
+from experiments.studyfile.design import Design
 from participants.addresses import absolute
 from participants.admission.cautions import cautions
 from participants.admission.handover import return_path
@@ -19,19 +22,20 @@ QUALTRICS_TICKET = "${e://Field/ticket}"
 
 @study_panel("admin/admission/rules.html", needs="experiments.view_study", on="recruit")
 def rules(request: HttpRequest, study: Study) -> dict[str, Any]:
-    if (design := latest_design(study)) is None:
+    if (design := _design(study)) is None:
         return {}
     return {
         "entry": design.entry,
         "screening": list(dict.fromkeys(s.name for s in design.steps if s.type == "screening")),
         "cautions": list(cautions(design, request.user)),
+        "new_screening": _new_screening(study),
         "may_edit": may(request.user, EDIT, study),
     }
 
 
 @study_panel("admin/admission/surveys.html", needs=EDIT, on="recruit")
 def surveys(request: HttpRequest, study: Study) -> dict[str, Any]:
-    if (design := latest_design(study)) is None:
+    if (design := _design(study)) is None:
         return {}
     found = {
         (step.name, settings.address, settings.code): {
@@ -47,3 +51,16 @@ def surveys(request: HttpRequest, study: Study) -> dict[str, Any]:
         "ticket": QUALTRICS_TICKET,
         "idle_minutes": design.idle_minutes,
     }
+
+
+def _design(study: Study) -> Design | None:
+    """What the next participant would get. A paused study's edits apply when it reopens."""
+    return latest_design(study) if study.status == Study.Status.OPEN else draft_design(study)
+
+
+def _new_screening(study: Study) -> str:
+    """The builder's page for adding the step, just after consent."""
+    types = [step.get("type") for step in Draft.of(study.text).data["timeline"]]
+    after = {"after": types.index("consent")} if "consent" in types else {}
+    query = {"type": "screening", **after}
+    return reverse("admin:study_build_new_step", args=[study.pk], query=query)

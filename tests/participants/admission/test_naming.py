@@ -1,5 +1,8 @@
 """Which studies a researcher may name, and the builder's forms."""
 
+import html
+import re
+
 import pytest
 
 from core.models import Membership, Role, subject_name
@@ -90,3 +93,17 @@ def test_the_builder_offers_ones_own_studies_and_saves_the_rules():
     tab = client_of(ann).get(f"/admin/experiments/study/{study.pk}/recruit/").text
     assert "Anyone who began <b>pilot</b>." in tab
     assert "Only a computer or a tablet." in tab
+
+
+def test_screening_questions_are_added_from_the_recruit_tab_just_after_consent():
+    ann = researcher("ann")
+    steps = study_text(CONSENT, DEBRIEF | {"type": "instructions"}, DEBRIEF)
+    study, client = create_study(steps, "study.yaml", by=ann).study, client_of(ann)
+    tab = client.get(f"/admin/experiments/study/{study.pk}/recruit/").text
+    page = Page(client, study, html.unescape(re.search(r'/build/(new-step/[^"]+)', tab)[1]))
+    page.set("f.questions.0.text", "Drive?").set("f.questions.0.name", "drives")
+    page.set("f.questions.0.options.0", "Yes").set("f.questions.0.options.1", "No")
+    page.press("add f.questions.0.accept.one_of").set("f.questions.0.accept.one_of.0", "Yep")
+    assert "'Yep' is not one of the options" in page.press("Save").text
+    page.set("f.questions.0.accept.one_of.0", "Yes").save()
+    assert data_of(study)["timeline"][1]["questions"][0]["accept"] == ["Yes"]
