@@ -1,6 +1,6 @@
 """What every change to the ledger shares: the lock, the record and the cap."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from django.db.models import Exists, F, OuterRef, Sum
 from django.utils import timezone
@@ -33,10 +33,10 @@ def move(
     by: Actor = None,
     reason: str = "",
     payout: Payout | None = None,
-) -> int:
-    """Put a study's entries in a state, and say how many people that concerned."""
+) -> None:
+    """Put entries of one study in a state."""
     if not (moved := list(entries)):
-        return 0
+        return
     rows = Entry.objects.filter(pk__in=[entry.pk for entry in moved])
     rows.update(state=state, revision=F("revision") + 1, changed_at=timezone.now())
     if payout or state == State.OWED:
@@ -45,9 +45,34 @@ def move(
         Change(entry=entry, state=state, text=text, reason=reason, who=name_of(by))
         for entry in moved
     )
-    people = len({entry.run_id for entry in moved})
-    note(moved[0].study, f"{text} ({sums(moved)}, {count_people(people)}.)", by=by)
-    return people
+    _note_about(moved, text, by)
+
+
+def reprice(amounts: Mapping[Entry, int], currency: str, text: str, *, by: Actor = None) -> None:
+    """Change what entries that are still owed come to. Each one's record keeps what it was."""
+    changes = []
+    for entry, amount in amounts.items():
+        was = f"{text} It was {money(entry.amount, entry.currency)}."
+        entry.amount, entry.currency, entry.revision = amount, currency, entry.revision + 1
+        entry.state = State.OWED if amount else State.WRITTEN_OFF
+        changes.append(Change(entry=entry, state=entry.state, text=was, who=name_of(by)))
+    if entries := list(amounts):
+        Entry.objects.bulk_update(entries, ["amount", "currency", "revision", "state"], 500)
+        Change.objects.bulk_create(changes)
+        _note_about(entries, text, by)
+
+
+def release(entries: Iterable[Entry], text: str, *, by: Actor = None, reason: str = "") -> None:
+    """Make entries owed again, unless an earlier payment of theirs has turned up meanwhile."""
+    released = set(entries)
+    late = Transfer.objects.filter(outcome=Transfer.Outcome.LATE, entries__in=released).distinct()
+    for transfer in late:
+        paid = released & set(transfer.entries.all())
+        transfer.excess = max(0, transfer.excess - sum(entry.amount for entry in paid))
+        transfer.save(update_fields=["excess"])
+        move(paid, State.CONFIRMED, "An earlier payment had covered this.", by=by)
+        released -= paid
+    move(released, State.OWED, text, by=by, reason=reason)
 
 
 def note(study: Study, text: str, *, by: Actor) -> None:
@@ -60,11 +85,13 @@ def name_of(by: Actor) -> str:
     return by.get_username() if by else AUTOMATIC
 
 
-def sums(entries: list[Entry]) -> str:
-    return " and ".join(
+def _note_about(entries: list[Entry], text: str, by: Actor) -> None:
+    sums = " and ".join(
         money(sum(entry.amount for entry in entries if entry.currency == currency), currency)
         for currency in sorted({entry.currency for entry in entries})
     )
+    people = count_people(len({entry.run_id for entry in entries}))
+    note(entries[0].study, f"{text} ({sums}, {people}.)", by=by)
 
 
 def count_people(count: int) -> str:

@@ -11,6 +11,7 @@ from participants.models import Run, Source, Status
 from participants.pay import book
 from participants.pay.models import SETTLED, Account, Entry, State
 from participants.playing import bonus_cents
+from participants.prolific.models import Listing
 
 PAY_ON_APPROVAL = ("prolific", "mturk", "connect")
 """These recruiters pay the base themselves. As a bonus, it would be paid twice."""
@@ -37,7 +38,7 @@ def enter_finished(study: Study) -> None:
             account = book.lock(study)
             if not (runs := list(waiting.filter(pk__gt=last).order_by("pk")[:RUNS_AT_ONCE])):
                 return
-            _enter(runs, account)
+            _enter(study, runs, account)
         last = runs[-1].pk
 
 
@@ -45,7 +46,7 @@ def enter_before_erasing(run: Run) -> None:
     """The bonus comes from the responses, so it can't be worked out later."""
     stored = Run.objects.filter(_lacks_an_entry(), pk=run.pk).first()
     if stored and stored.progress.get("ending") == Status.COMPLETED:
-        _enter([stored], book.account_of(stored.study))
+        _enter(stored.study, [stored], book.account_of(stored.study))
 
 
 def base_entry(run: Run, amount: int, currency: str) -> Entry:
@@ -54,13 +55,20 @@ def base_entry(run: Run, amount: int, currency: str) -> Entry:
     return entry
 
 
-def _enter(runs: list[Run], account: Account) -> None:
-    entries = []
+def listings() -> QuerySet[Listing]:
+    """Those whose reward is known."""
+    return Listing.objects.filter(reward__gt=0).exclude(currency="")
+
+
+def _enter(study: Study, runs: list[Run], account: Account) -> None:
+    entries, listing = [], listings().filter(study=study).first()
     for run in runs:
         if (design := design_of(run.version_id)).bonus:
             cents = bonus_cents(design, Progress.model_validate(run.progress)) or 0
             entries.append(_entry(run, Entry.Kind.BONUS, cents, design.bonus.currency))
-        if account.base_pay:
+        if listing and run.recruiter == "prolific":
+            entries.append(base_entry(run, listing.reward, listing.currency))
+        elif account.base_pay:
             entries.append(base_entry(run, account.base_pay, account.currency))
     Entry.objects.bulk_create(entries, ignore_conflicts=True)
 
@@ -85,6 +93,8 @@ def _lacks_an_entry() -> Q:
     # Designs are stored as text, and in one with no bonus the key is followed by null.
     with_bonus = Version.objects.filter(design__contains='"bonus":{"cents_per_point":')
     with_base = Q(study__in=Account.objects.filter(base_pay__gt=0).values("study"))
-    return Q(source=Source.LIVE) & (
+    with_base |= Q(study__in=listings().values("study"), recruiter="prolific")
+    payable = Q(source=Source.LIVE) & ~Q(recruiter_id="")
+    return payable & (
         (Q(version__in=with_bonus) & lacks(Entry.Kind.BONUS)) | (with_base & lacks(Entry.Kind.BASE))
     )

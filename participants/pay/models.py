@@ -3,12 +3,14 @@
 from typing import Self
 
 from django.db import models
+from django.urls import reverse
 from django.utils import timezone
 
 from core.fields import JSONTextField
 from experiments.models import Study
 from participants.models import Run
 from participants.pay.amounts import money
+from participants.prolific.models import Submission
 
 
 class State(models.TextChoices):
@@ -51,6 +53,7 @@ class Payout(models.Model):
     study = models.ForeignKey(Study, models.CASCADE, related_name="payouts")
     route = models.CharField(max_length=10, choices=Route)
     recruiter = models.CharField(max_length=20)
+    on_approval = models.BooleanField(help_text="As its entries have it.")
     currency = models.CharField(max_length=3)
     total = models.BigIntegerField()
     people = models.PositiveIntegerField()
@@ -65,6 +68,9 @@ class Payout(models.Model):
     def __str__(self) -> str:
         return f"payout {self.pk}"
 
+    def get_absolute_url(self) -> str:
+        return f"{reverse('admin:study_pay_payout', args=[self.study_id])}?number={self.pk}"
+
 
 class EntryQuerySet(models.QuerySet["Entry"]):
     def owed(self) -> Self:
@@ -78,7 +84,7 @@ class EntryQuerySet(models.QuerySet["Entry"]):
 
 
 class Entry(models.Model):
-    """One sum that one person is due. Only `book.move` changes its state."""
+    """One sum that one person is due. Only `book` changes it."""
 
     class Kind(models.TextChoices):
         BASE = "base", "Base pay"
@@ -96,6 +102,9 @@ class Entry(models.Model):
     amount = models.BigIntegerField()
     currency = models.CharField(max_length=3)
     state = models.CharField(max_length=12, choices=State, default=State.OWED)
+    queried = models.BooleanField(
+        default=False, help_text="Held back once, since Prolific already showed such a bonus."
+    )
     revision = models.PositiveIntegerField(default=0, help_text="Any change outdates a review.")
     payout = models.ForeignKey(Payout, models.PROTECT, null=True, related_name="entries")
     created_at = models.DateTimeField(default=timezone.now)
@@ -167,6 +176,7 @@ class Transfer(models.Model):
 
     batch = models.ForeignKey(Batch, models.PROTECT, related_name="transfers")
     run = models.ForeignKey(Run, models.PROTECT, related_name="transfers")
+    submission = models.ForeignKey(Submission, models.SET_NULL, null=True, related_name="+")
     entries = models.ManyToManyField(Entry, related_name="transfers")
     amount = models.PositiveBigIntegerField()
     before = JSONTextField(help_text="The submission's bonus payments before the call.")
