@@ -30,7 +30,10 @@ class Named(AnonymousUser):
     """Whom the audit trail names for a deed done without signing in."""
 
     def __init__(self, name: str) -> None:
-        self.username = name
+        self.name = name
+
+    def get_username(self) -> str:
+        return self.name
 
 
 SCHEDULE = Named("the schedule")  # no account's name has a space

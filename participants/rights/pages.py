@@ -20,7 +20,7 @@ from participants.models import LONGEST_ID, Run, Source
 from participants.rights import forgetting
 from participants.rights.jobs import forget_due_ids, forget_ids_now
 from participants.rights.models import Residue, Retention, Withdrawal
-from participants.rights.withdrawing import find_person, other_sessions, withdraw
+from participants.rights.withdrawing import find_person, other_sessions, status_of, withdraw
 from participants.run_panels import run_panel
 from relylab.errors import UserError
 
@@ -73,7 +73,7 @@ class RetentionForm(forms.Form):
 
 @study_panel("admin/participants/rights/panel.html", needs=TO_LOOK, on="participants")
 def panel(request: HttpRequest, study: Study) -> dict[str, Any]:
-    kept = Retention.objects.filter(study=study).values("id_days", "copy_days").first() or {}
+    kept = Retention.objects.filter(study=study).first() or Retention()
     live = study.runs.filter(source=Source.LIVE)
     return live.aggregate(
         held=Count("pk", filter=~Q(recruiter_id="")), removed=Count("pk", filter=Q(recruiter_id=""))
@@ -82,10 +82,12 @@ def panel(request: HttpRequest, study: Study) -> dict[str, Any]:
         "scrubbing": Residue.objects.exists(),
         "removing": forget_ids_now.jobs(study).unfinished().exists(),
         "address": absolute(request, reverse("withdraw")),
-        "id_days": kept.get("id_days"),
+        "id_days": kept.id_days,
         "is_owner": may(request.user, MANAGE_TEAM, study),
         "person_form": PersonForm(request, study),
-        "retention_form": RetentionForm(initial=dict(kept)),
+        "retention_form": RetentionForm(
+            initial={"id_days": kept.id_days, "copy_days": kept.copy_days}
+        ),
     }
 
 
@@ -113,7 +115,7 @@ def confirm(request: HttpRequest, study: Study) -> HttpResponse:
         return redirect("admin:study_find_to_withdraw", study.pk)
     if not number.isdecimal() or len(number) > 18:
         raise Http404
-    run = get_object_or_404(Run.objects.with_status(), study=study, pk=number)
+    run = get_object_or_404(Run, study=study, pk=number)
     if "confirm" in request.POST and withdraw(run, by=request.user):
         messages.success(request, f"The responses of {run} are erased.")
     if Withdrawal.objects.filter(run=run).exists():
@@ -121,7 +123,7 @@ def confirm(request: HttpRequest, study: Study) -> HttpResponse:
     others = list(other_sessions(run))
     seen = [each for each in others if may(request.user, TO_LOOK, each.study)]
     context = {"run": run, "others": seen, "unseen": len(others) - len(seen)}
-    context["status"] = run.status.replace("_", " ")
+    context["status"] = status_of(run).label.lower()
     return _render(request, "confirm", study, title=f"Withdraw participant {run}", **context)
 
 

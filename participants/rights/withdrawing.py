@@ -4,6 +4,7 @@ from functools import partial
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
+from django.utils import timezone
 
 from core import audit
 from core.access import Actor
@@ -38,11 +39,11 @@ def withdraw(run: Run, *, by: Actor) -> bool:
     """False if it had been done already."""
     study = lock(run.study)
     # An action that is being stored finishes first. A later one finds that the run has ended.
-    run = Run.objects.select_for_update(no_key=True).with_status().get(pk=run.pk)
+    run = Run.objects.select_for_update(no_key=True).get(pk=run.pk)
     if run.ending == Status.WITHDRAWN:
         return False
     erasing.send(Run, run=run)
-    Withdrawal.objects.create(run=run, was=run.status)
+    Withdrawal.objects.create(run=run, was=status_of(run))
 
     for model in RESPONSES:
         model.objects.filter(run=run).delete()
@@ -53,6 +54,10 @@ def withdraw(run: Run, *, by: Actor) -> bool:
     scrub_later()
     transaction.on_commit(partial(hint, study.pk, run.source))
     return True
+
+
+def status_of(run: Run) -> Status:
+    return Status(run.ending or ("active" if run.expires_at > timezone.now() else "expired"))
 
 
 def _make_bare(run: Run) -> None:
