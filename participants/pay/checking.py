@@ -28,7 +28,7 @@ WATCHED_FOR = timedelta(days=90)
 PEOPLE_AT_ONCE = 100
 
 Outcome = Transfer.Outcome
-OPEN = [Outcome.SENT, Outcome.UNKNOWN, Outcome.DECLARED_UNPAID]
+OPEN: list[str] = [Outcome.SENT, Outcome.UNKNOWN, Outcome.DECLARED_UNPAID]
 """Where one payment could be any of several transfers, it goes to the first of these."""
 
 
@@ -76,11 +76,14 @@ def reconcile(study: Study, seen: Mapping[int, list[int]], asked_at: datetime) -
     transfers = Transfer.objects.filter(submission__in=seen)
     taken = set(transfers.exclude(match=None).values_list("submission", "amount", "match"))
     waiting = transfers.filter(outcome__in=OPEN, batch__called_at__lte=asked_at)
-    arrived, late, overdue = [], [], []
+    arrived: list[Transfer] = []
+    late: list[Transfer] = []
+    overdue = []
     for each in sorted(
         waiting.select_related("batch"), key=lambda t: (OPEN.index(t.outcome), t.pk)
     ):
-        payments = seen[each.submission_id or 0]
+        assert each.submission_id is not None
+        payments = seen[each.submission_id]
         new = range(each.before.count(each.amount), payments.count(each.amount))
         if free := [n for n in new if (each.submission_id, each.amount, n) not in taken]:
             taken.add((each.submission_id, each.amount, free[0]))

@@ -149,8 +149,7 @@ def test_300_bonuses_are_paid_once(api, admin_user, admin_client, settings, monk
 
         api.settle()
         let_time_pass()
-        admin_client.post(page(study, "update"))
-        until_idle()
+        look(study)
         by_state = defaultdict(set)
         for state, person in bonuses.values_list("state", "run__recruiter_id"):
             by_state[state].add(person)
