@@ -18,9 +18,10 @@ from experiments.engine import Progress
 from experiments.models import Study, Version
 from experiments.versions import banks_of, design_of
 from participants.models import Answers, Event, Run, Trial
-from participants.playing import bonus_cents, completion_code
+from participants.playing import bonus_cents
 from participants.quality.assessing import evidence_of
 from participants.quality.speed import speed_limits
+from participants.recruiters.departures import shown_codes
 
 RUNS_AT_ONCE = 100
 
@@ -60,7 +61,11 @@ def study_table(study: Study, name: str, source: str, *, with_ids: bool = False)
     def rows() -> Iterator[Row]:
         limits = speed_limits([study.pk])
         for batch in runs.in_batches():
-            shared = {run.pk: runs.shared_cells(run, factors, with_ids) for run in batch}
+            shared = {run.pk: runs.shared_cells(run, factors) for run in batch}
+            if with_ids:
+                codes = shown_codes(batch)
+                for run in batch:
+                    shared[run.pk] |= _recruiter_cells(run, codes.get(run.pk))
             evidence = evidence_of(batch, limits) if quality or rules.flags() else {}
             for run_id, found in evidence.items():
                 measured = columns.quality_cells(found)
@@ -95,7 +100,7 @@ class _Runs:
             yield batch
             last = batch[-1].pk
 
-    def shared_cells(self, run: Any, factors: dict[str, Column], with_ids: bool) -> Row:
+    def shared_cells(self, run: Any, factors: dict[str, Column]) -> Row:
         levels = design_of(run.version_id).condition(run.condition).levels
         cells = {factors[factor].name: level for factor, level in levels.items()}
         cells |= {
@@ -105,16 +110,15 @@ class _Runs:
             "source": run.source,
             "version": self.labels[run.version_id],
         }
-        return cells | (_recruiter_cells(run) if with_ids else {})
+        return cells
 
 
-def _recruiter_cells(run: Run) -> Row:
-    design = design_of(run.version_id)
+def _recruiter_cells(run: Run, code: str | None) -> Row:
     return {
         "recruiter": run.recruiter,
         "recruiter_id": run.recruiter_id,
         "recruiter_params": to_json(run.recruiter_params),
-        "completion_code": completion_code(design, run.ending, run.source, run.code),
+        "completion_code": code,
     }
 
 

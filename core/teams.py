@@ -6,7 +6,7 @@ from django.db.models import QuerySet
 
 from core import audit
 from core.access import Actor, forget_memberships
-from core.models import Invitation, Membership, Place, Role, Shared, subject_name
+from core.models import Invitation, Membership, Place, Role, Secret, Shared, subject_name
 from relylab.errors import UserError
 
 
@@ -68,7 +68,7 @@ def delete_shared(subject: Shared, *, by: Actor = None) -> None:
     """Delete a study or a bank, with its team. Its history stays."""
     lock_team(subject)
     audit.record(by, audit.DELETION, subject, f"Deleted the {subject._meta.verbose_name}.")
-    for model in (Membership, Invitation):
+    for model in (Membership, Invitation, Secret):
         model.objects.filter(subject=subject_name(subject)).delete()
     subject.delete()
 

@@ -14,6 +14,7 @@ from experiments.versions import banks_of, design_of
 from participants.bots import finished_by_bots
 from participants.launch_list import Evidence
 from participants.models import Run, RunQuerySet, Source, Status
+from participants.recruiters.models import Setup
 from relylab.errors import UserError
 
 LATEST = 200
@@ -43,6 +44,7 @@ def gather(study: Study, suggestions: Sequence[str] = ()) -> tuple[Design | None
         finished=finished_by_bots(version),
         seconds={source: _seconds(version, source) for source in Source},
         bonuses=_bonuses(version, design),
+        has_prolific_codes=bool(Setup.of(study.pk).prolific_codes),
     )
 
 

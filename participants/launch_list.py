@@ -29,6 +29,7 @@ class Evidence:
     """How long finished runs took, by their source."""
     bonuses: Sequence[int] = ()
     """What bots earned."""
+    has_prolific_codes: bool = False
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ def checklist(design: Design | None, evidence: Evidence) -> list[Line]:
         _debrief(design),
         *([] if shipped_as(design.language) == "en" else [_language(design)]),
         _contact(design),
-        _code(design),
+        _code(design, evidence),
     ]
 
 
@@ -164,10 +165,12 @@ def _contact(design: Design) -> Line:
     return Line("Contact", "warns", why, "edit")
 
 
-def _code(design: Design) -> Line:
+def _code(design: Design, evidence: Evidence) -> Line:
     title = "Completion code"
     if design.completion.code:
         return Line(title, "passes", "Everyone who finishes gets the code that you set.")
+    if evidence.has_prolific_codes:
+        return Line(title, "passes", "People from Prolific get the codes on the Recruit tab.")
     if design.recruiter == "prolific":
         why = "Prolific won't know the codes that people get. Put its own in the study's settings."
         return Line(title, "warns", why, "edit")

@@ -25,7 +25,7 @@ from participants.signals import run_ended
 # The next entry comes along, since an action usually leads to it.
 READ_RUN = """
     SELECT run.id, run.study_id, run.version_id, run.condition, run.seed, run.source, run.code,
-           run.started_at, run.progress, plan.position, plan.entry, plan.preload
+           run.started_at, run.progress, run.recruiter, plan.position, plan.entry, plan.preload
     FROM participants_run run
     LEFT JOIN participants_planentry plan
         ON plan.run_id = run.id AND plan.position BETWEEN run.position AND run.position + 1
@@ -66,6 +66,7 @@ class OpenRun:
     seed: str
     source: str
     code: str
+    recruiter: str
     started_at: datetime
     progress: Progress
     nearby: dict[int, Planned]
@@ -89,6 +90,7 @@ def read_run(token: str) -> OpenRun:
     if not rows:
         raise NoSuchRun
     run_id, study_id, version, condition, seed, source, code, started, progress = rows[0][:9]
+    recruiter = rows[0][9]
     nearby = {
         position: Planned(json.loads(entry), json.loads(preload))
         for *_, position, entry, preload in rows
@@ -97,7 +99,17 @@ def read_run(token: str) -> OpenRun:
     design, progress = design_of(version), Progress.model_validate_json(progress)
     started = started.replace(tzinfo=started.tzinfo or UTC)  # SQLite's have no zone
     return OpenRun(
-        run_id, study_id, design, condition, seed, source, code, started, progress, nearby
+        run_id,
+        study_id,
+        design,
+        condition,
+        seed,
+        source,
+        code,
+        recruiter,
+        started,
+        progress,
+        nearby,
     )
 
 
@@ -129,7 +141,9 @@ def append(run: OpenRun, move: Move, action: Json, client: Json, now: datetime) 
         if after.ending == "declined":  # only the refusal is kept
             BrowserError.objects.filter(run_id=run.id).delete()
         if after.ending:
-            run_ended.send(Run, run_id=run.id, source=run.source, ending=after.ending)
+            run_ended.send(
+                Run, run_id=run.id, source=run.source, recruiter=run.recruiter, ending=after.ending
+            )
     hint(run.study_id, run.source)
     return True
 

@@ -6,7 +6,6 @@ from experiments.engine import Progress
 from experiments.paradigms.base import Client, Json
 from experiments.studyfile.design import Design
 from participants import log
-from participants.models import Run, Source
 from participants.recruiters import departures
 from participants.rights.telling import debrief_for_leaver
 
@@ -39,15 +38,6 @@ def act(token: str, seq: int, action: Json, client: Client, now: datetime) -> Js
     return state
 
 
-def completion_code(design: Design, ending: str | None, source: str, own_code: str) -> str | None:
-    codes = {
-        "completed": design.completion.code or own_code,
-        "screened_out": design.completion.screened_out_code,
-    }
-    code = codes.get(ending or "")
-    return source.upper() if code and source != Source.LIVE else code
-
-
 def bonus_cents(design: Design, progress: Progress) -> int | None:
     if design.bonus is None or progress.ending != "completed":
         return None
@@ -77,6 +67,5 @@ def _end_screen(run: log.OpenRun, progress: Progress) -> Json:
 def _ended(run: log.OpenRun, progress: Progress) -> departures.Ended:
     steps, ending = run.design.condition(run.condition).steps, progress.ending or ""
     step = steps[progress.order[progress.step]].name if ending == "screened_out" else ""
-    recruiter = Run.objects.values_list("recruiter", flat=True).get(pk=run.id)
     known = (run.id, run.study_id, run.design, run.condition, run.source)
-    return departures.Ended(*known, recruiter, run.code, ending, step)
+    return departures.Ended(*known, run.recruiter, run.code, ending, step)

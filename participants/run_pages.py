@@ -19,7 +19,7 @@ from participants import replay, timeline
 from participants.addresses import absolute
 from participants.browser_errors import errors_of
 from participants.models import Remark, Run, Status
-from participants.playing import completion_code
+from participants.recruiters.departures import shown_codes
 from participants.remarks import add_remark, broken_rules
 from participants.run_panels import panels_of
 from relylab.errors import UserError
@@ -143,7 +143,7 @@ def _facts(run: Any) -> dict[str, Any]:
         "colour": STATUS_COLOURS.get(run.status),
         "spent": timeline.duration((run.last_seen_at - run.started_at).total_seconds() * 1000),
         "points": Progress.model_validate(run.progress).points,
-        "code": completion_code(design_of(run.version_id), run.ending, run.source, run.code),
+        "code": shown_codes([run]).get(run.pk),
     }
     try:
         return facts | {"broken_rules": broken_rules(run)}

@@ -3,7 +3,7 @@
 from django.dispatch import Signal
 
 run_ended = Signal()
-"""With `run_id`, `source` and `ending`. A participant is waiting, so only write down an intent."""
+"""With `run_id`, `source`, `recruiter` and `ending`. Someone is waiting, so only note an intent."""
 
 erasing = Signal()
 """With `run`, just before its responses go. Keep what payment needs, and delete the rest."""

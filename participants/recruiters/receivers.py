@@ -15,9 +15,8 @@ from participants.signals import forgetting_ids, run_ended
 
 
 @receiver(run_ended)
-def note_credit(run_id: int, source: str, ending: str, **_: Any) -> None:
-    earned = source == Source.LIVE and ending == "completed"
-    if earned and Run.objects.filter(pk=run_id, recruiter=sona.Sona.name).exists():
+def note_credit(run_id: int, source: str, recruiter: str, ending: str, **_: Any) -> None:
+    if (source, recruiter, ending) == (Source.LIVE, sona.Sona.name, "completed"):
         Credit.objects.get_or_create(run_id=run_id, defaults={"next_try_at": timezone.now()})
         grant_credits.enqueue()
 

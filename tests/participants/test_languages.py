@@ -26,7 +26,7 @@ from tests.support.database import Person, draft, opened
 from tests.support.studies import CONSENT, advice, study_text, survey
 
 SCRIPTS = [*ROOT.glob("static/participant/*.js"), *ROOT.glob("experiments/paradigms/**/*.js")]
-TEMPLATES = list(ROOT.glob("templates/participants/*.html"))
+TEMPLATES = list(ROOT.glob("templates/participants/**/*.html"))
 LIKERT = {"type": "likert", "name": "trust", "statements": ["Gut"]}
 DOTS = advice(bank=None, dots={"each": 5}, flow="never", adviser=None)
 

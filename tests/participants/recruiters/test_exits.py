@@ -5,6 +5,7 @@ import json
 import pytest
 
 from analysis.psychds.redaction import Redactor
+from analysis.tables import study_table
 from experiments.studies import copy_study, study_file
 from experiments.studyfile.recruiting import Completion
 from participants.models import FailedCheck, Run
@@ -75,6 +76,8 @@ def test_codes_that_are_asked_for_fill_the_gaps_and_never_change(django_assert_n
     runs = list(study.runs.all())
     with django_assert_num_queries(2):
         assert shown_codes(runs) == {run.pk: shown[run.recruiter_id] for run in runs}
+    rows = study_table(study, "participants", "live", with_ids=True).rows
+    assert {row["recruiter_id"]: row["completion_code"] for row in rows} == shown
     assert Person(study, "not from Prolific").act(agree=False)["code"] is None
 
 
