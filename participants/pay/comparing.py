@@ -1,9 +1,10 @@
 """Who finished here but not on the recruiter's side, and the reverse."""
 
-import codecs
 import csv
-import re
 from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from django.db.models import Q, QuerySet
@@ -12,10 +13,13 @@ from experiments.models import Study
 from participants.models import Run, Source, Status
 from participants.prolific.models import Submission
 from relylab.errors import UserError
+from relylab.tables import plain_name, read_table
+from relylab.tables.decoding import decode
 
 MOST_SHOWN = 200
 LARGEST_LIST = 5_000_000
 ID_COLUMNS = {"participantid", "workerid", "prolificpid", "recruiterid", "surveycode"}
+NO_COLUMN = "No column is called “Participant id” or “WorkerId”. Paste just the column of IDs."
 NEVER_CAME = "Never started"
 
 There = Submission.Status
@@ -84,12 +88,17 @@ def with_list(study: Study, ids: Sequence[str]) -> Comparison:
     return Comparison(len(finished.keys() & listed.keys()), *sides)
 
 
-def decoded(content: bytes) -> str:
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return content.decode("utf-16", errors="replace")
-    if b"\0" in content:
-        raise UserError("That isn't a text file. Save it as CSV, or paste the column of IDs.")
-    return content.decode("utf-8-sig", errors="replace")
+def ids_in_file(name: str, content: bytes) -> list[str]:
+    """A table in any form that banks can have, or else a bare list."""
+    with TemporaryDirectory() as folder, suppress(UserError):
+        (path := Path(folder, f"list{Path(name).suffix[:10]}")).write_bytes(content)
+        table = read_table(path)
+        for column in (each for each in table.columns if plain_name(each) in ID_COLUMNS):
+            if ids := [cell.strip() for cell in table.frame[column] if cell.strip()]:
+                return ids
+    if content.startswith(b"PK"):  # a workbook
+        raise UserError(NO_COLUMN)
+    return read_ids(decode(content, name, None).text)
 
 
 def read_ids(text: str) -> list[str]:
@@ -99,15 +108,13 @@ def read_ids(text: str) -> list[str]:
         rows = list(csv.reader(lines, delimiter=max(",;\t", key=lines[0].count)))
     except csv.Error:
         raise UserError("That couldn't be read as a list. Paste just the column of IDs.") from None
-    names = [re.sub(r"[\W_]", "", cell).casefold() for cell in rows[0]]
+    names = [plain_name(cell) for cell in rows[0]]
     if column := [place for place, name in enumerate(names) if name in ID_COLUMNS]:
         cells = [row[column[0]] for row in rows[1:] if len(row) > column[0]]
     elif len(rows) == 1 or not any("".join(row[1:]).strip() for row in rows):
         cells = [cell for row in rows for cell in row]
     else:
-        raise UserError(
-            "No column is called “Participant id” or “WorkerId”. Paste just the column of IDs."
-        )
+        raise UserError(NO_COLUMN)
     if not (ids := [cell.strip() for cell in cells if cell.strip()]):
         raise UserError("Paste the IDs, or choose a file that has some.")
     return ids

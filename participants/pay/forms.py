@@ -121,14 +121,15 @@ class ListForm(Form):
         required=False,
         widget=widgets.UnfoldAdminTextareaWidget({"rows": 5}),
     )
-    file = forms.FileField(label="Or a CSV file from the recruiter", required=False)
+    file = forms.FileField(label="Or a file from the recruiter", required=False)
 
     def clean(self) -> dict[str, Any]:
         file = self.cleaned_data.get("file")
         try:
             if file and file.size > comparing.LARGEST_LIST:
                 raise UserError("That is more than 5 MB. Paste just the column of IDs.")
-            text = comparing.decoded(file.read()) if file else self.cleaned_data.get("ids", "")
-            return {"ids": comparing.read_ids(text)}
+            if file:
+                return {"ids": comparing.ids_in_file(file.name, file.read())}
+            return {"ids": comparing.read_ids(self.cleaned_data.get("ids", ""))}
         except UserError as error:
             raise forms.ValidationError({"file" if file else "ids": error.message}) from None

@@ -130,3 +130,14 @@ def test_ids_are_read_as_people_paste_them(text):
 def test_a_list_that_is_unclear_is_refused(text):
     with pytest.raises(UserError, match="Paste"):
         comparing.read_ids(text)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Export of 1 May\r\n\r\nStatus;Participant id\r\nOK;007\r\nOK;é\r\n".encode("cp1252"),
+        "007\né\n".encode("utf-16"),
+    ],
+)
+def test_a_file_of_ids_is_read_as_people_save_it(content):
+    assert comparing.ids_in_file("list.csv", content) == ["007", "é"]
