@@ -11,7 +11,13 @@ from relylab.quality.flags import FLAGS, raised
 RUN = [
     Column("participant", str, "A random pseudonym, the same in every table."),
     Column("condition", str, "The participant's condition."),
-    Column("status", str, "How the run stood at the time of export.", tuple(Status.values)),
+    Column(
+        "status",
+        str,
+        "How the run stood at the time of export. One that is left was ended by the participant, "
+        "and keeps its responses. One that is withdrawn has had them erased.",
+        tuple(Status.values),
+    ),
     Column("source", str, "Only live runs are real participants'.", tuple(Source.values)),
     Column("version", str, "The version of the study that the participant got."),
 ]

@@ -17,7 +17,7 @@ from experiments.declare import Column
 from experiments.engine import Progress
 from experiments.models import Study, Version
 from experiments.versions import banks_of, design_of
-from participants.models import Answers, Event, Run, Trial
+from participants.models import Answers, Event, Run, Status, Trial
 from participants.playing import bonus_cents, completion_code
 from participants.quality.assessing import evidence_of
 from participants.quality.speed import speed_limits
@@ -171,6 +171,9 @@ def _participant_rows(runs: list[Run]) -> Iterable[tuple[int, Row]]:
     for each in Answers.objects.filter(run__in=runs).order_by("run_id", "seq").iterator():
         answers[each.run_id] |= each.data
     for run in runs:
+        if run.ending == Status.WITHDRAWN:  # a zero would pass for something that they did
+            yield run.pk, {"started_at": _iso(run.started_at), "trials": 0}
+            continue
         design, progress = design_of(run.version_id), Progress.model_validate(run.progress)
         steps = design.condition(run.condition).steps
         cells = {

@@ -99,20 +99,18 @@ def run_card(request: HttpRequest, run: Run) -> dict[str, Any]:
     }
 
 
-@study_view("find_to_withdraw", needs=MANAGE_TEAM, route="participants/find")
-def find(request: HttpRequest, study: Study) -> HttpResponse:
+def _find(request: HttpRequest, study: Study) -> HttpResponse:
     """By POST, so that no address holds an ID or a receipt."""
     form = PersonForm(request, study, request.POST or None)
     if form.is_valid():
-        address = reverse("admin:study_withdraw", args=[study.pk])
-        return redirect(f"{address}?run={form.cleaned_data['who'].pk}")
+        return redirect(f"{request.path}?run={form.cleaned_data['who'].pk}")
     return _render(request, "find", study, title="Withdraw a participant", person_form=form)
 
 
 @study_view("withdraw", needs=MANAGE_TEAM, route="participants/withdraw")
 def confirm(request: HttpRequest, study: Study) -> HttpResponse:
     if not (number := request.POST.get("run") or request.GET.get("run")):
-        return redirect("admin:study_find_to_withdraw", study.pk)
+        return _find(request, study)
     if not number.isdecimal() or len(number) > 18:
         raise Http404
     run = get_object_or_404(Run, study=study, pk=number)

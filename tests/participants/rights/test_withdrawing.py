@@ -225,16 +225,14 @@ def test_an_owner_finds_and_withdraws_them_and_gets_the_list(study):
     teams.set_member(study, owner, "owner", sees_ids=True)
     teams.set_member(study, editor, "editor", sees_ids=True)
     client = client_of(owner)
-    find, confirm, listed = (
-        reverse(f"admin:study_{name}", args=[study.pk])
-        for name in ("find_to_withdraw", "withdraw", "withdrawn")
-    )
+    confirm = reverse("admin:study_withdraw", args=[study.pk])
+    listed = reverse("admin:study_withdrawn", args=[study.pk])
     for who in ("ann", run.pseudonym.lower(), in_groups(run.receipt)):
-        assert client.post(find, {"who": who}).url == f"{confirm}?run={run.pk}"
-    missing = client.post(find, {"who": "anne"}).text
+        assert client.post(confirm, {"who": who}).url == f"{confirm}?run={run.pk}"
+    missing = client.post(confirm, {"who": "anne"}).text
     assert ("Nobody in the study" in missing, 'value="anne"' in missing) == (True, True)
     Person(study, "ann", recruiter="mturk")
-    assert "several participants" in client.post(find, {"who": "ann"}).text
+    assert "several participants" in client.post(confirm, {"who": "ann"}).text
 
     body, elsewhere = {"run": run.pk, "confirm": "yes"}, Person(opened(slug="another")).run
     assert client_of(editor).post(confirm, body).status_code == 403
