@@ -87,7 +87,7 @@ def check_ahead(file: StudyFile) -> None:
 
     A large bank takes seconds, and on SQLite every participant would wait for them.
     """
-    snapshot = _snapshot(file)
+    snapshot = Snapshot.of(file)  # which stores nothing, since the change may yet be refused
     if not snapshot.problems().found:
         snapshot.cautions()
 
