@@ -4,6 +4,7 @@ import gc
 import time
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from inspect import signature
 from typing import Any
 
 from django.apps import apps
@@ -21,6 +22,7 @@ from core.models import Job, JobFile
 from experiments.models import Study
 from participants.jobs import add_bots, add_missing_bots
 from participants.models import Run, Source, Status
+from participants.prolific.jobs import sync_listing
 from stimuli.models import Bank
 
 MOST_QUERIES = 50
@@ -115,13 +117,16 @@ JOBS: dict[str, tuple[Kind, dict[str, Any], dict[str, Any]]] = {
     "study_report": (make_report, {"source": "live", "by": []}, BASIS),
     "study_results_progress": (work_out_results, {"source": "live", "by": ["block"]}, BASIS),
     "study_dataset_progress": (make_dataset, {"source": "live"}, BASIS),
+    "study_prolific_progress": (sync_listing, {}, {"said": ""}),
 }
 """The job that each of these pages is about, its arguments, and a stand-in for its result."""
 
 
 def _job(study: Study, kind: Kind, arguments: dict[str, Any], result: dict[str, Any]) -> int:
     if not (job := kind.jobs(study).first()):
-        job = kind.enqueue(study, slug=study.slug, **arguments)
+        takes_slug = "slug" in signature(kind.work).parameters
+        named = {"slug": study.slug} if takes_slug else {"study_id": study.pk}
+        job = kind.enqueue(study, **named, **arguments)
         Job.objects.filter(pk=job.pk).update(status=Job.Status.DONE, result=result)
         JobFile.objects.create(job=job, name="stand-in.html", content=b"")
     return job.pk
