@@ -52,6 +52,11 @@ BLOCK_ORDER = Column("block_order", int, "Which pass through its loop this was, 
 
 PARTICIPANT = [
     Column("late", bool, "Whether they came back after their run had expired."),
+    Column(
+        "submission_returned",
+        bool,
+        "Whether their recruiter last reported their submission as returned or timed out.",
+    ),
     Column("last_step", str, "The step that they had reached."),
     Column("started_at", str, "When they pressed Start, in UTC."),
     Column("last_seen_at", str, "When their last response arrived, in UTC."),

@@ -182,6 +182,7 @@ def _participant_rows(runs: list[Run]) -> Iterable[tuple[int, Row]]:
         steps = design.condition(run.condition).steps
         cells = {
             "late": run.late,
+            "submission_returned": run.released,
             "last_step": steps[progress.order[min(progress.step, len(steps) - 1)]].name,
             "started_at": _iso(run.started_at),
             "last_seen_at": _iso(run.last_seen_at),

@@ -60,7 +60,7 @@ def start_run(study: Study, arrival: Arrival, now: datetime | None = None) -> Ru
             return _create_run(study, arrival, now or timezone.now())
         if run := find_run(study, arrival):
             return run
-    raise Refused("took_part_before")
+    raise Refused("took_part_here")
 
 
 def _runs_of(study: Study, arrival: Arrival) -> RunQuerySet:

@@ -7,7 +7,7 @@ from experiments.paradigms.base import Client, Json
 from experiments.studyfile.design import Design
 from participants import log
 from participants.recruiters import departures
-from participants.rights.telling import debrief_for_leaver
+from participants.rights.telling import debrief_for_leaver, had_finished
 
 
 class Stale(Exception):
@@ -59,6 +59,8 @@ def _end_screen(run: log.OpenRun, progress: Progress) -> Json:
     design = run.design
     screen: Json = {"type": "end", "status": progress.ending}
     screen |= departures.last_screen(_ended(run, progress))
+    if progress.ending == "withdrawn":
+        screen["had_finished"] = had_finished(run.id)
     if design.bonus and (cents := bonus_cents(design, progress)) is not None:
         screen["bonus"] = {"cents": cents, "currency": design.bonus.currency}
     return screen

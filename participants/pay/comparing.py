@@ -22,6 +22,7 @@ ID_COLUMNS = {"participantid", "workerid", "prolificpid", "recruiterid", "survey
 NO_COLUMN = "No column is called “Participant id” or “WorkerId”. Paste just the column of IDs."
 NEVER_CAME = "Never started"
 
+FINISHED_HERE = Q(ending=Status.COMPLETED) | Q(withdrawal__was=Status.COMPLETED)
 There = Submission.Status
 FINISHED_THERE = [There.AWAITING_REVIEW, There.APPROVED, There.PARTIALLY_APPROVED]
 
@@ -46,12 +47,13 @@ class Comparison(NamedTuple):
 
 def with_prolific(study: Study) -> Comparison:
     """As of the last sync."""
-    finished = _with_ids(study).filter(recruiter="prolific", ending=Status.COMPLETED)
+    all_finished = study.runs.filter(FINISHED_HERE)
+    finished = _with_ids(study).filter(FINISHED_HERE, recruiter="prolific")
     agreed = Q(submission__status__in=FINISHED_THERE)
     here = finished.exclude(agreed).select_related("submission").order_by("pk")
     there = (
         Submission.objects.filter(listing__study=study, status__in=FINISHED_THERE)
-        .exclude(run__ending=Status.COMPLETED)
+        .exclude(run__in=all_finished)
         .exclude(participant_id="")
         .select_related("run")
         .order_by("pk")
@@ -73,7 +75,8 @@ def with_list(study: Study, ids: Sequence[str]) -> Comparison:
     listed = {each.casefold(): each for each in ids}
     runs = _with_ids(study).only("study", "pseudonym", "recruiter_id", "ending")
     by_id = {run.recruiter_id.casefold(): run for run in runs.order_by("pk")}
-    finished = {key: run for key, run in by_id.items() if run.ending == Status.COMPLETED}
+    ended_well = set(study.runs.filter(FINISHED_HERE).values_list("pk", flat=True))
+    finished = {key: run for key, run in by_id.items() if run.pk in ended_well}
     here = [
         Mismatch(run, run.recruiter_id, _here(run), "Not in the list")
         for key, run in finished.items()

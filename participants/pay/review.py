@@ -52,10 +52,18 @@ class Line:
         return any(entry.queried for entry in self.entries)
 
     @property
+    def given_up(self) -> str:
+        """Their submission's status, if Prolific pays no reward for it."""
+        there = submission_of(self.run)
+        unpaid = (*Submission.GIVEN_UP, Submission.Status.REJECTED)
+        return there.get_status_display().lower() if there and there.status in unpaid else ""
+
+    @property
     def usual(self) -> bool:
         """Whether they start out ticked."""
         finished = self.run.ending in (Status.COMPLETED, Status.WITHDRAWN)
-        return not self.queried and (finished or not self.entries[0].on_approval)
+        doubtful = self.queried or self.given_up
+        return not doubtful and (finished or not self.entries[0].on_approval)
 
 
 def api_route(listing: Listing | None, recruiter: str, currency: str, on_approval: bool) -> str:

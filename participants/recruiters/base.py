@@ -22,6 +22,7 @@ Reason = Literal[
     "no_id", "bad_id", "wrong_recruiter", "unfilled", "bad_key", "unsigned", "cannot_verify",
     "not_accepted", "foreign_host", "bad_ticket", "other_browser",
     "not_open", "paused", "closed", "full", "took_part_before", "not_invited", "wrong_device",
+    "took_part_here",
 ]  # fmt: skip
 
 

@@ -29,7 +29,7 @@ ON_PROLIFIC: dict[Exit, tuple[str, str]] = {
     "failed_attention": ("Finished, but failed an attention check", "Review manually"),
     "no_consent": ("Did not consent", "Request a return"),
     "failed_comprehension": ("Failed the comprehension check", "Request a return"),
-    "screened_out": ("Screened out", "Pay for the screen-out"),
+    "screened_out": ("Screened out", "Request a return, or pay for the screen-out"),
     "wrong_device": ("Wrong device", "Request a return"),
 }
 

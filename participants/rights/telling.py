@@ -9,6 +9,7 @@ from experiments.paradigms.base import Json
 from experiments.paradigms.reading import Debrief
 from experiments.versions import design_of
 from participants.models import Run, Status
+from participants.rights.models import Withdrawal
 
 
 class Agreement(NamedTuple):
@@ -29,6 +30,11 @@ def agreements(run: Run) -> list[Agreement]:
         for event in events
         if event.action != LEAVE and "html" in event.screen
     ]
+
+
+def had_finished(run_id: int) -> bool:
+    """Before they withdrew. They are then owed their pay, which returning the study forfeits."""
+    return Withdrawal.objects.filter(run=run_id, was=Status.COMPLETED).exists()
 
 
 def debrief_for_leaver(play: Play, progress: Progress) -> Json:

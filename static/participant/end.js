@@ -5,6 +5,7 @@
  * @param {string} screen.status
  * @param {string} [screen.code]
  * @param {object} [screen.bonus]
+ * @param {boolean} [screen.had_finished] before they withdrew
  * @param {string} [screen.return_url]
  * @param {string} [screen.sona_url] where the server has asked for their credit
  * @param {{action: string, fields: Record<string, string>}} [screen.submit] MTurk's form
@@ -36,7 +37,8 @@ export default function draw(screen, ui) {
   ];
 }
 
-function wayBack({ status, code, return_url, sona_url, submit }, { h, gettext, button }) {
+function wayBack(screen, { h, gettext, button }) {
+  const { status, code, had_finished, return_url, sona_url, submit } = screen;
   const link = (href, label) =>
     h("div.actions", {}, h("a.button", { href, target: "_top" }, label));
   if (return_url) return link(return_url, gettext("Submit and return"));
@@ -58,7 +60,7 @@ function wayBack({ status, code, return_url, sona_url, submit }, { h, gettext, b
     );
     return form;
   }
-  const unpaid = !code && ["screened_out", "left", "withdrawn"].includes(status);
+  const unpaid = !code && !had_finished && ["screened_out", "left", "withdrawn"].includes(status);
   return [
     unpaid && h("p", {}, gettext("If a recruiting site sent you, return the study there.")),
     h("p.hint", {}, gettext("You can close this page when you are ready.")),

@@ -116,7 +116,10 @@ def test_withdrawing_opens_neither_the_same_study_nor_one_that_excludes_it():
     withdraw(finish(pilot, "gone"), by=None), forget(pilot)
     assert pilot.runs.get().recruiter_id == ""
     main = study("main", entry={"exclude_studies": ["pilot"], "exclude_who": "completed"})
-    assert [verdict(each, "gone") for each in (pilot, main)] == ["took_part_before"] * 2
+    assert [verdict(each, "gone") for each in (pilot, main)] == [
+        "took_part_here",
+        "took_part_before",
+    ]
 
 
 def test_rules_that_can_recognise_nobody_are_pointed_out(pilot, admin_client):
@@ -241,7 +244,7 @@ def test_nobody_takes_a_follow_up_again_once_it_has_removed_their_id():
     finish(study("first"), "someone")
     second = study("second", entry={"follow_up": {"of": "first"}})
     finish(second, "someone"), forget(second)
-    assert verdict(second, "someone") == "took_part_before"
+    assert verdict(second, "someone") == "took_part_here"
 
 
 @pytest.mark.parametrize(

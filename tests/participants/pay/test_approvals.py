@@ -3,14 +3,16 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from analysis.tables import study_table
 from participants.models import FailedCheck
-from participants.pay import comparing
+from participants.pay import comparing, review
 from participants.pay.jobs import keep_up, update_ledger
 from participants.prolific.models import Listing
 from participants.quality import flags_of
 from relylab.errors import UserError
 from tests.participants.pay.people import (
     APPROVALS,
+    BONUSES,
     approve,
     confirmation,
     finish,
@@ -141,3 +143,15 @@ def test_a_list_that_is_unclear_is_refused(text):
 )
 def test_a_file_of_ids_is_read_as_people_save_it(content):
     assert comparing.ids_in_file("list.csv", content) == ["007", "é"]
+
+
+def test_someone_who_returned_their_submission_is_marked_and_gets_no_bonus_unless_ticked(api):
+    study = listed(api, [1, 1])
+    list(api.submissions.values())[1]["status"] = "RETURNED"
+    update(study)
+
+    lines = review.lines(study, BONUSES)
+
+    assert [(line.usual, line.given_up) for line in lines] == [(True, ""), (False, "returned")]
+    rows = study_table(study, "participants", "live").rows
+    assert [row["submission_returned"] for row in rows] == [False, True]

@@ -17,6 +17,7 @@ from core.models import Job, JobFile
 from experiments.paradigms.base import Client
 from participants import log, protocol, signals
 from participants.models import FailedCheck, Run
+from participants.pay import comparing
 from participants.remarks import add_remark
 from participants.rights import guesses, views
 from participants.rights.models import Retention
@@ -76,7 +77,9 @@ def test_they_are_still_counted_and_cannot_start_again(study, admin_client):
     withdraw(run, by=None)
     again = Person(study, "ann")
     assert (again.run, again.screen["status"], again.screen["code"]) == (run, "withdrawn", None)
+    assert again.screen["had_finished"]
     assert not again.state["consented"]
+    assert comparing.with_list(study, ["ann", "bob"]).agreed == 2
 
     [counted] = attrition(study, "live")
     assert (counted["started"], counted["completed"], counted["withdrawn"]) == (2, 1, 1)
