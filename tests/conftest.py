@@ -11,8 +11,12 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 ROOT = Path(__file__).resolve().parent.parent
-# The other browser tests are about what is drawn. Bots play the same studies on both databases.
-BROWSER_ON_BOTH = {"test_interruptions.py", "test_main_job.py", "test_monitor.py"}
+# These are about what is drawn, typed or computed. Other tests store the same things on both.
+ON_ONE_DATABASE = (
+    *("tests/browser/", "tests/experiments/builder/", "tests/relylab/"),
+    "tests/analysis/test_psychds_scripts.py",
+)
+STILL_ON_BOTH = {"test_interruptions.py", "test_main_job.py", "test_monitor.py", "test_rights.py"}
 
 
 def pytest_addoption(parser):
@@ -23,7 +27,7 @@ def pytest_addoption(parser):
 def pytest_collection_modifyitems(items):
     """Only these tests can differ between databases, so only they run on both."""
     for item in items:
-        if item.path.parent.name == "browser" and item.path.name not in BROWSER_ON_BOTH:
+        if item.nodeid.startswith(ON_ONE_DATABASE) and item.path.name not in STILL_ON_BOTH:
             continue
         on_a_server = "site" in item.fixturenames or hasattr(
             getattr(item, "module", None), "running_site"
