@@ -40,7 +40,8 @@ export function dots({ width, window_height: height, ...field }) {
     for (let gap = 0; now - onset + gap / 2 < length; frames++) {
       paint((field.travel * (now - onset)) / length);
       const before = now;
-      now = await nextFrame();
+      // A busy Chromium can call back twice for one frame.
+      while (now <= before) now = await nextFrame();
       gap = now - before; // to stop on the frame nearest to the set length
     }
     pen.clearRect(0, 0, width, height);

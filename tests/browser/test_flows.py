@@ -22,13 +22,24 @@ COUNT_FRAMES = """
 """
 
 
+REPEAT_EVERY_THIRD_FRAME = """{
+  const request = requestAnimationFrame;
+  let [calls, last] = [0, 0];
+  window.requestAnimationFrame = (callback) => request((time) => {
+    if (++calls % 3) last = time;
+    callback(last);
+  });
+}"""
+
+
 def dots(**field):
     return {"type": "advice", "trials": 1, "flow": "never", "dots": {"pause_seconds": 0} | field}
 
 
-def test_the_dots_are_drawn_on_frames_and_their_real_duration_is_logged(site, person):
+@pytest.mark.parametrize("fault", ["", REPEAT_EVERY_THIRD_FRAME], ids=["steady", "repeating"])
+def test_the_dots_are_drawn_on_frames_and_their_real_duration_is_logged(site, person, fault):
     slug = site.open_study(dots(seconds=0.5))
-    person.page.add_init_script(COUNT_FRAMES)
+    person.page.add_init_script(fault + COUNT_FRAMES)
     person.enter(slug).answer("A")
 
     painted = person.page.evaluate("painted")
