@@ -1,0 +1,11 @@
+"""How researchers sign in."""
+
+SIGN_IN_APPS: list[str] = []
+SIGN_IN_MIDDLEWARE: list[str] = []
+
+LOGIN_REDIRECT_URL = "admin:index"
+
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("MinimumLength", "CommonPassword", "UserAttributeSimilarity")
+]

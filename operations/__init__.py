@@ -1,0 +1,1 @@
+"""Keeping a site running: its backups, its check-up and its metrics."""
