@@ -1,0 +1,6 @@
+"""Which errors mean that the database can't serve for now, so that the same thing may be retried."""
+
+from django.db import InterfaceError, InternalError, OperationalError
+
+# PostgreSQL calls it an internal error when a quota is reached, or it has become read-only.
+DATABASE_OUTAGE = (OperationalError, InterfaceError, InternalError)
