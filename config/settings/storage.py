@@ -8,22 +8,22 @@ import dj_database_url
 from config.settings.home import HOME
 from relylab.errors import UserError
 
-# Each thread holds at most one database connection, so these bound the connections too.
+# Each thread keeps one database connection. A pool would save none, and is slow to recover
+# from a restart of the database.
 PAGE_THREADS = 8
 ACT_THREADS = 4
 JOB_THREADS = 1
 SOCKET_THREADS = 1
+MOST_CONNECTIONS = PAGE_THREADS + ACT_THREADS + JOB_THREADS + SOCKET_THREADS + 2
 
 DATABASES: dict[str, Any]
 if _database_url := os.environ.get("DATABASE_URL"):
     if not _database_url.startswith(("postgres://", "postgresql://")):
         raise UserError("DATABASE_URL should start with postgres://. Unset it to use SQLite.")
-    DATABASES = {"default": dj_database_url.parse(_database_url, conn_health_checks=True)}
-    DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {
-        "min_size": 1,
-        "max_size": PAGE_THREADS + ACT_THREADS + JOB_THREADS + SOCKET_THREADS + 2,
-        "timeout": 10,
-    }
+    _database = dj_database_url.parse(_database_url, conn_max_age=None, conn_health_checks=True)
+    # Without these, a database whose machine has gone holds a thread for minutes.
+    _patience = {"connect_timeout": 5, "keepalives_idle": 10, "tcp_user_timeout": 20_000}
+    DATABASES = {"default": {**_database, "OPTIONS": _patience | _database.get("OPTIONS", {})}}
 else:
     DATABASES = {
         "default": {
