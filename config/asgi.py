@@ -12,7 +12,7 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
 # and holds a streamed export in memory.
 pages = WSGIMiddleware(get_wsgi_application(), workers=settings.PAGE_THREADS)  # type: ignore[arg-type]
 
-from config import sockets  # noqa: E402 (models can be imported only now)
+from config import sockets, sub_path  # noqa: E402 (models can be imported only now)
 from core.jobs.worker import start_thread  # noqa: E402
 from participants import hints  # noqa: E402
 from participants.asgi import ActFirst  # noqa: E402
@@ -20,6 +20,8 @@ from participants.asgi import ActFirst  # noqa: E402
 everything_else = ProtocolTypeRouter(
     {"http": pages, "websocket": sockets.application, "lifespan": hints.lifespan}
 )
-application = ActFirst(everything_else, threads=settings.ACT_THREADS)
+application = sub_path.under(
+    settings.FORCE_SCRIPT_NAME, ActFirst(everything_else, threads=settings.ACT_THREADS)
+)
 
 start_thread()

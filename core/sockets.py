@@ -12,6 +12,8 @@ from django.contrib.auth.models import User
 from django.db import connection
 from django.http import HttpRequest, parse_cookie
 
+from core.addresses import use_sub_path
+
 T = TypeVar("T")
 Scope = Mapping[str, Any]
 
@@ -23,6 +25,7 @@ async def with_database(work: Callable[[], T]) -> T:
     """Do the work off the server's loop, and hold no connection afterwards."""
 
     def work_and_close() -> T:
+        use_sub_path()
         try:
             return work()
         finally:

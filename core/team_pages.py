@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Any, cast
 
 from django import forms
-from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
@@ -15,6 +14,7 @@ from unfold import widgets
 
 from core import invitations, teams
 from core.access import MANAGE_TEAM, may, memberships, require
+from core.addresses import absolute
 from core.models import Role, Shared, subject_name
 from relylab.errors import UserError
 
@@ -149,4 +149,4 @@ def _done(request: HttpRequest, subject: Shared, message: str) -> HttpResponse:
 
 
 def _link(request: HttpRequest, key: str) -> str:
-    return request.build_absolute_uri(settings.PUBLIC_URL + reverse("join", args=[key]))
+    return absolute(request, reverse("join", args=[key]))

@@ -7,9 +7,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
+from core.addresses import absolute
 from experiments.models import Study
 from experiments.study_pages import render, render_job, study_panel, study_view
-from participants.addresses import absolute
 from participants.arrivals import entry_path
 from participants.jobs import TRIES, add_missing_bots
 from participants.launch_evidence import gather

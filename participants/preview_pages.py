@@ -10,10 +10,10 @@ from django.template.defaultfilters import pluralize
 from django.urls import reverse
 
 from core.access import may
+from core.addresses import absolute
 from experiments.models import Study
 from experiments.study_pages import back_to, render, study_panel, study_view
 from participants import jobs
-from participants.addresses import absolute
 from participants.arrivals import entry_path, rehearsal_query, scratch_query
 from participants.bots.pages import BOTS_AT_A_CLICK
 from participants.models import Source

@@ -13,10 +13,10 @@ from django.urls import URLPattern, path
 from unfold.widgets import UnfoldAdminTextareaWidget
 
 from core.access import SEE_IDS, may, require
+from core.addresses import absolute
 from experiments.engine import Progress
 from experiments.versions import design_of
 from participants import replay, timeline
-from participants.addresses import absolute
 from participants.browser_errors import errors_of
 from participants.models import Remark, Run, Status
 from participants.recruiters.departures import shown_codes

@@ -97,12 +97,13 @@ def open_(slug: str) -> None:
     found = _find(slug)
     from django.conf import settings
 
+    from core.addresses import absolute
     from experiments.studies import open_study
     from participants.arrivals import entry_path
 
     opened = open_study(found)
     click.echo(f"'{slug}' is open, as version {opened.version}.")
-    click.echo(f"Link: {settings.PUBLIC_URL or 'http://127.0.0.1:8000'}{entry_path(opened)}")
+    click.echo(f"Link: {absolute(None, entry_path(opened))}")
     if not settings.PUBLIC_URL:
         click.echo("It works while `relylab serve` runs. With --host or --port, use that address.")
 

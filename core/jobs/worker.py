@@ -11,6 +11,7 @@ from django.conf import settings
 from django.db import Error, close_old_connections
 from django.utils import timezone
 
+from core.addresses import use_sub_path
 from core.jobs.attempts import LEASE, Attempt, claim
 from core.jobs.chores import do_chores
 from core.models import Job
@@ -63,6 +64,7 @@ def falls_to_the_server() -> bool:
 
 
 def _work_forever() -> None:
+    use_sub_path()
     tidy_at = time.monotonic()
     while True:
         hinted.clear()

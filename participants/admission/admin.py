@@ -6,13 +6,13 @@ from django.http import HttpRequest
 from django.urls import reverse
 
 from core.access import may
+from core.addresses import absolute
 from experiments.builder.draft import Draft
 from experiments.models import Study
 from experiments.paradigms.handover import HandoverSettings
 from experiments.study_access import draft_design, latest_design
 from experiments.study_pages import study_panel
 from experiments.studyfile.design import Design
-from participants.addresses import absolute
 from participants.admission.cautions import cautions
 from participants.admission.handover import return_path
 

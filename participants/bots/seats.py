@@ -8,7 +8,7 @@ from typing import Protocol
 from urllib.parse import urlsplit
 
 from django.db import connection
-from django.urls import reverse
+from django.urls import get_script_prefix, reverse
 from django.utils import timezone
 
 from experiments.models import Study
@@ -94,6 +94,8 @@ class HttpSeat:
     def request(
         self, method: str, path: str, body: str | None = None
     ) -> tuple[HTTPResponse, bytes]:
+        # The sub-path is the one in the given address, whatever this command's RELYLAB_URL says.
+        path = f"{urlsplit(self.url).path.rstrip('/')}/{path.removeprefix(get_script_prefix())}"
         for pause in RETRY_PAUSES:
             try:
                 self.http.request(method, path, body, {"Content-Type": "application/json"})

@@ -7,9 +7,9 @@ from django.views.decorators.debug import sensitive_post_parameters
 
 from core import audit, vault
 from core.access import MANAGE_TEAM
+from core.addresses import absolute
 from experiments.models import Study
 from experiments.study_pages import render, study_view
-from participants.addresses import absolute
 from participants.prolific import cautions, drafts, jobs, listings, webhooks
 from participants.prolific.forms import AttachForm, DraftForm, TokenForm, WebhookForm
 from participants.prolific.models import TOKEN, Draft, Listing

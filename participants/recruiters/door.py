@@ -14,11 +14,11 @@ from django.template.loader import get_template
 from django.urls import reverse
 from django.utils.crypto import constant_time_compare
 
+from core.addresses import absolute
 from experiments.models import Study
 from experiments.studies import study_file
 from experiments.studyfile.design import Design
 from experiments.versions import design_of
-from participants.addresses import absolute
 from participants.arrivals import read_arrival, recruiter_of
 from participants.entry import check_door, find_run, start_run
 from participants.hints import hint

@@ -10,10 +10,10 @@ from django.template.response import TemplateResponse
 
 from core import audit
 from core.access import SEE_IDS, require
+from core.addresses import absolute
 from experiments.models import Study
 from experiments.study_pages import render, study_view
 from experiments.versions import design_of
-from participants.addresses import absolute
 from participants.recruiters import lab
 from participants.recruiters.forms import TicketsForm
 from relylab.errors import UserError

@@ -8,12 +8,12 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
 from core.access import SEE_IDS, may
+from core.addresses import absolute
 from experiments.models import Study
 from experiments.studies import study_file
 from experiments.study_pages import render, study_panel, study_view
 from experiments.studyfile.design import Design
 from experiments.versions import design_of
-from participants.addresses import absolute
 from participants.recruiters import credits, mturk, prolific
 from participants.recruiters.exits import Exit, own_codes
 from participants.recruiters.forms import SignedLinksForm

@@ -13,9 +13,9 @@ from django.utils.http import content_disposition_header
 from unfold.widgets import UnfoldAdminIntegerFieldWidget, UnfoldAdminTextInputWidget
 
 from core.access import MANAGE_TEAM, SEE_IDS, may
+from core.addresses import absolute
 from experiments.models import Study
 from experiments.study_pages import render, study_panel, study_view
-from participants.addresses import absolute
 from participants.models import LONGEST_ID, Run, Source
 from participants.rights import forgetting
 from participants.rights.jobs import forget_due_ids, forget_ids_now

@@ -13,8 +13,8 @@ from django.views.decorators.clickjacking import xframe_options_exempt
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods, require_safe
 
+from core.addresses import absolute
 from experiments.versions import design_of
-from participants.addresses import absolute
 from participants.languages import browser_language
 from participants.models import Run, Status
 from participants.pages import page

@@ -16,6 +16,14 @@ export function useConnection(wait) {
   waitForServer = wait;
 }
 
+/**
+ * Screens are stored, and the site may move, so their paths leave out any sub-path.
+ * @param {string} address
+ */
+export function located(address) {
+  return /^\/\w/.test(address) ? new URL(`../..${address}`, import.meta.url).href : address;
+}
+
 /** @param {string} address */
 export function preload(address) {
   if (!loads.has(address)) loads.set(address, load(address));
@@ -44,7 +52,7 @@ async function load(address) {
   for (let tries = 1; tries <= TRIES; tries++) {
     try {
       const cache = tries === 1 ? "default" : "reload";
-      const response = await fetch(address, { cache, signal: timeout(TIMEOUT_MS) });
+      const response = await fetch(located(address), { cache, signal: timeout(TIMEOUT_MS) });
       const blob = await response.blob();
       (await createImageBitmap(blob)).close();
       return URL.createObjectURL(blob);

@@ -2,6 +2,7 @@
 
 import { h } from "../participant/dom.js";
 import { makeKit } from "../participant/kit.js";
+import { located } from "../participant/media.js";
 import { drawEnding } from "../participant/rights.js";
 import { useCatalog } from "../participant/words.js";
 
@@ -35,8 +36,8 @@ async function show([screen, ...following]) {
 }
 
 /** The participant's page fetches its pictures, and this one may fetch nothing. */
-async function image(src, alt) {
-  return h("img.stimulus", { src, alt });
+async function image(address, alt) {
+  return h("img.stimulus", { src: located(address), alt });
 }
 
 function giveUp(error) {
