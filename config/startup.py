@@ -1,10 +1,14 @@
 """Bring Django and the database up for a command that needs them."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from filelock import FileLock
 
 from relylab.errors import UserError
+
+START_LOCK = int.from_bytes(b"relylab")  # any number that is the same in every release
 
 
 def start_django() -> None:
@@ -12,7 +16,7 @@ def start_django() -> None:
     import django
     from django.conf import settings
     from django.core.management import call_command
-    from django.db import DatabaseError, connection
+    from django.db import connection
     from django.db.migrations.executor import MigrationExecutor
 
     # A researcher's shell may name the settings of another Django project.
@@ -26,13 +30,39 @@ def start_django() -> None:
             "Set RELYLAB_HOME to a folder that you can write to."
         ) from error
 
-    with FileLock(settings.HOME / ".lock"):
-        try:
-            executor = MigrationExecutor(connection)
-        except DatabaseError as error:
-            remedy = "DATABASE_URL, and that PostgreSQL is running"
-            if connection.vendor == "sqlite":
-                remedy = str(connection.settings_dict["NAME"])
-            raise UserError(f"Cannot open the database ({error}). Check {remedy}.") from error
+    with one_at_a_time():
+        executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", verbosity=0)
+
+
+@contextmanager
+def one_at_a_time() -> Iterator[None]:
+    """Wait for any other process that is setting this database up, on whichever machine."""
+    from django.conf import settings
+    from django.db import connection
+
+    if connection.vendor == "sqlite":
+        with FileLock(settings.HOME / ".lock"):
+            _connect(remedy=str(connection.settings_dict["NAME"]))
+            yield
+        return
+
+    _connect(remedy="DATABASE_URL, and that PostgreSQL is running")
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_lock(%s)", [START_LOCK])
+    try:
+        yield
+    finally:
+        if connection.is_usable():  # or else the lock went with the connection
+            with connection.cursor() as cursor:
+                cursor.execute("SELECT pg_advisory_unlock(%s)", [START_LOCK])
+
+
+def _connect(remedy: str) -> None:
+    from django.db import DatabaseError, connection
+
+    try:
+        connection.introspection.table_names()
+    except DatabaseError as error:
+        raise UserError(f"Cannot open the database ({error}). Check {remedy}.") from error

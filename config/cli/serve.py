@@ -2,21 +2,30 @@
 
 import secrets
 import socket
+import sys
+from contextlib import suppress
 
 import click
 
-from config.startup import start_django
+from config.startup import one_at_a_time, start_django
 from relylab.errors import UserError
 
 EVERY_ADDRESS = ("0.0.0.0", "::")
+# Longer than a proxy keeps an idle connection (Caddy two minutes, nginx one), so none is closed
+# just as it is reused, and than most people take over a screen.
+KEEP_ALIVE_SECONDS = 130
+SECONDS_TO_FINISH = 10
+OPEN_FILES = 65_536
 
 
 @click.command()
 @click.option("--demo", is_flag=True, help="Also open a demo study with simulated runs.")
 @click.option("--host", default="127.0.0.1", help="Use 0.0.0.0 to let other computers in.")
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, help="0 picks a free one.")
-def serve(demo: bool, host: str, port: int) -> None:
+@click.option("--no-admin", is_flag=True, help="Make no first account, so no log gets a password.")
+def serve(demo: bool, host: str, port: int, no_admin: bool) -> None:
     """Serve the studies and the admin, until Ctrl+C."""
+    _allow_many_connections()
     listener = _listen(host, port)  # first, so that a busy port costs no one-time password
     start_django()
     import uvicorn
@@ -26,32 +35,59 @@ def serve(demo: bool, host: str, port: int) -> None:
 
     from config.asgi import application
     from config.demo import prepare_demo
-    from core.accounts import has_administrator, reset_administrator
 
-    site = settings.PUBLIC_URL or _address(host, listener.getsockname()[1])
+    here = _address(host, listener.getsockname()[1])
+    site = settings.PUBLIC_URL or here
     lines = [f"relylab is serving {site}, with its data in {settings.HOME}", ""]
+    if site != here:
+        lines.append(f"  Listening:  {here}")
     if demo:
         click.echo("Preparing the demo study...", err=True)
         path = f"/s/{prepare_demo().slug}/?participant=try-{secrets.token_hex(2)}"
         lines.append(f"  Take part:  {site}{path}")
-    lines.append(f"  Admin:      {site}/admin/")
-    if has_administrator():
-        lines.append("  Forgot the password? `relylab admin` makes a new one.")
-    else:
-        lines += ["  Username:   admin", f"  Password:   {reset_administrator('admin')}"]
+    lines += [f"  Admin:      {site}/admin/", *_way_in(no_admin)]
     call_command("clearsessions")
     connection.close()
 
-    # The access log stays off, since addresses hold tokens and recruiters' IDs.
     config = uvicorn.Config(
-        application, lifespan="on", ws="websockets-sansio", ws_max_size=1024, access_log=False,
-        log_config=None, timeout_graceful_shutdown=10,
-    )  # fmt: skip
+        application,
+        lifespan="on",
+        ws="websockets-sansio",
+        ws_max_size=1024,
+        access_log=False,  # addresses hold tokens and recruiters' IDs
+        log_config=None,
+        forwarded_allow_ips=settings.PROXIES,
+        timeout_keep_alive=KEEP_ALIVE_SECONDS,
+        timeout_graceful_shutdown=SECONDS_TO_FINISH,
+    )
     click.echo("\n".join([*lines, "", "Press Ctrl+C to stop."]))
     try:
         uvicorn.Server(config).run([listener])
     except KeyboardInterrupt:
         click.echo("Stopped.")
+
+
+def _way_in(no_admin: bool) -> list[str]:
+    from core.accounts import has_administrator, reset_administrator
+
+    with one_at_a_time():
+        if has_administrator():
+            return ["  Forgot the password? `relylab admin` makes a new one."]
+        if no_admin:
+            return ["  There is no administrator yet. `relylab admin` makes one."]
+        return ["  Username:   admin", f"  Password:   {reset_administrator('admin')}"]
+
+
+def _allow_many_connections() -> None:
+    """Each is an open file, and a process often starts with room for only 1,024, or 256."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = OPEN_FILES if hard == resource.RLIM_INFINITY else min(OPEN_FILES, hard)
+        if soft != resource.RLIM_INFINITY and soft < wanted:
+            with suppress(ValueError, OSError):
+                resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
 def _listen(host: str, port: int) -> socket.socket:
