@@ -12,12 +12,23 @@ START_LOCK = int.from_bytes(b"relylab")  # any number that is the same in every 
 
 
 def start_django() -> None:
-    """Create RELYLAB_HOME if it is missing, and migrate the database if it is behind."""
-    import django
-    from django.conf import settings
+    """Set Django up, and migrate the database if it is behind."""
+    set_up_django()
     from django.core.management import call_command
     from django.db import connection
     from django.db.migrations.executor import MigrationExecutor
+
+    with one_at_a_time():
+        executor = MigrationExecutor(connection)
+        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            call_command("migrate", verbosity=0)
+
+
+def set_up_django() -> None:
+    """Create RELYLAB_HOME if it is missing, and open the database as it is."""
+    import django
+    from django.conf import settings
+    from django.db import DatabaseError, connection
 
     # A researcher's shell may name the settings of another Django project.
     os.environ["DJANGO_SETTINGS_MODULE"] = "config.settings"
@@ -30,10 +41,14 @@ def start_django() -> None:
             "Set RELYLAB_HOME to a folder that you can write to."
         ) from error
 
-    with one_at_a_time():
-        executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            call_command("migrate", verbosity=0)
+    try:
+        with one_at_a_time():  # a new SQLite file can't be put into WAL mode by two at once
+            connection.introspection.table_names()
+    except DatabaseError as error:
+        remedy = "DATABASE_URL, and that PostgreSQL is running"
+        if connection.vendor == "sqlite":
+            remedy = str(connection.settings_dict["NAME"])
+        raise UserError(f"Cannot open the database ({error}). Check {remedy}.") from error
 
 
 @contextmanager
@@ -44,11 +59,9 @@ def one_at_a_time() -> Iterator[None]:
 
     if connection.vendor == "sqlite":
         with FileLock(settings.HOME / ".lock"):
-            _connect(remedy=str(connection.settings_dict["NAME"]))
             yield
         return
 
-    _connect(remedy="DATABASE_URL, and that PostgreSQL is running")
     with connection.cursor() as cursor:
         cursor.execute("SELECT pg_advisory_lock(%s)", [START_LOCK])
     try:
@@ -57,12 +70,3 @@ def one_at_a_time() -> Iterator[None]:
         if connection.is_usable():  # or else the lock went with the connection
             with connection.cursor() as cursor:
                 cursor.execute("SELECT pg_advisory_unlock(%s)", [START_LOCK])
-
-
-def _connect(remedy: str) -> None:
-    from django.db import DatabaseError, connection
-
-    try:
-        connection.introspection.table_names()
-    except DatabaseError as error:
-        raise UserError(f"Cannot open the database ({error}). Check {remedy}.") from error
