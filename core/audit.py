@@ -6,12 +6,13 @@ from core.access import Actor
 from core.models import Deed, subject_name
 
 COMMAND_LINE = "command line"  # no account can be called this, since it has a space
-LAUNCH, EDIT, EXPORT, EXCLUSION, TEAM, DELETION = Deed.Kind
+VISITOR = "a visitor"
+LAUNCH, EDIT, EXPORT, EXCLUSION, TEAM, DELETION, SIGN_IN = Deed.Kind
 
 
 def record(by: Actor, kind: Deed.Kind, subject: Model, text: str) -> None:
     """The whole team reads `text`, so it must hold no recruiter's ID, code or remark."""
-    who = by.get_username() if by else COMMAND_LINE
+    who = (by.get_username() or VISITOR) if by else COMMAND_LINE
     Deed.objects.create(
         who=who, kind=kind, subject=subject_name(subject), name=str(subject), text=text
     )

@@ -184,6 +184,7 @@ class Deed(models.Model):
         EXCLUSION = "exclusion", "Exclusions"
         TEAM = "team", "Team"
         DELETION = "deletion", "Deletions"
+        SIGN_IN = "sign_in", "Sign-in"
 
     at = models.DateTimeField(default=timezone.now)
     who = models.TextField()

@@ -1,6 +1,6 @@
 """How researchers sign in."""
 
-SIGN_IN_APPS: list[str] = []
+SIGN_IN_APPS = ["core.signin"]
 SIGN_IN_MIDDLEWARE: list[str] = []
 
 LOGIN_REDIRECT_URL = "admin:index"

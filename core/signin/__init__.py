@@ -1,0 +1,1 @@
+"""Signing researchers in: limits on guessing, and a second factor."""
