@@ -1,0 +1,1 @@
+"""The same simulated participants, sent through relylab and through oTree."""
