@@ -8,10 +8,10 @@ import tempfile
 _home = tempfile.mkdtemp(prefix="relylab-test-")
 atexit.register(shutil.rmtree, _home, ignore_errors=True)
 
+for _name in [name for name in os.environ if name.startswith("RELYLAB_") or name == "REDIS_URL"]:
+    del os.environ[_name]
 os.environ["RELYLAB_HOME"] = _home
 os.environ["DATABASE_URL"] = os.environ.get("TEST_DATABASE_URL", "")
-for _name in ("REDIS_URL", "RELYLAB_URL", "RELYLAB_DEBUG", "RELYLAB_SECRET_KEY"):
-    os.environ.pop(_name, None)
 # So that a test which forgets its mock can't reach a real service.
 for _name in ("PROLIFIC_API", "PROLIFIC_APP", "MTURK_ORIGINS", "SONA_ORIGINS"):
     os.environ[f"RELYLAB_{_name}"] = "http://127.0.0.1:9"
