@@ -34,8 +34,29 @@ def reveal(subject: Model, name: str) -> str:
         ) from None
 
 
+def is_readable(secret: Secret) -> bool:
+    try:
+        _cipher().decrypt(secret.sealed)
+    except InvalidToken:
+        return False
+    return True
+
+
 def forget(subject: Model, name: str) -> None:
     Secret.objects.filter(subject=subject_name(subject), name=name).delete()
+
+
+def unreadable() -> list[Secret]:
+    """Those that were stored under another secret key."""
+    return [secret for secret in Secret.objects.order_by("pk") if not _opens(secret)]
+
+
+def _opens(secret: Secret) -> bool:
+    try:
+        _cipher().decrypt(secret.sealed)
+    except InvalidToken:
+        return False
+    return True
 
 
 def _cipher() -> Fernet:
