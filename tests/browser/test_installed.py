@@ -48,34 +48,23 @@ def repository(folder):
     return folder
 
 
-def wheel(folder):
-    run(sys.executable, "-m", "build", "--outdir", folder / "dist", repository(folder))
-    return next((folder / "dist").glob("*.whl"))
+def installed_files(environment):
+    [record] = environment.glob("lib/*/site-packages/relylab-*.dist-info/RECORD")
+    return {line for line in record.read_text().splitlines() if "direct_url.json" not in line}
 
 
-def git_url(folder):
-    return f"git+{repository(folder).as_uri()}"
-
-
-@pytest.mark.parametrize("source", [wheel, git_url])
-def test_an_installed_copy_serves_the_demo_beside_a_users_own_modules(
-    new_context, tmp_path, source
-):
+def test_an_installed_copy_serves_the_demo_beside_a_users_own_modules(new_context, tmp_path):
     venv.create(tmp_path / "env", with_pip=True)
     python, command = tmp_path / "env/bin/python", tmp_path / "env/bin/relylab"
-    package = source(tmp_path / "source")
-    run(
-        python,
-        "-m",
-        "pip",
-        "install",
-        "-q",
-        "--no-compile",
-        "-c",
-        ROOT / "constraints.txt",
-        package,
-    )
-    shutil.rmtree(tmp_path / "source")
+    install = [python, "-m", "pip", "install", "-q", "--no-compile", "-c", ROOT / "constraints.txt"]
+    source = repository(tmp_path / "source")
+    run(*install, f"git+{source.as_uri()}")
+    from_git = installed_files(tmp_path / "env")
+
+    run(sys.executable, "-m", "build", "--outdir", source / "dist", source)
+    run(*install, "--force-reinstall", "--no-deps", *(source / "dist").glob("*.whl"))
+    assert installed_files(tmp_path / "env") == from_git  # every name, and every hash
+    shutil.rmtree(source)
 
     folder = tmp_path / "my project"
     folder.mkdir()
