@@ -46,18 +46,5 @@ def forget(subject: Model, name: str) -> None:
     Secret.objects.filter(subject=subject_name(subject), name=name).delete()
 
 
-def unreadable() -> list[Secret]:
-    """Those that were stored under another secret key."""
-    return [secret for secret in Secret.objects.order_by("pk") if not _opens(secret)]
-
-
-def _opens(secret: Secret) -> bool:
-    try:
-        _cipher().decrypt(secret.sealed)
-    except InvalidToken:
-        return False
-    return True
-
-
 def _cipher() -> Fernet:
     return Fernet(urlsafe_b64encode(salted_hmac("relylab.vault", "", algorithm="sha256").digest()))
