@@ -27,15 +27,11 @@ UNFOLD = {
     "SITE_FAVICONS": [{"rel": "icon", "href": lambda request: static("participant/icon.svg")}],
     "STYLES": [lambda request: static("workbench/admin.css")],
     "DASHBOARD_CALLBACK": "participants.home.home",
-    "COLORS": {
-        "primary": {
-            str(shade): f"oklch({lightness}% {chroma} 262)"
-            for shade, lightness, chroma in [
-                *[(50, 97, 0.014), (100, 93, 0.03), (200, 88, 0.06), (300, 81, 0.1)],
-                *[(400, 72, 0.14), (500, 64, 0.17), (600, 49, 0.18), (700, 43, 0.16)],
-                *[(800, 38, 0.14), (900, 33, 0.11), (950, 26, 0.08)],
-            ]
-        }
+    "ACCOUNT": {
+        "navigation": [
+            {"title": "Change password", "link": reverse_lazy("admin:password_change")},
+            {"title": "Two-factor sign-in", "link": reverse_lazy("admin:two_factor")},
+        ]
     },
     "SIDEBAR": {
         "navigation": [

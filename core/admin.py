@@ -8,6 +8,8 @@ from django.contrib.auth.models import Group, Permission, User
 from django.db.models import QuerySet
 from django.forms import ModelForm, ModelMultipleChoiceField, Widget
 from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from unfold import forms
 from unfold.admin import ModelAdmin
@@ -88,14 +90,40 @@ class UserAdmin(auth.UserAdmin[User], ModelAdmin):
     form = ResearcherForm
     add_form = forms.UserCreationForm
     change_password_form = forms.AdminPasswordChangeForm
+    list_display = ["username", "email", "first_name", "last_name", "is_staff", "has_two_factor"]
+    list_select_related = ["authenticator"]
+    readonly_fields = ["second_factor"]
     fieldsets = [
-        (None, {"fields": ["username", "password", "first_name", "last_name", "email"]}),
+        (
+            None,
+            {
+                "fields": [
+                    "username",
+                    "password",
+                    "second_factor",
+                    "first_name",
+                    "last_name",
+                    "email",
+                ]
+            },
+        ),
         ("Rights", {"fields": ["is_active", "is_staff", "is_superuser", "user_permissions"]}),
         (
             "Groups and dates",
             {"fields": ["groups", "last_login", "date_joined"], "classes": ["collapse"]},
         ),
     ]
+
+    @admin.display(description="Two-factor", boolean=True)
+    def has_two_factor(self, user: User) -> bool:
+        return hasattr(user, "authenticator")
+
+    @admin.display(description="Two-factor sign-in")
+    def second_factor(self, user: User) -> str:
+        if not self.has_two_factor(user):
+            return "Off"
+        reset = reverse("admin:two_factor_reset", args=[user.pk])
+        return format_html('On. <a class="underline" href="{}">Reset it</a>', reset)
 
     def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
         super().save_model(request, obj, form, change)

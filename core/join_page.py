@@ -2,23 +2,25 @@
 
 from typing import Any, cast
 
+from django.conf import settings
 from django.contrib import admin, messages
 from django.contrib.admin.templatetags.admin_urls import admin_urlname
-from django.contrib.auth import login
 from django.contrib.auth.forms import UserCreationForm
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
+from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 from unfold import widgets
-from unfold.forms import AuthenticationForm
 
 from core.accounts import make_researcher
 from core.invitations import Lapsed, accept, find_invitation
 from core.models import Invitation
+from core.signin import steps, two_factor
+from core.signin.forms import PasswordForm
 from core.teams import describe
 
 
@@ -47,7 +49,7 @@ def join(request: HttpRequest, key: str) -> HttpResponse:
 def _join(request: HttpRequest, invitation: Invitation) -> HttpResponse:
     doing, signed_in = request.POST.get("do"), admin.site.has_permission(request)
     signing_up = SignUpForm(request.POST if doing == "sign_up" else None)
-    signing_in = AuthenticationForm(request, request.POST if doing == "sign_in" else None)
+    signing_in = PasswordForm(request, request.POST if doing == "sign_in" else None)
     for form in (signing_up, signing_in):
         form.fields["username"].widget.attrs.pop("autofocus", None)
 
@@ -56,8 +58,13 @@ def _join(request: HttpRequest, invitation: Invitation) -> HttpResponse:
             user = signing_up.save()
             make_researcher(user)
             gained = accept(invitation, user)
-    elif signing_in.is_valid() or (doing == "join" and signed_in):
-        user = cast(User, request.user) if doing == "join" else signing_in.get_user()
+    elif signing_in.is_valid():
+        user = signing_in.get_user()
+        if settings.REQUIRE_TWO_FACTOR or two_factor.is_on(user):
+            return steps.after_password(request, user, request.path)  # they join once they are in
+        gained = accept(invitation, user)
+    elif doing == "join" and signed_in:
+        user = cast(User, request.user)
         gained = accept(invitation, user)
     else:
         subject = invitation.find_subject()
@@ -73,11 +80,11 @@ def _join(request: HttpRequest, invitation: Invitation) -> HttpResponse:
             signing_in=signing_in,
         )
 
-    login(request, user)
     kept = "You are in this team already, so the link still works for someone else."
     messages.success(request, "You have joined the team." if gained else kept)
     subject = invitation.find_subject()
-    return redirect(admin_urlname(subject._meta, "change"), subject.pk)  # type: ignore[arg-type]
+    then = reverse(admin_urlname(subject._meta, "change"), args=[subject.pk])  # type: ignore[arg-type]
+    return redirect(then) if doing == "join" else steps.after_password(request, user, then)
 
 
 def _page(request: HttpRequest, status: int = 200, **context: Any) -> HttpResponse:

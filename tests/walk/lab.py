@@ -8,6 +8,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from analysis.jobs import make_dataset, make_report, work_out_results
 from core import invitations, teams
 from core.models import Job, JobFile
+from core.signin import two_factor
 from experiments.studies import load_study, open_study
 from participants.jobs import add_bots, add_missing_bots
 from participants.remarks import add_remark
@@ -41,6 +42,7 @@ class Lab:
         self.viewer, self.stranger, self.rival = map(researcher, ["viewer", "stranger", "rival"])
         self.administrator = User.objects.create_superuser("canary-administrator")
         self.group = Group.objects.create(name="canary-group")
+        two_factor.turn_on(self.editor, key=bytes(20), step=0)
 
         self.bank = self._bank(BANK, "Canary-question", self.owner)
         self._bank(SPARE_BANK, "Canary-spare", self.owner)

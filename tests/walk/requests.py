@@ -11,6 +11,7 @@ from tests.walk.lab import BANK, SPARE_BANK, file_text, table
 
 NEED_NO_BODY = {
     *("login", "logout", "password_change", "stimuli_bank_upload"),  # only the sender's own things
+    *("two_factor", "two_factor_set_up"),  # likewise
     *("experiments_study_changelist", "participants_run_changelist"),  # lists with no actions
     "start",  # the participants' door, by which a preview goes in
 }
@@ -63,6 +64,7 @@ def bodies(lab, name, form):
         "auth_user_change": lambda: [form() | {"is_superuser": "on"}],
         "auth_user_password_change": lambda: [passwords],
         "auth_user_changelist": lambda: [_deleting(lab.editor)],
+        "two_factor_reset": lambda: [{}],
         "auth_group_add": lambda: [{"name": "intruders"}],
         "auth_group_change": lambda: [{"name": "intruders"}],
         "auth_group_changelist": lambda: [_deleting(lab.group)],
