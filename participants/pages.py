@@ -5,17 +5,21 @@ from typing import Any
 from django.http import HttpResponse
 from django.template.loader import render_to_string
 
+from core.headers import PAGE, POLICY, Policy, written
 from experiments.languages import Strings, is_right_to_left
 from experiments.studyfile.design import Design
 from participants.languages import strings_for
 from participants.protocol import PRIVATE_HEADERS
 
-# Images may come from elsewhere, since a researcher's Markdown can name one.
-CONTENT_POLICY = "default-src 'self'; img-src 'self' blob: data: https:; base-uri 'none'"
-
 
 def page(
-    name: str, design: Design | None, *, status: int = 200, language: str = "en", **context: Any
+    name: str,
+    design: Design | None,
+    *,
+    status: int = 200,
+    language: str = "en",
+    policy: Policy = PAGE,
+    **context: Any,
 ) -> HttpResponse:
     """Rendered without the request, so that nothing here can read the admin's session.
 
@@ -29,8 +33,7 @@ def page(
         "strings": strings_for(language, own, "django"),
     }
     html = render_to_string(f"participants/{name}.html", context)
-    headers = PRIVATE_HEADERS | {"Content-Security-Policy": CONTENT_POLICY}
-    return HttpResponse(html, status=status, headers=headers)
+    return HttpResponse(html, status=status, headers=PRIVATE_HEADERS | {POLICY: written(policy)})
 
 
 def browser_strings(language: str, own: Strings | None = None) -> dict[str, str]:

@@ -13,6 +13,7 @@ urlpatterns = [
     path("", include("participants.admission.urls")),
     path("", include("participants.prolific.urls")),
     path("", include("participants.rights.urls")),
+    re_path(r"^static/(?P<edition>[0-9a-f]{12})/(?P<name>.+)$", views.asset, name="asset"),
     re_path(
         r"^paradigms/(?P<name>[-\w]+)\.(?P<ending>js|css)$",
         views.paradigm_file,

@@ -1,21 +1,21 @@
 from collections.abc import Callable
 from hashlib import sha256
-from pathlib import Path
 
+from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse
-from django.urls import reverse
 from django.views.decorators.cache import cache_control
 from django.views.decorators.clickjacking import xframe_options_exempt
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import etag, require_POST, require_safe
 
-from experiments import registry
+from core.headers import PAGE, Policy
 from experiments.models import Study
-from participants import log, protocol
+from participants import assets, log, protocol
 from participants.languages import browser_language
 from participants.models import Source
 from participants.pages import browser_strings, page
 from participants.recruiters import door
+from participants.recruiters.mturk import MTurk
 
 
 def open_to_recruiters(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
@@ -47,20 +47,34 @@ def run(request: HttpRequest, token: str) -> HttpResponse:
         opened = log.read_run(token)
     except log.NoSuchRun:
         return _not_found(request)
-    design = opened.design
+    design, edition = opened.design, assets.current()
     types = {step.type for step in design.condition(opened.condition).steps}
-    scripts = {name: reverse("paradigm-file", args=[name, "js"]) for name in sorted(types)}
-    styles = [
-        reverse("paradigm-file", args=[name, "css"])
-        for name in scripts
-        if _beside_script(name, "css").is_file()
-    ]
     setup = {
-        "scripts": scripts,
+        "scripts": edition.scripts(types),
         "strings": browser_strings(design.language, design.strings),
         "contact": design.contact,
     }
-    return page("run", design, setup=setup, styles=styles, rehearsal=opened.source != Source.LIVE)
+    response = page(
+        "run",
+        design,
+        policy=_run_policy(opened.recruiter),
+        setup=setup,
+        styles=edition.styles(types),
+        modules=[*map(edition.address, edition.run_modules), *edition.scripts(types).values()],
+        rehearsal=opened.source != Source.LIVE,
+    )
+    # It holds no secret, and is the same for everyone in a condition.
+    response.content, encoding = assets.encoded(response.content, _encodings(request))
+    for name, value in encoding.items():
+        response[name] = value
+    return response
+
+
+def _run_policy(recruiter: str) -> Policy:
+    """Only MTurk is returned to by a form. The policy binds wherever MTurk then redirects, too."""
+    if recruiter != MTurk.name:
+        return PAGE
+    return {**PAGE, "form-action": " ".join(["'self'", "https:", *settings.MTURK_ORIGINS])}
 
 
 @open_to_recruiters
@@ -86,22 +100,32 @@ def report_error(request: HttpRequest, token: str) -> HttpResponse:
     return _json(protocol.report_error(token, request.content_type or "", body, browser))
 
 
+@require_safe
+def asset(request: HttpRequest, edition: str, name: str) -> HttpResponse:
+    """`relylab serve` answers this in `participants.assets_first`, if there is such a file."""
+    if reply := assets.current().reply(edition, name, _encodings(request)):
+        return HttpResponse(reply[0], headers=reply[1])
+    # Another web process may have that edition, so no cache may remember this.
+    return HttpResponse(status=404, content_type="text/plain", headers=protocol.PRIVATE_HEADERS)
+
+
 def _paradigm_file(name: str, ending: str) -> bytes:
-    if name not in registry.paradigms() or not (file := _beside_script(name, ending)).is_file():
+    if (content := assets.current().files.get(f"paradigms/{name}.{ending}")) is None:
         raise Http404
-    return file.read_bytes()
-
-
-def _beside_script(name: str, ending: str) -> Path:
-    return registry.paradigms()[name].script().with_suffix(f".{ending}")
+    return content
 
 
 @require_safe
 @cache_control(no_cache=True)
 @etag(lambda request, name, ending: sha256(_paradigm_file(name, ending)).hexdigest())
 def paradigm_file(request: HttpRequest, name: str, ending: str) -> HttpResponse:
-    content_type = f"text/{'css' if ending == 'css' else 'javascript'}; charset=utf-8"
+    """The address that stays the same through upgrades. Our own pages use `asset`."""
+    content_type = assets.CONTENT_TYPES[f".{ending}"]
     return HttpResponse(_paradigm_file(name, ending), content_type=content_type)
+
+
+def _encodings(request: HttpRequest) -> str:
+    return request.headers.get("Accept-Encoding", "")
 
 
 def _not_found(request: HttpRequest) -> HttpResponse:

@@ -1,6 +1,7 @@
 from django.http import FileResponse, Http404, HttpRequest
 from django.views.decorators.http import require_safe
 
+from core.headers import POLICY, STORED, written
 from stimuli.images import CONTENT_TYPES
 from stimuli.media import find_media
 
@@ -8,6 +9,9 @@ MEDIA_HEADERS = {
     "Cache-Control": "public, max-age=31536000, immutable",
     "Referrer-Policy": "no-referrer",
     "X-Content-Type-Options": "nosniff",
+    # Only images are stored. Should anything else ever be, it can run nothing, and has no origin.
+    POLICY: written({**STORED, "sandbox": ""}),
+    "Cross-Origin-Opener-Policy": "unsafe-none",  # with any other, a sandbox won't open in a tab
 }
 
 

@@ -12,6 +12,7 @@ from django.template.response import TemplateResponse
 from django.utils import timezone
 from django.utils.http import content_disposition_header
 
+from core.headers import POLICY, STORED, written
 from core.jobs.attempts import MOST_ATTEMPTS, cancel
 from core.models import Job, JobFile
 
@@ -41,7 +42,7 @@ def file_response(job: Job, *, download: bool) -> HttpResponse:
         headers={
             "Content-Disposition": content_disposition_header(download, file.name),
             # It may quote participants, and it shares the admin's origin.
-            "Content-Security-Policy": "script-src 'none'",
+            POLICY: written(STORED),
         },
     )
 

@@ -21,7 +21,8 @@ export function useConnection(wait) {
  * @param {string} address
  */
 export function located(address) {
-  return /^\/\w/.test(address) ? new URL(`../..${address}`, import.meta.url).href : address;
+  const site = import.meta.url.slice(0, import.meta.url.lastIndexOf("/static/"));
+  return /^\/\w/.test(address) ? site + address : address;
 }
 
 /** @param {string} address */

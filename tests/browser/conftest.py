@@ -5,6 +5,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.browser.participant import Participant
+from tests.browser.policy import Watch
 from tests.conftest import ROOT
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
@@ -21,8 +22,20 @@ def browser():
         yield playwright.chromium.launch(executable_path=path, args=QUIET)
 
 
+@pytest.fixture(autouse=True)
+def violations(request, monkeypatch):
+    """Any breach of the content policy fails the test, however its context was made."""
+    watch = Watch()
+    if "browser" in request.fixturenames:
+        browser = request.getfixturevalue("browser")
+        make = browser.new_context
+        monkeypatch.setattr(browser, "new_context", lambda **options: watch.over(make(**options)))
+    yield watch.found
+    assert watch.found == []
+
+
 @pytest.fixture
-def new_context(browser):
+def new_context(browser, violations):
     contexts, errors = [], []
 
     def make(**options):

@@ -22,7 +22,7 @@ REACHES = """async () => {
 }"""
 
 
-def test_the_screens_are_drawn_again_and_inert(site, person, new_context, axe_source):
+def test_the_screens_are_drawn_again_and_inert(site, person, new_context, axe_source, violations):
     age = survey({"type": "number", "name": "age", "text": "Your age"})
     slug = site.open_study(DOTS, advice(trials=1), age, PUZZLE, strings={"Continue": "Onward"})
     person.enter(slug, slug).button("Submit").wait_for()
@@ -57,10 +57,12 @@ def test_the_screens_are_drawn_again_and_inert(site, person, new_context, axe_so
         expect(main).to_have_text(text, use_inner_text=True)
         page.keyboard.press("ArrowRight")
     assert main.evaluate("main => main.inert")
-    assert main.evaluate(REACHES) == ["rejected"] * 3
+    with page.expect_console_message(lambda message: "connect-src stopped" in message.text):
+        assert main.evaluate(REACHES) == ["rejected"] * 3
     assert main.evaluate("innerWidth") == 1024
 
     page.get_by_role("link", name="Phone").click()
     page.wait_for_url("**width=phone")
     assert main.evaluate("innerWidth") == 390
     audit(page, axe_source)
+    violations[:] = [each for each in violations if "/healthz" not in each]

@@ -10,7 +10,7 @@ from core.models import Invitation
 from tests.walk import areas
 
 # These take a run's token, a signed key or a hash, and never a session. All others are walked.
-FOR_PARTICIPANTS = re.compile(r"s/|r/|hooks/|withdraw/|media/|\^paradigms/|healthz$")
+FOR_PARTICIPANTS = re.compile(r"s/|r/|hooks/|withdraw/|media/|\^paradigms/|\^static/|healthz$")
 PARAMETER = re.compile(r"<(?:\w+:)?(\w+)>")
 WRITTEN_OUT = {
     "admin/^(?P<app_label>": ["admin/experiments/", "admin/stimuli/", "admin/auth/"],
@@ -18,9 +18,14 @@ WRITTEN_OUT = {
 }
 
 
+def patterns():
+    """The name and the pattern of each."""
+    return _patterns(get_resolver().url_patterns)
+
+
 def pages(lab):
     """The name and an address of each."""
-    for name, pattern in _patterns(get_resolver().url_patterns):
+    for name, pattern in patterns():
         if not FOR_PARTICIPANTS.match(pattern):
             yield from ((name, address) for address in _addresses(lab, name, pattern))
 

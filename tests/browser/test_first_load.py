@@ -1,0 +1,33 @@
+"""What a newcomer downloads, as Chromium counts it on the wire. `pytest -rP` shows the figures."""
+
+import pytest
+
+from experiments.presets import FOLDER
+from tests.browser.participant import Participant
+
+MOST_BYTES = 100_000
+
+
+@pytest.mark.parametrize("preset", sorted(file.stem for file in FOLDER.glob("*.yaml")))
+def test_the_first_load_is_small_and_its_modules_come_in_one_wave(site, new_context, preset):
+    slug = f"first-load-{preset}"
+    site.cli("study", "new", preset, "--slug", slug)
+    site.cli("study", "open", slug)
+    page, requests = new_context().new_page(), []
+    page.on("request", lambda request: requests.append(request))
+    Participant(page, site.url).enter(slug)
+
+    total, fetched = 0, []
+    for request in requests:
+        sizes = request.sizes()
+        if sizes["responseBodySize"] > 0 or request.method == "POST":  # else from the cache
+            total += sizes["responseHeadersSize"] + sizes["responseBodySize"]
+            fetched.append(f"{request.url.removeprefix(site.url)} {sizes['responseBodySize']}")
+    print(f"{preset}: {total:,} bytes in {len(fetched)} requests", *fetched, sep="\n  ")
+    assert 20_000 < total < MOST_BYTES
+
+    named = page.eval_on_selector_all("link, script", "all => all.map(e => e.href ?? e.src)")
+    for request in requests:
+        if request.url.endswith((".js", ".css")):
+            assert request.url in named
+            assert request.response().headers["content-encoding"] == "gzip"
