@@ -116,7 +116,17 @@ def spent(study: Study, currency: str) -> int:
     return entries.total() + fees(study, currency) + twice
 
 
+def refuse_if_held(account: Account) -> None:
+    if account.held_since:
+        raise UserError(
+            "Payments are on hold, since this site was restored from a backup. "
+            "Check what has been paid since then, and say so on the Pay tab."
+        )
+
+
 def check_cap(account: Account, currency: str, more: int) -> None:
+    """Every payment passes through here."""
+    refuse_if_held(account)
     if (cap := account.caps.get(currency)) is None:
         raise UserError(f"Set the study's spending cap in {currency} first, on the Pay tab.")
     if (total := spent(account.study, currency) + more) > cap:

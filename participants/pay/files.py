@@ -76,6 +76,7 @@ def layouts_for(payout: Payout) -> dict[str, Layout]:
 
 def download(payout: Payout, name: str, *, by: Actor) -> str:
     """It is made afresh each time, so that no copy of an ID is stored."""
+    book.refuse_if_held(book.account_of(payout.study))
     layout = layouts_for(payout).get(name)
     reserved = payout.entries.approved().values_list("run").annotate(Sum("amount"))
     if payout.route != Payout.Route.FILE or not layout or not (amounts := dict(reserved)):

@@ -34,6 +34,9 @@ class Account(models.Model):
     base_pay = models.PositiveBigIntegerField(default=0)
     currency = models.CharField(max_length=3, blank=True, help_text="That of the base pay.")
     caps = JSONTextField(default=dict, help_text="By currency.")
+    held_since = models.DateTimeField(
+        null=True, help_text="When a restored backup was made. Nothing is paid while it is set."
+    )
 
     class Meta:
         default_permissions = ()

@@ -7,7 +7,7 @@ from core.access import SEE_IDS, require
 from core.models import Job
 from experiments.models import Study
 from experiments.study_pages import study_view
-from participants.pay import book, checking, comparing, forms, ledger, summary, terms
+from participants.pay import book, checking, comparing, forms, holds, ledger, summary, terms
 from participants.pay.amounts import major
 from participants.pay.hourly import hourly
 from participants.pay.jobs import update_ledger
@@ -33,6 +33,9 @@ def pay(request: HttpRequest, study: Study) -> HttpResponse:
             "currency": account.currency or next(iter(in_use), ""),
         },
     )
+    if pressed == "lift":
+        holds.lift(study, by=request.user)
+        return to_the_tab(request, study, "Payments can go on. Nothing has been sent yet.")
     if caps.is_valid():
         terms.set_caps(study, caps.cleaned_data, by=request.user)
         return to_the_tab(request, study, "Saved the spending cap.")
@@ -55,6 +58,7 @@ def pay(request: HttpRequest, study: Study) -> HttpResponse:
         study,
         "Pay",
         listing=listing,
+        held_since=account.held_since,
         sums=summary.sums(study, in_use),
         owed=summary.owed(study, listing),
         page=payouts,
