@@ -1,9 +1,12 @@
 """Write files that are whole, and safe to open in a spreadsheet."""
 
+import errno
+import os
 import re
 import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import IO
 
@@ -20,16 +23,23 @@ def guarded(text: str) -> str:
 
 
 @contextmanager
-def whole_or_absent(path: Path) -> Iterator[IO[bytes]]:
-    """A file that takes its name only once it is complete."""
-    partial_path = path.parent / f".{secrets.token_hex(4)}.partial"
+def whole_or_absent(
+    path: Path, *, private: bool = False, replace: bool = True
+) -> Iterator[IO[bytes]]:
+    """A file that takes its name only once it is complete, and on the disk."""
+    partial_path = path.parent / f".{path.name[:50]}.{secrets.token_hex(4)}.partial"
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with partial_path.open("wb") as file:
+        opener = partial(os.open, mode=0o600 if private else 0o666)
+        with open(partial_path, "xb", opener=opener) as file:
             yield file
+            file.flush()
+            os.fsync(file.fileno())
+        if not replace and path.exists():
+            raise FileExistsError(errno.EEXIST, "It is there already")
         partial_path.replace(path)
     except OSError as error:
         raise UserError(f"Cannot write {path}: {error.strerror}. Nothing was written.") from error
     finally:
-        if partial_path.exists():
+        with suppress(OSError):
             partial_path.unlink()

@@ -1,7 +1,9 @@
 """Options and output that several commands share."""
 
 import json
-from collections.abc import Callable, Iterable
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import reduce
 from typing import Any, TypeVar
 
@@ -59,3 +61,11 @@ def print_notes(notes: Iterable[str]) -> None:
     """Warnings and guesses go to standard error, so that they never spoil piped output."""
     for note in notes:
         click.echo(f"Note: {note}", err=True)
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[float], None]]:
+    """Gives a function that takes the share that is done, from 0 to 1."""
+    hidden = not sys.stderr.isatty()
+    with click.progressbar(length=100, label=label, file=sys.stderr, hidden=hidden) as bar:
+        yield lambda share: bar.update(round(100 * share) - bar.pos)

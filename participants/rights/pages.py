@@ -1,6 +1,5 @@
 """Withdrawals and recruiters' IDs, in the admin."""
 
-import csv
 from typing import Any
 
 from django import forms
@@ -17,7 +16,7 @@ from core.addresses import absolute
 from experiments.models import Study
 from experiments.study_pages import render, study_panel, study_view
 from participants.models import LONGEST_ID, Run, Source
-from participants.rights import forgetting
+from participants.rights import forgetting, lists
 from participants.rights.jobs import forget_due_ids, forget_ids_now
 from participants.rights.models import Residue, Retention, Withdrawal
 from participants.rights.withdrawing import find_person, other_sessions, status_of, withdraw
@@ -67,7 +66,8 @@ class RetentionForm(forms.Form):
     copy_days = _days(
         "Clean your own copies within (days)",
         "Participants are told this time for your backups and downloads after a withdrawal. "
-        "Keeping to it is up to you.",
+        "Keeping to it is up to you. If the server keeps its scheduled backups for longer, they "
+        "are told that time instead.",
     )
 
 
@@ -128,13 +128,8 @@ def confirm(request: HttpRequest, study: Study) -> HttpResponse:
 @study_view("withdrawn", needs=TO_LOOK, route="participants/withdrawn")
 def withdrawn(request: HttpRequest, study: Study) -> HttpResponse:
     name = content_disposition_header(True, f"{study.slug}-withdrawn.csv")
-    response = HttpResponse(content_type="text/csv", headers={"Content-Disposition": name})
-    listed = Withdrawal.objects.filter(run__study=study, run__source=Source.LIVE).order_by("pk")
-    writer = csv.writer(response)
-    writer.writerow(["participant", "withdrawn_at", "status_before"])
-    for pseudonym, at, was in listed.values_list("run__pseudonym", "at", "was"):
-        writer.writerow([pseudonym, at.isoformat(timespec="seconds"), was])
-    return response
+    listed = Withdrawal.objects.filter(run__study=study, run__source=Source.LIVE)
+    return HttpResponse(lists.as_csv(listed), "text/csv", headers={"Content-Disposition": name})
 
 
 @study_view("retention", needs=MANAGE_TEAM, route="participants/retention")

@@ -3,13 +3,15 @@
 from datetime import datetime
 from typing import NamedTuple
 
+from django.conf import settings
+
 from experiments.engine import LEAVE, Play, Progress
 from experiments.markup import to_html
 from experiments.paradigms.base import Json
 from experiments.paradigms.reading import Debrief
 from experiments.versions import design_of
 from participants.models import Run, Status
-from participants.rights.models import Withdrawal
+from participants.rights.models import Retention, Withdrawal
 
 
 class Agreement(NamedTuple):
@@ -35,6 +37,12 @@ def agreements(run: Run) -> list[Agreement]:
 def had_finished(run_id: int) -> bool:
     """Before they withdrew. They are then owed their pay, which returning the study forfeits."""
     return Withdrawal.objects.filter(run=run_id, was=Status.COMPLETED).exists()
+
+
+def copies_last_days(study_id: int) -> int | None:
+    """The lab's promise, which is never shorter than the server keeps its own backups."""
+    days = Retention.objects.filter(study=study_id).values_list("copy_days", flat=True).first()
+    return max(days, settings.BACKUP_KEEP.days) if days and settings.BACKUP_DIR else days
 
 
 def debrief_for_leaver(play: Play, progress: Progress) -> Json:

@@ -1,0 +1,79 @@
+"""Make backups regularly, and keep the list of withdrawals beside them."""
+
+import logging
+import shutil
+from datetime import datetime
+from pathlib import Path
+
+from django.conf import settings
+
+from experiments.models import Study
+from operations.backup import folder
+from operations.backup.saving import Progress, save
+from participants.rights import lists
+from participants.rights.models import Withdrawal
+from relylab.errors import UserError
+from relylab.files import whole_or_absent
+from stimuli.models import Bank
+
+WITHDRAWN = "relylab-withdrawn.csv"
+LEAVE_FREE = 200_000_000
+
+logger = logging.getLogger(__name__)
+
+
+def is_on() -> bool:
+    """Not on an empty site, which may be waiting to be restored from this very folder."""
+    return bool(settings.BACKUP_DIR) and (Study.objects.exists() or Bank.objects.exists())
+
+
+def is_due(now: datetime) -> bool:
+    last = folder.latest()
+    return is_on() and (last is None or last + settings.BACKUP_EVERY <= now)
+
+
+def back_up(now: datetime, progress: Progress) -> Path:
+    path = _folder() / now.strftime(folder.NAME)
+
+    def watch(share: float) -> None:
+        # The database may be on the same disk, and responses come first.
+        if shutil.disk_usage(path.parent).free < LEAVE_FREE:
+            raise UserError(
+                f"The backup was given up, since the disk of {path.parent} is nearly full. "
+                "Make room, or lower RELYLAB_BACKUP_KEEP_DAYS."
+            )
+        progress(share)
+
+    for note in save(path, progress=watch).notes:
+        logger.warning("%s", note)
+    return path
+
+
+def note_withdrawals() -> None:
+    """Lines are only ever added, so a site restored from an old backup drops none."""
+    if not is_on():
+        return
+    path = _folder() / WITHDRAWN
+    kept = dict.fromkeys(path.read_bytes().splitlines() if path.exists() else [])
+    lines = kept | dict.fromkeys(lists.as_csv(Withdrawal.objects.all()).encode().splitlines())
+    if lines != kept:
+        with whole_or_absent(path, private=True) as file:
+            file.write(b"\r\n".join([*lines, b""]))
+
+
+def lists_for(backup: Path) -> list[Path]:
+    """The lists of withdrawals that lie beside it, or in this site's folder of backups."""
+    folders = dict.fromkeys(filter(None, [backup.resolve().parent, settings.BACKUP_DIR]))
+    return [each / WITHDRAWN for each in folders if (each / WITHDRAWN).is_file()]
+
+
+def _folder() -> Path:
+    path = Path(settings.BACKUP_DIR or "")
+    try:
+        path.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise UserError(
+            f"Cannot keep backups in {path}: {error.strerror}. "
+            "Set RELYLAB_BACKUP_DIR to a folder that relylab can write to."
+        ) from error
+    return path
