@@ -1,62 +1,30 @@
-"""Serve `act` ahead of Django, whose request cycle would cost more than the response itself."""
+"""Serve `act` and `state` ahead of Django, whose request cycle costs more than a response."""
 
-import asyncio
 import re
-from collections.abc import Awaitable, Callable, MutableMapping
-from concurrent.futures import ThreadPoolExecutor
-from typing import Any
 
+from core.asgi import Application, Message, Receive, Send, header, read_ahead, respond
 from participants import protocol
+from participants.batching import Batcher
 
-Message = MutableMapping[str, Any]
-Receive = Callable[[], Awaitable[Message]]
-Send = Callable[[Message], Awaitable[None]]
-Application = Callable[[Any, Any, Any], Awaitable[None]]
-
-ACT_PATH = re.compile(r"/r/([-\w]+)/act", re.ASCII)
-MOST_WAITING = 1000
+ROUTE = re.compile(r"POST /r/([-\w]+)/act|GET /r/([-\w]+)/state", re.ASCII)
 
 
 class ActFirst:
     def __init__(self, everything_else: Application, threads: int) -> None:
         self.everything_else = everything_else
-        # Threads of its own, so that a slow page or an export never holds up a response.
-        self.pool = ThreadPoolExecutor(threads, thread_name_prefix="act")
-        self.waiting = 0
+        self.batcher = Batcher(threads)
 
     async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
-        match = scope.get("method") == "POST" and ACT_PATH.fullmatch(scope["path"])
+        match = scope["type"] == "http" and ROUTE.fullmatch(f"{scope['method']} {scope['path']}")
         if not match:
             await self.everything_else(scope, receive, send)
             return
 
-        content_type = dict(scope["headers"]).get(b"content-type", b"").decode("latin-1")
-        reply = await self.answer(match[1], content_type, await _read_body(receive))
-        body = reply.body
-        headers = reply.headers | {"Content-Length": str(len(body))}
-        pairs = [(name.lower().encode(), value.encode()) for name, value in headers.items()]
-        await send({"type": "http.response.start", "status": reply.status, "headers": pairs})
-        await send({"type": "http.response.body", "body": body})
-
-    async def answer(self, token: str, content_type: str, body: bytes) -> protocol.Reply:
+        body = (await read_ahead(receive, protocol.LARGEST_BODY))["body"]
         if len(body) > protocol.LARGEST_BODY:
-            return protocol.TOO_LARGE
-        if self.waiting >= MOST_WAITING:
-            return protocol.BUSY
-        self.waiting += 1
-        try:
-            loop = asyncio.get_running_loop()
-            return await loop.run_in_executor(self.pool, protocol.act, token, content_type, body)
-        finally:
-            self.waiting -= 1
-
-
-async def _read_body(receive: Receive) -> bytes:
-    """The body, or as much of it as shows that it is too large."""
-    body = bytearray()
-    while len(body) <= protocol.LARGEST_BODY:
-        message = await receive()
-        body += message.get("body", b"")
-        if not message.get("more_body"):
-            break
-    return bytes(body)
+            reply = protocol.TOO_LARGE
+        elif match[2]:
+            reply = await self.batcher.alone(protocol.state, match[2])
+        else:
+            reply = await self.batcher.act(match[1], header(scope, b"content-type"), body)
+        await respond(send, reply.status, reply.headers, reply.body)

@@ -22,7 +22,8 @@ from participants.admission.history import lock_person, trace_in
 from participants.admission.rules import Carried, check_device, check_history
 from participants.arrivals import Arrival, Reason, Refused, rehearsal_id
 from participants.assignment import emptiest, with_room, with_room_for_returners
-from participants.models import PlanEntry, Run, RunQuerySet, Source, Tally
+from participants.log import store_plan
+from participants.models import Run, RunQuerySet, Source, Tally
 from participants.preview_runs import scratch_version
 from relylab.errors import UserError
 
@@ -190,8 +191,5 @@ def _create_run(study: Study, arrival: Arrival, now: datetime) -> Run:
         last_seen_at=now,
         expires_at=now + timedelta(minutes=design.idle_minutes),
     )
-    PlanEntry.objects.bulk_create(
-        PlanEntry(run=run, position=position, entry=planned.entry, preload=planned.preload)
-        for position, planned in enumerate(plan.entries)
-    )
+    store_plan(run.pk, plan.entries)
     return run

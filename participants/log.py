@@ -1,17 +1,19 @@
-"""Read a run and append to its log. Every response passes here, so it speaks plain SQL.
+"""Read runs and append to their logs. Every response passes here, so it speaks plain SQL.
 
-The statements are the same on SQLite and PostgreSQL, and none grows with the length of the run.
+Each statement serves any number of runs, on SQLite and PostgreSQL alike, and none grows with the
+length of a run.
 """
 
-import json
-from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from django.db import connection, transaction
-from django.db.models import DurationField
+from pydantic_core import from_json
 
 from core.fields import to_json
+from core.sql import execute_rows
 from experiments.engine import Move, Play, Progress
 from experiments.paradigms.base import Json
 from experiments.planning import Planned
@@ -23,31 +25,34 @@ from participants.models import BrowserError, Event, PlanEntry, Run
 from participants.signals import run_ended
 
 # The next entry comes along, since an action usually leads to it.
-READ_RUN = """
-    SELECT run.id, run.study_id, run.version_id, run.condition, run.seed, run.source, run.code,
-           run.started_at, run.progress, run.recruiter, plan.position, plan.entry, plan.preload
+READ_RUNS = """
+    SELECT run.token, run.id, run.study_id, run.condition, run.seed, run.source, run.code,
+           run.recruiter, run.version_id, run.progress, plan.position, plan.entry, plan.preload
     FROM participants_run run
     LEFT JOIN participants_planentry plan
-        ON plan.run_id = run.id AND plan.position BETWEEN run.position AND run.position + 1
-    WHERE run.token = %s
+        ON plan.run_id = run.id AND plan.position IN (run.position, run.position + 1)
+    WHERE run.token IN {rows}
 """
-ADVANCE_RUN = """
-    UPDATE participants_run
-    SET progress = %s, seq = %s, position = %s, step = %s,
-        late = (late OR expires_at <= %s), last_seen_at = %s, expires_at = %s
-    WHERE id = %s AND seq = %s AND ending = ''
+# The compare-and-swap. Both databases call the columns of VALUES column1, column2 and so on.
+ADVANCE_RUNS = """
+    UPDATE participants_run AS run
+    SET seq = run.seq + 1, progress = column3, position = column4, step = column5,
+        late = (run.late OR run.expires_at <= column6), last_seen_at = column6, expires_at = column7
+    FROM (VALUES {rows}) AS moved
+    WHERE run.id = column1 AND run.seq = column2 AND run.ending = ''
 """
-# A statement of its own, since SQLite rewrites the indexes of every column that is set.
-END_RUN = ADVANCE_RUN.replace("SET", "SET ending = %s, duration = %s,")
-ADD_EVENT = """
+UNLESS_LOCKED = """
+    AND EXISTS (SELECT FROM participants_run WHERE id = column1 FOR NO KEY UPDATE SKIP LOCKED)
+"""
+ADD_PLAN = "INSERT INTO participants_planentry (run_id, position, entry, preload) VALUES {rows}"
+ADD_EVENTS = """
     INSERT INTO participants_event (run_id, seq, step, screen, action, client, received_at)
-    VALUES (%s, %s, %s, %s, %s, %s, %s)
+    VALUES {rows}
 """
-ADD_TRIAL = "INSERT INTO participants_trial (run_id, number, data) VALUES (%s, %s, %s)"
-ADD_ANSWERS = "INSERT INTO participants_answers (run_id, seq, data) VALUES (%s, %s, %s)"
-ADD_FAILED_CHECK = """
-    INSERT INTO participants_failedcheck (run_id, step, kind) VALUES (%s, %s, %s)
-    ON CONFLICT DO NOTHING
+ADD_TRIALS = "INSERT INTO participants_trial (run_id, number, data) VALUES {rows}"
+ADD_ANSWERS = "INSERT INTO participants_answers (run_id, seq, data) VALUES {rows}"
+ADD_FAILED_CHECKS = """
+    INSERT INTO participants_failedcheck (run_id, step, kind) VALUES {rows} ON CONFLICT DO NOTHING
 """
 
 
@@ -55,21 +60,20 @@ class NoSuchRun(Exception):
     pass
 
 
-@dataclass(frozen=True)
+@dataclass
 class OpenRun:
     """A run as it stood when it was read."""
 
     id: int
     study_id: int
-    design: Design
     condition: str
     seed: str
     source: str
     code: str
     recruiter: str
-    started_at: datetime
+    design: Design
     progress: Progress
-    nearby: dict[int, Planned]
+    nearby: dict[int, Planned] = field(default_factory=dict)
 
     @property
     def play(self) -> Play:
@@ -83,78 +87,94 @@ class OpenRun:
         return self.nearby[position]
 
 
-def read_run(token: str) -> OpenRun:
+class Response(NamedTuple):
+    """An action that the engine has accepted, and that isn't stored yet."""
+
+    run: OpenRun
+    move: Move
+    action: Json
+    client: Json
+
+    @property
+    def step_after(self) -> str:
+        after, steps = self.move.progress, self.run.design.condition(self.run.condition).steps
+        return self.move.step if after.ending else steps[after.order[after.step]].name
+
+
+def store_plan(run_id: int, entries: Sequence[Planned]) -> None:
+    """`bulk_create` would take longer than all the rest of letting someone in."""
+    rows = [(run_id, place, *map(to_json, planned)) for place, planned in enumerate(entries)]
     with connection.cursor() as cursor:
-        cursor.execute(READ_RUN, [token])
+        execute_rows(cursor, ADD_PLAN, rows)
+
+
+def read_run(token: str) -> OpenRun:
+    if run := read_runs([token]).get(token):
+        return run
+    raise NoSuchRun
+
+
+def read_runs(tokens: Sequence[str]) -> dict[str, OpenRun]:
+    """Those that exist, by token."""
+    with connection.cursor() as cursor:
+        execute_rows(cursor, READ_RUNS, [tokens])
         rows = cursor.fetchall()
-    if not rows:
-        raise NoSuchRun
-    run_id, study_id, version, condition, seed, source, code, started, progress = rows[0][:9]
-    recruiter = rows[0][9]
-    nearby = {
-        position: Planned(json.loads(entry), json.loads(preload))
-        for *_, position, entry, preload in rows
-        if position is not None
-    }
-    design, progress = design_of(version), Progress.model_validate_json(progress)
-    started = started.replace(tzinfo=started.tzinfo or UTC)  # SQLite's have no zone
-    return OpenRun(
-        run_id,
-        study_id,
-        design,
-        condition,
-        seed,
-        source,
-        code,
-        recruiter,
-        started,
-        progress,
-        nearby,
-    )
+    runs: dict[str, OpenRun] = {}
+    for token, *known, version, progress, position, entry, preload in rows:
+        if token not in runs:
+            known += design_of(version), Progress.model_validate_json(progress)
+            runs[token] = OpenRun(*known)
+        if position is not None:
+            runs[token].nearby[position] = Planned(from_json(entry), from_json(preload))
+    return runs
 
 
-def append(run: OpenRun, move: Move, action: Json, client: Json, now: datetime) -> bool:
-    """Store the move whole, unless the run has moved on or been withdrawn since it was read."""
-    seq, after = run.progress.seq, move.progress
-    at = connection.ops.adapt_datetimefield_value(now)
-    expiry = connection.ops.adapt_datetimefield_value(
-        now + timedelta(minutes=run.design.idle_minutes)
-    )
-    steps = run.design.condition(run.condition).steps
-    step = move.step if after.ending else steps[after.order[after.step]].name
-    standing = (after.model_dump_json(), after.seq, after.position, step)
-    ending = _ending(run, move, now)
-    event = (run.id, seq, move.step, to_json(move.screen), to_json(action), to_json(client), at)
+def append(responses: Sequence[Response], now: datetime, *, wait: bool = True) -> bool:
+    """Store one response for each of several runs: all of them whole, or none.
 
-    with transaction.atomic(), connection.cursor() as cursor:
-        advance = END_RUN if ending else ADVANCE_RUN
-        cursor.execute(advance, [*ending, *standing, at, at, expiry, run.id, seq])
-        if cursor.rowcount == 0:
-            return False
-        cursor.execute(ADD_EVENT, event)
-        for row in move.rows:
-            cursor.execute(ADD_TRIAL, [run.id, row["trial"], to_json(row)])
+    It stores none if a run has moved on or been withdrawn since it was read or, without `wait`,
+    if another transaction holds one.
+    """
+    stamp = connection.ops.adapt_datetimefield_value
+    at = stamp(now)
+    standings, events, trials, answers, failures = [], [], [], [], []
+    for response in responses:
+        run, move, action, client = response
+        seq, after, step = run.progress.seq, move.progress, response.step_after
+        expiry = stamp(now + timedelta(minutes=run.design.idle_minutes))
+        standings.append((run.id, seq, after.model_dump_json(), after.position, step, at, expiry))
+        events.append((run.id, seq, move.step, *map(to_json, (move.screen, action, client)), at))
+        trials += [(run.id, row["trial"], to_json(row)) for row in move.rows]
         if move.answers:
-            cursor.execute(ADD_ANSWERS, [run.id, seq, to_json(move.answers)])
-            for kind in failed_in(move, left_the_step=bool(after.ending) or step != move.step):
-                cursor.execute(ADD_FAILED_CHECK, [run.id, move.step, kind.value])
-        if after.ending == "declined":  # only the refusal is kept
-            BrowserError.objects.filter(run_id=run.id).delete()
-        if after.ending:
-            run_ended.send(
-                Run, run_id=run.id, source=run.source, recruiter=run.recruiter, ending=after.ending
-            )
-    hint(run.study_id, run.source)
+            answers.append((run.id, seq, to_json(move.answers)))
+            failed = failed_in(move, left_the_step=bool(after.ending) or step != move.step)
+            failures += [(run.id, move.step, kind.value) for kind in failed]
+
+    can_skip = not wait and connection.features.has_select_for_update_skip_locked
+    with transaction.atomic(), connection.cursor() as cursor:
+        execute_rows(cursor, ADVANCE_RUNS + (UNLESS_LOCKED if can_skip else ""), standings)
+        if cursor.rowcount < len(responses):
+            transaction.set_rollback(True)
+            return False
+        execute_rows(cursor, ADD_EVENTS, events)
+        execute_rows(cursor, ADD_TRIALS, trials)
+        execute_rows(cursor, ADD_ANSWERS, answers)
+        execute_rows(cursor, ADD_FAILED_CHECKS, failures)
+        for run, move, *_ in responses:
+            if move.progress.ending:
+                _end(run, move.progress.ending, now)
+    for run, *_ in responses:
+        hint(run.study_id, run.source)
     return True
-
-
-def _ending(run: OpenRun, move: Move, now: datetime) -> list[Any]:
-    """END_RUN's own parameters, if the move ends the run."""
-    if not move.progress.ending:
-        return []
-    duration = DurationField().get_db_prep_value(now - run.started_at, connection)
-    return [move.progress.ending, duration]
 
 
 def logged_action(run: OpenRun, seq: int) -> Json | None:
     return Event.objects.filter(run_id=run.id, seq=seq).values_list("action", flat=True).first()
+
+
+def _end(run: OpenRun, ending: str, now: datetime) -> None:
+    stored = Run.objects.filter(pk=run.id)
+    stored.update(ending=ending, duration=now - stored.values_list("started_at", flat=True).get())
+    if ending == "declined":  # only the refusal is kept
+        BrowserError.objects.filter(run_id=run.id).delete()
+    run_ended.send(Run, run_id=run.id, source=run.source, recruiter=run.recruiter, ending=ending)

@@ -1,9 +1,12 @@
 """What a participant sees now, and what happens when they act."""
 
+from collections.abc import Mapping
+from contextlib import suppress
 from datetime import datetime
+from typing import NamedTuple
 
 from experiments.engine import Progress
-from experiments.paradigms.base import Client, Json
+from experiments.paradigms.base import Client, InvalidAction, Json
 from experiments.studyfile.design import Design
 from participants import log
 from participants.recruiters import departures
@@ -18,6 +21,14 @@ class Stale(Exception):
         self.state = state
 
 
+class Sent(NamedTuple):
+    """An action, for the screen with this `seq`."""
+
+    seq: int
+    action: Json
+    client: Client
+
+
 def current_state(token: str, now: datetime) -> Json:
     run = log.read_run(token)
     return _state(run, run.progress, now)
@@ -27,9 +38,9 @@ def act(token: str, seq: int, action: Json, client: Client, now: datetime) -> Js
     """Apply an action once, however often it is sent, and return the state that follows."""
     run = log.read_run(token)
     if seq == run.progress.seq:
-        move = run.play.act(run.progress, action, client, now)
-        if log.append(run, move, action, client.model_dump(exclude_unset=True), now):
-            return _state(run, move.progress, now)
+        response = _respond(run, action, client, now)
+        if log.append([response], now):
+            return _state(run, response.move.progress, now)
         run = log.read_run(token)
 
     state = _state(run, run.progress, now)
@@ -38,10 +49,33 @@ def act(token: str, seq: int, action: Json, client: Client, now: datetime) -> Js
     return state
 
 
+def act_together(sent: Mapping[str, Sent], now: datetime) -> dict[str, Json]:
+    """Apply several runs' actions in one commit, and return the states that follow, by token.
+
+    It leaves to `act` whatever could keep the others waiting: a repeated, stale or invalid action,
+    and one that ends its run.
+    """
+    accepted = {}
+    for token, run in log.read_runs(list(sent)).items():
+        seq, action, client = sent[token]
+        if seq == run.progress.seq:
+            with suppress(InvalidAction):
+                if not (response := _respond(run, action, client, now)).move.progress.ending:
+                    accepted[token] = response
+    if not accepted or not log.append(list(accepted.values()), now, wait=False):
+        return {}
+    return {token: _state(each.run, each.move.progress, now) for token, each in accepted.items()}
+
+
 def bonus_cents(design: Design, progress: Progress) -> int | None:
     if design.bonus is None or progress.ending != "completed":
         return None
     return design.bonus.cents(progress.earned)
+
+
+def _respond(run: log.OpenRun, action: Json, client: Client, now: datetime) -> log.Response:
+    move = run.play.act(run.progress, action, client, now)
+    return log.Response(run, move, action, client.model_dump(exclude_unset=True))
 
 
 def _state(run: log.OpenRun, progress: Progress, now: datetime) -> Json:

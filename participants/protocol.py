@@ -1,15 +1,18 @@
 """The run routes' JSON, apart from any web framework."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import NamedTuple
 
-from django.db import InterfaceError, OperationalError, connection, transaction
+from django.db import connection, transaction
 from django.utils import timezone
 from pydantic import Field
 from pydantic_core import from_json
 
 from core.fields import to_json
+from core.headers import NOTHING, POLICY, written
+from core.outages import DATABASE_OUTAGE
 from experiments.declare import Model
 from experiments.paradigms.base import Client, InvalidAction, Json, parse_action
 from participants import browser_errors, playing
@@ -21,6 +24,11 @@ LARGEST_CLIENT = 10_000
 LARGEST_ERROR = 10_000
 # The token in the address is the run's only key, so no other site and no cache may see it.
 PRIVATE_HEADERS = {"Cache-Control": "no-store", "Referrer-Policy": "no-referrer"}
+JSON_HEADERS = PRIVATE_HEADERS | {
+    "Content-Type": "application/json",
+    "X-Content-Type-Options": "nosniff",
+    POLICY: written(NOTHING),
+}
 
 logger = logging.getLogger(__name__)
 
@@ -35,11 +43,12 @@ class Reply(NamedTuple):
 
     @property
     def headers(self) -> dict[str, str]:
-        headers = {"Content-Type": "application/json", "X-Content-Type-Options": "nosniff"}
-        return headers | PRIVATE_HEADERS | ({"Retry-After": "1"} if self.status == 503 else {})
+        retry = {"Retry-After": "1"} if self.status in (429, 503) else {}
+        return JSON_HEADERS | retry
 
 
 BUSY = Reply(503, {"error": "The server is busy. Send this again in a moment."})
+TOO_FAST = Reply(429, {"error": "This run is going too fast. Send this again in a moment."})
 TOO_LARGE = Reply(413, {"error": f"A request may hold at most {LARGEST_BODY:,} bytes."})
 
 
@@ -59,12 +68,27 @@ def state(token: str) -> Reply:
 
 
 def act(token: str, content_type: str, body: bytes) -> Reply:
-    def apply() -> Json:
-        request = _read_request(content_type, body)
-        client = request.client or Client()
-        return playing.act(token, request.seq, request.action, client, timezone.now())
+    return _reply(lambda: playing.act(token, *_read_action(content_type, body), timezone.now()))
 
-    return _reply(apply)
+
+def act_together(requests: Mapping[str, tuple[str, bytes]]) -> dict[str, Reply]:
+    """Takes each token's content type and body. Any that gets no reply is for `act` to answer.
+
+    That is safe whatever went wrong here, since an action is stored once however often it is sent.
+    """
+    sent = {}
+    for token, request in requests.items():
+        with suppress(InvalidAction):
+            sent[token] = _read_action(*request)
+    try:
+        states = playing.act_together(sent, timezone.now()) if sent else {}
+    except DATABASE_OUTAGE:
+        connection.close()
+        return {}
+    except Exception:
+        logger.exception("Responses could not be stored together, and will be tried one by one.")
+        return {}
+    return {token: Reply(200, state) for token, state in states.items()}
 
 
 def report_error(token: str, content_type: str, body: bytes, user_agent: str) -> Reply:
@@ -82,11 +106,12 @@ def report_error(token: str, content_type: str, body: bytes, user_agent: str) ->
     return _reply(record)
 
 
-def _read_request(content_type: str, body: bytes) -> ActRequest:
+def _read_action(content_type: str, body: bytes) -> playing.Sent:
     data = _read_json(content_type, body, '{"seq": ..., "action": {...}}')
     if len(to_json(data.get("client"))) > LARGEST_CLIENT:
         raise InvalidAction(f"client: it may hold at most {LARGEST_CLIENT:,} characters.")
-    return parse_action(ActRequest, data)
+    request = parse_action(ActRequest, data)
+    return playing.Sent(request.seq, request.action, request.client or Client())
 
 
 def _read_json(content_type: str, body: bytes, shape: str) -> Json:
@@ -114,7 +139,7 @@ def _reply(work: Callable[[], Json]) -> Reply:
         return Reply(409, stale.state)
     except PlanEntry.DoesNotExist:  # withdrawn meanwhile, as the retry will be told
         return BUSY
-    except (OperationalError, InterfaceError):
+    except DATABASE_OUTAGE:
         logger.exception("The database failed a participant's request, which will be retried.")
         connection.close()  # so that the retry gets a sound one
         return BUSY

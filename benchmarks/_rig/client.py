@@ -19,15 +19,18 @@ class Reply(NamedTuple):
 class Connection:
     """One browser's connection, kept open and made again as needed."""
 
-    def __init__(self, port: int) -> None:
+    def __init__(self, port: int, address: str = "") -> None:
+        """`address` is passed on as a proxy would pass on the browser's."""
         self.port = port
+        self.headers = f"Host: 127.0.0.1:{port}\r\nAccept-Encoding: gzip\r\n"
+        self.headers += f"X-Forwarded-For: {address}\r\n" if address else ""
         self.streams: tuple[asyncio.StreamReader, asyncio.StreamWriter] | None = None
 
     async def request(self, method: str, path: str, data: object = None) -> Reply:
         """Raises one of UNREACHABLE if no whole reply comes."""
         body = b"" if data is None else json.dumps(data).encode()
         head = (
-            f"{method} {path} HTTP/1.1\r\nHost: 127.0.0.1:{self.port}\r\n"
+            f"{method} {path} HTTP/1.1\r\n{self.headers}"
             f"Content-Type: application/json\r\nContent-Length: {len(body)}\r\n\r\n"
         )
         try:

@@ -1,12 +1,11 @@
 """`state` and `act`, on the shipped server."""
 
-import asyncio
 import json
 
 import pytest
 from django.db import OperationalError
 
-from participants import asgi, log
+from participants import log
 from tests.support.database import Person, opened
 from tests.support.studies import CONSENT, advice
 
@@ -102,13 +101,6 @@ def test_health(site):
     assert site.request("GET", "/healthz").status == 200
 
 
-def test_an_overloaded_server_asks_for_a_retry():
-    handler = asgi.ActFirst(None, threads=1)
-    handler.waiting = asgi.MOST_WAITING
-    reply = asyncio.run(handler.answer("token", "application/json", b"{}"))
-    assert (reply.status, reply.headers["Retry-After"]) == (503, "1")
-
-
 @pytest.mark.django_db(transaction=True)
 def test_a_database_failure_in_mid_write_stores_nothing_and_asks_for_a_retry(client, monkeypatch):
     run = Person(opened(advice(flow="with_question"))).run
@@ -117,7 +109,7 @@ def test_a_database_failure_in_mid_write_stores_nothing_and_asks_for_a_retry(cli
         return client.post(f"/r/{run.token}/act", {"seq": 0, "action": ANSWER}, "application/json")
 
     def disk_full(execute, sql, *rest):
-        if sql == log.ADD_TRIAL:
+        if "participants_trial" in sql:
             raise OperationalError("database or disk is full")
         return execute(sql, *rest)
 

@@ -100,9 +100,8 @@ def test_the_second_of_two_who_read_the_same_state_cannot_write():
     stored = []
     for answer, read in readings.items():
         action = {"answer": answer, "confidence": 0.5}
-        stored.append(
-            log.append(read, read.play.act(read.progress, action, Client(), now), action, {}, now)
-        )
+        move = read.play.act(read.progress, action, Client(), now)
+        stored.append(log.append([log.Response(read, move, action, {})], now))
     assert stored == [True, False]
     assert run.events.get().action["answer"] == "A"
 

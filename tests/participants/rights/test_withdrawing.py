@@ -118,7 +118,7 @@ def test_an_action_or_an_error_that_was_on_its_way_stores_nothing():
     read = log.read_run(run.token)
     move = read.play.act(read.progress, action, Client(), now)
     withdraw(run, by=None)
-    assert not log.append(read, move, action, {}, now)
+    assert not log.append([log.Response(read, move, action, {})], now)
     protocol.report_error(run.token, "application/json", b'{"message": "mark-late"}', "")
     assert (tables_with("mark-late"), stored(run).status) == (set(), "withdrawn")
 
