@@ -21,8 +21,10 @@ def main(job_id: int, attempt: int) -> None:
     from django.db import connection
 
     from core.jobs import Attempt
+    from core.logs import catch_everything
     from core.models import Job
 
+    catch_everything()
     with connection.execute_wrapper(give_way):
         Attempt(Job.objects.get(pk=job_id), attempt).perform()
 

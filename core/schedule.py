@@ -9,6 +9,8 @@ from django.conf import settings
 SWEEP_EVERY = timedelta(seconds=10)
 TIDY_EVERY = timedelta(hours=6)
 WORK_TASK = "relylab.work"
+# Beat keeps this key alive in Redis, so that `relylab doctor` can tell that it is running.
+BEAT_KEY, BEAT_KEY_LASTS = "relylab.beat", 4 * SWEEP_EVERY
 REDIS_OPTIONS = {"socket_connect_timeout": 2, "socket_timeout": 2, "max_retries": 0}
 
 hinted = threading.Event()

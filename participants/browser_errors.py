@@ -5,7 +5,7 @@ import re
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from core.logs import PRIVATE
+from core.redaction import PRIVATE
 from participants.hints import hint
 from participants.log import NoSuchRun
 from participants.models import BrowserError, Run, Status

@@ -9,7 +9,7 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 from django.utils import timezone
 
-from core.logs import PRIVATE
+from core.redaction import PRIVATE
 from experiments.paradigms.base import InvalidAction
 from participants.arrivals import Refused
 from participants.bots import run_bots
