@@ -19,9 +19,8 @@ from participants.languages import browser_language
 from participants.models import Run, Status
 from participants.pages import page
 from participants.rights.guesses import Guesses
-from participants.rights.models import Retention
 from participants.rights.receipts import in_groups, read_receipt
-from participants.rights.telling import agreements
+from participants.rights.telling import agreements, copies_last_days
 from participants.rights.withdrawing import THEMSELVES, other_sessions, withdraw
 
 guesses = Guesses()
@@ -91,7 +90,7 @@ def _confirm(request: HttpRequest, run: Run) -> HttpResponse:
 
 
 def _about(run: Run, name: str, **context: Any) -> HttpResponse:
-    days = Retention.objects.filter(study=run.study_id).values_list("copy_days", flat=True).first()
+    days = copies_last_days(run.study_id)
     context |= {
         "receipt": in_groups(run.receipt),
         "copy_days": str(days or ""),
