@@ -7,6 +7,7 @@ docs/deploying.md lists the environment variables.
 from config.settings.address import *
 from config.settings.backups import *
 from config.settings.base import *
+from config.settings.home import *
 from config.settings.logs import *
 from config.settings.security import *
 from config.settings.sign_in import *
