@@ -60,6 +60,8 @@ UNFOLD = {
                     ),
                     _link("Researchers", "badge", "admin:auth_user_changelist", "auth.view_user"),
                     _link("History", "history", "history", "core.view_deed"),
+                    _link("Site health", "monitor_heart", "site-health")
+                    | {"permission": lambda request: request.user.is_superuser},
                 ]
             }
         ]
