@@ -90,6 +90,7 @@ class AppForm(AccountForm):
 
 class AppAndPasswordForm(AppForm):
     password = _password_field("Your password")
+    field_order = ["password", "code"]  # a code doesn't last
 
     def check(self) -> None:
         if not self.user.check_password(self.cleaned_data["password"]):

@@ -4,9 +4,6 @@ const list = document.querySelector("#recovery-codes");
 const status = document.querySelector("#recovery-status");
 const text = [...list.children].map((item) => `${item.textContent}\n`).join("");
 
-// A reload would post the form again, and replace the codes that were just saved.
-history.replaceState(null, "", location.href);
-
 document.querySelector("[data-download]").addEventListener("click", () => {
   const link = document.createElement("a");
   const file = new Blob([`Recovery codes for relylab at ${location.host}\n\n${text}`]);
@@ -25,3 +22,6 @@ document.querySelector("[data-copy]").addEventListener("click", async () => {
     status.textContent = "They are selected. Copy them with Ctrl+C or ⌘C.";
   }
 });
+
+// A reload would post the form again, and replace the codes that were just saved.
+history.replaceState(null, "", document.querySelector("[data-onward]").href);
