@@ -4,16 +4,14 @@ Each writer is a generator that yields the number of rows written so far, so tha
 show progress, or pass the bytes on as they come.
 """
 
-import csv
-import io
 import tempfile
 from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import IO, Any
 
+from analysis.csv_lines import csv_lines, line_writer
 from analysis.tables import Table
 from relylab.errors import UserError
-from relylab.files import guarded
 
 ROWS_AT_ONCE = 2000
 ROWS_PER_PARQUET_GROUP = 10_000
@@ -24,19 +22,12 @@ Writer = Callable[[Table, IO[bytes]], Iterator[int]]
 
 
 def write_csv(table: Table, file: IO[bytes], *, guard: bool = True) -> Iterator[int]:
-    def cell(value: Any) -> Any:
-        if isinstance(value, bool):
-            return "true" if value else "false"
-        return guarded(value) if guard and isinstance(value, str) else value
-
-    def write(rows: list[list[Any]]) -> None:
-        text = io.StringIO()
-        csv.writer(text).writerows([cell(value) for value in row] for row in rows)
-        file.write(text.getvalue().encode())
-
-    write([[column.name for column in table.columns]])
-    for count, rows in _batches(table, ROWS_AT_ONCE):
-        write(rows)
+    header = {column.name: column.name for column in table.columns}
+    file.write(line_writer(table.columns, guard)(header).encode())
+    count, lines = 0, csv_lines(table, guard)
+    while batch := list(islice(lines, ROWS_AT_ONCE)):
+        file.write("".join(batch).encode())
+        count += len(batch)
         yield count
 
 
@@ -64,6 +55,8 @@ def write_xlsx(table: Table, file: IO[bytes]) -> Iterator[int]:
 
 def _write_xlsx_row(sheet: Any, number: int, row: list[Any], table: Table) -> None:
     for place, value in enumerate(row):
+        if value is None:
+            continue
         if not isinstance(value, str):
             sheet.write(number, place, value)
         elif len(value) > XLSX_LONGEST_TEXT:

@@ -5,27 +5,33 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import lru_cache
-from typing import Any
+from itertools import starmap
+from typing import Any, TypeVar
 
 from django.db.models import Exists, Max, OuterRef
 
 from analysis import columns
 from analysis.exclusions import reasons_for, rules_of
 from analysis.items import items_of
+from analysis.stored import Row as Row
+from analysis.stored import StoredRows, trial_rows, trial_texts
 from core.fields import to_json
 from experiments.declare import Column
 from experiments.engine import Progress
 from experiments.models import Study, Version
 from experiments.versions import banks_of, design_of
-from participants.models import Answers, Event, Run, Status, Trial
+from participants.models import Answers, Event, Run, Status
 from participants.playing import bonus_cents
 from participants.quality.assessing import evidence_of
 from participants.quality.speed import speed_limits
 from participants.recruiters.departures import shown_codes
 
-RUNS_AT_ONCE = 100
+RUNS_AT_ONCE = 200
+# All that a run's shared cells need. The rest takes as long again to load.
+BRIEFLY = ("study", "version", "source", "condition", "pseudonym", "seq", "ending", "duration")
 
-Row = dict[str, Any]
+Own = TypeVar("Own")
+Reader = Callable[[list[Run]], Iterable[tuple[int, Own]]]
 
 
 @dataclass(frozen=True)
@@ -46,7 +52,8 @@ def study_table(study: Study, name: str, source: str, *, with_ids: bool = False)
         return Table(name, study, source, runs.versions, *items_of(runs.versions))
     own_columns, read_rows = RUN_TABLES[name]
     rules = rules_of(study)
-    own = [*(columns.recruiter_columns(name) if with_ids else []), *own_columns(runs.versions)]
+    read_columns = own_columns(runs.versions)
+    own = [*(columns.recruiter_columns(name) if with_ids else []), *read_columns]
     quality = columns.quality_columns(name)
 
     # A factor may be called `adviser`, say, like a column that is there already.
@@ -58,9 +65,9 @@ def study_table(study: Study, name: str, source: str, *, with_ids: bool = False)
         ).items()
     }
 
-    def rows() -> Iterator[Row]:
+    def with_shared(read: Reader[Own]) -> Iterator[tuple[Row, Own]]:
         limits = speed_limits([study.pk])
-        for batch in runs.in_batches():
+        for batch in runs.in_batches(whole=with_ids or name == "participants"):
             shared = {run.pk: runs.shared_cells(run, factors) for run in batch}
             if with_ids:
                 codes = shown_codes(batch)
@@ -73,14 +80,20 @@ def study_table(study: Study, name: str, source: str, *, with_ids: bool = False)
             excluded = reasons_for(batch, rules, evidence)
             for cells in shared.values():
                 cells["excluded_for"] = excluded.get(cells["participant"])
-            for run_id, row in read_rows(batch):
-                levels = row.pop("levels", {})
-                yield shared[run_id] | row | {factors[key].name: levels[key] for key in levels}
+            for run_id, each in read(batch):
+                yield shared[run_id], each
 
+    def join(shared: Row, row: Row) -> Row:
+        levels = row.pop("levels", {})
+        return shared | row | {factors[key].name: levels[key] for key in levels}
+
+    rows: Iterator[Row]
+    if name == "trials":
+        rows = StoredRows(with_shared(trial_texts), [each.name for each in read_columns], join)
+    else:
+        rows = starmap(join, with_shared(read_rows))
     first, rest = columns.RUN[:2], [*columns.RUN[2:], columns.EXCLUDED_FOR, *quality]
-    return Table(
-        name, study, source, runs.versions, [*first, *factors.values(), *own, *rest], rows()
-    )
+    return Table(name, study, source, runs.versions, [*first, *factors.values(), *own, *rest], rows)
 
 
 class _Runs:
@@ -93,9 +106,10 @@ class _Runs:
         self.versions = list(used or study.versions.order_by("-number")[:1])
         self.labels = {version.pk: str(version) for version in self.versions}
 
-    def in_batches(self) -> Iterator[list[Run]]:
+    def in_batches(self, *, whole: bool) -> Iterator[list[Run]]:
         """Short queries, so that an export never keeps a transaction open."""
         runs, last = self.runs.with_status().order_by("pk"), 0
+        runs = runs if whole else runs.only(*BRIEFLY)
         while batch := list(runs.filter(pk__gt=last)[:RUNS_AT_ONCE]):
             yield batch
             last = batch[-1].pk
@@ -151,13 +165,8 @@ def _paradigms_columns(digest: str) -> list[Column]:
     return found
 
 
-def _trial_rows(runs: list[Run]) -> Iterable[tuple[int, Row]]:
-    trials = Trial.objects.filter(run__in=runs).order_by("run_id", "number")
-    return trials.values_list("run_id", "data").iterator()
-
-
 def _doubtful_rows(runs: list[Run]) -> Iterable[tuple[int, Row]]:
-    return ((run_id, row) for run_id, row in _trial_rows(runs) if row.get("doubtful"))
+    return ((run_id, row) for run_id, row in trial_rows(runs) if row.get("doubtful"))
 
 
 def _participant_columns(versions: Sequence[Version]) -> list[Column]:
@@ -208,14 +217,8 @@ def _iso(moment: datetime) -> str:
     return moment.isoformat(timespec="milliseconds")
 
 
-RUN_TABLES: dict[
-    str,
-    tuple[
-        Callable[[Sequence[Version]], Sequence[Column]],
-        Callable[[list[Run]], Iterable[tuple[int, Row]]],
-    ],
-] = {
-    "trials": (_trial_columns, _trial_rows),
+RUN_TABLES: dict[str, tuple[Callable[[Sequence[Version]], Sequence[Column]], Reader[Row]]] = {
+    "trials": (_trial_columns, trial_rows),
     "participants": (_participant_columns, _participant_rows),
     "events": (lambda versions: columns.EVENT, _event_rows),
     "review": (_trial_columns, _doubtful_rows),

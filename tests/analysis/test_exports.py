@@ -15,12 +15,12 @@ from openpyxl.utils.escape import unescape
 from pyarrow import parquet
 
 from analysis.exports import codebook_path, export_file, export_zip
-from analysis.formats import guarded
 from analysis.tables import study_table
 from experiments.studies import load_study, new_study
 from participants.bots import run_bots
 from participants.models import Trial
 from relylab.errors import UserError
+from relylab.files import guarded
 from tests.support.database import Person, opened
 from tests.support.studies import advice, study_text, survey
 
