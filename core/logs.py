@@ -144,7 +144,7 @@ def _kind_of(record: logging.LogRecord) -> Hashable:
     """Errors are the same if they took the same way through the code, for whichever request."""
     if record.exc_info and (trace := record.exc_info[2]):
         way = tuple((frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(trace))
-        return record.name, record.exc_info[0], way
+        return record.name, str(record.exc_info[0]), way
     return record.name, message_of(record)
 
 
@@ -165,4 +165,5 @@ def catch_everything() -> None:
 
     logging.captureWarnings(True)
     sys.excepthook = lambda kind, error, trace: log(error)
-    threading.excepthook = sys.unraisablehook = lambda caught: log(caught.exc_value)
+    sys.unraisablehook = lambda caught: log(caught.exc_value)
+    threading.excepthook = lambda caught: log(caught.exc_value)

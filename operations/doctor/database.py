@@ -63,7 +63,8 @@ def _sqlite_answers() -> Findings:
 
 def _postgresql_answers() -> Findings:
     # Django's own connection refuses an old server before we could ask its version.
-    options = connection.get_connection_params() | {"connect_timeout": SECONDS_TO_WAIT}
+    options = connection.get_connection_params()
+    options["connect_timeout"] = SECONDS_TO_WAIT
     try:
         with psycopg.connect(**options) as database:
             version = database.info.server_version // 10_000
