@@ -9,10 +9,11 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from relylab.errors import UserError
-from relylab.tables import TABLE_ENDINGS, limits
+from relylab.tables import TABLE_ENDINGS
+from relylab.tables.archives import check_archive
 from stimuli.images import OUTSIDE
 
-MOST_FILES_IN_ZIP = 100_000
+DEEPEST_FOLDER = 20
 UTF8_FLAG = 0x800
 
 
@@ -63,14 +64,8 @@ def find_table(folder: Path, shown_as: str) -> Path:
 def _unpack(path: Path, folder: Path) -> None:
     try:
         with zipfile.ZipFile(path) as archive:
-            members = archive.infolist()
-            if len(members) > MOST_FILES_IN_ZIP:
-                raise UserError(
-                    f"{path.name} holds more than the limit of {MOST_FILES_IN_ZIP:,} files. "
-                    "Remove what the bank doesn't use."
-                )
-            limits.check_bytes(path.name, sum(m.file_size for m in members), unpacked=True)
-            for member in members:
+            check_archive(archive, path.name)
+            for member in archive.infolist():
                 _unpack_member(archive, member, folder)
     except OSError as error:
         raise UserError(f"Cannot unpack {path}: {error.strerror or error}.") from None
@@ -91,6 +86,11 @@ def _unpack_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo, folder: Pa
         raise UserError(f"The zip holds '{name}', a path that leads out of it. Zip it again.")
     if any(_is_clutter(part) for part in Path(name).parts):
         return
+    if name.count("/") > DEEPEST_FOLDER:
+        raise UserError(
+            f"The zip has folders nested beyond the limit of {DEEPEST_FOLDER} levels. "
+            "Move the images up, and zip it again."
+        )
     target = folder / name
     target.parent.mkdir(parents=True, exist_ok=True)
     with archive.open(member) as packed, target.open("wb") as unpacked:

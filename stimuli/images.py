@@ -32,7 +32,10 @@ class Image:
     def thumbnail(self) -> str:
         """A small copy as a data address, to show an image that isn't stored yet."""
         saved = io.BytesIO()
-        with warnings.catch_warnings(action="ignore"), PIL.Image.open(self.source) as image:
+        with (
+            warnings.catch_warnings(action="ignore"),
+            PIL.Image.open(self.source, formats=list(ENDINGS)) as image,
+        ):
             small = PIL.ImageOps.exif_transpose(image).convert("RGBA")
         small.thumbnail((320, 320))
         small.save(saved, "PNG")

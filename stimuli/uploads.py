@@ -15,6 +15,7 @@ from django.conf import settings
 from django.core.files.uploadedfile import UploadedFile
 
 KEPT_SECONDS = 24 * 60 * 60
+MOST_WAITING = 10
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,11 @@ class Upload:
 
 
 def keep_upload(file: "UploadedFile[bytes]", *, user_id: int) -> Upload:
+    """It may take the place of this user's oldest."""
+    with suppress(FileNotFoundError):  # another process is discarding one
+        waiting = sorted(_root().glob(f"{user_id}/*/*"), key=lambda path: -path.stat().st_mtime)
+        for path in waiting[MOST_WAITING - 1 :]:
+            Upload(path).discard()
     folder = _root() / str(user_id) / str(uuid4())
     folder.mkdir(parents=True, mode=0o700)
     path = folder / str(file.name)[-60:]

@@ -112,7 +112,7 @@ def reference(results: Results, wanted: str | None) -> str | None:
 
 def decimals(metric: Metric, typical: float) -> int:
     """Three for rates. An error or a time has a unit, and gets three figures or more."""
-    if metric.bounds != AMOUNT or not typical > 0:
+    if metric.bounds != AMOUNT or not 0 < typical < math.inf:
         return 3
     return max(0, 2 - math.floor(math.log10(typical)))
 

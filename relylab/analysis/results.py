@@ -180,6 +180,6 @@ def _columns(kind: type[Contrast | Effect]) -> list[str]:
 
 def _with_nulls(row: dict[str, Any]) -> dict[str, Any]:
     return {
-        key: None if isinstance(value, float) and math.isnan(value) else value
+        key: None if isinstance(value, float) and not math.isfinite(value) else value
         for key, value in row.items()
     }

@@ -10,6 +10,7 @@ FORMAT = re.compile(
 )
 # Quoted text, an escaped character and a currency show. Padding and colours don't.
 MARKUP = re.compile(r'"([^"]*)"|\\(.)|\[\$([^-\]]*)[^\]]*\]|\[[^\]]*\]|[_*].')
+LONGEST_FORMAT = 255  # as in Excel
 
 
 def as_shown(value: float, number_format: str) -> str | None:
@@ -18,6 +19,8 @@ def as_shown(value: float, number_format: str) -> str | None:
     >>> as_shown(5.5, '"$"#,##0.00'), as_shown(-1200, "#,##0 [$€-407]"), as_shown(0.5, "# ?/?")
     ('$5.50', '-1,200 €', None)
     """
+    if len(number_format) > LONGEST_FORMAT:
+        return None
     sections = number_format.split(";")  # for positive numbers, negative ones and zero
     own = 1 if value < 0 else 2 if value == 0 else 0
     section, sign = (sections[own], "") if own < len(sections) else (sections[0], "-" * (value < 0))

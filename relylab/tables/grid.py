@@ -1,8 +1,7 @@
 """From rows of cells, as a text file or a sheet has them, to named columns."""
 
 import statistics
-from collections.abc import Iterable, Sequence
-from itertools import islice
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -18,28 +17,26 @@ Row = tuple[int, list[str]]
 
 ROWS_SEARCHED_FOR_HEADER = 50
 CELLS_PER_BATCH = 200_000
-FIRST_BATCH_ROWS = 100
+FEWEST_BATCH_ROWS = 500  # each batch has a cost for every column
 INVISIBLE = " \t\r\n\xa0\u2009\u200b\u202f\u3000\ufeff"
 
 
 def gather(name: str, rows: Iterable[Row]) -> tuple[pd.DataFrame, "pd.Series[int]"]:
     """The rows that aren't empty, trimmed and padded to one width; and how many cells each had."""
     batches, widths = [], []
-    count = widest = 0
-    rows = iter(rows)
+    count = widest = given = 0
     # Packing a batch at a time keeps millions of cells from being held twice, or as objects.
-    while batch := list(
-        islice(rows, CELLS_PER_BATCH // widest + 1 if widest else FIRST_BATCH_ROWS)
-    ):
+    for batch in _batches(rows):
         numbers, cells = zip(*batch, strict=True)
         widths.append(pd.Series(list(map(len, cells)), np.array(numbers)))
         count, widest = count + len(batch), max(widest, int(widths[-1].max()))
         limits.check_shape(name, count, widest)
-        if widest:
-            packed = pa.array(cells, pa.list_(pa.large_string()))
-            padded = pc.list_slice(packed, 0, widest, return_fixed_size_list=True)
-            columns = {at: trimmed(pc.list_element(padded, at)) for at in range(widest)}
-            batches.append(without_empty_rows(pd.DataFrame(columns, widths[-1].index, copy=False)))
+        given += int(widths[-1].sum())
+        limits.check_padding(name, count * widest, given)
+        packed = pa.array(cells, pa.list_(pa.large_string()))
+        padded = pc.list_slice(packed, 0, widest, return_fixed_size_list=True)
+        columns = {at: trimmed(pc.list_element(padded, at)) for at in range(widest)}
+        batches.append(without_empty_rows(pd.DataFrame(columns, widths[-1].index, copy=False)))
     if all(each.empty for each in batches):
         raise NoTrials(f"{name} is empty. It needs a row of column names, and rows under it.")
 
@@ -47,6 +44,21 @@ def gather(name: str, rows: Iterable[Row]) -> tuple[pd.DataFrame, "pd.Series[int
         each.reindex(columns=range(widest), fill_value="").astype("str") for each in batches
     )
     return grid, pd.concat(widths)[grid.index]
+
+
+def _batches(rows: Iterable[Row]) -> Iterator[list[Row]]:
+    batch: list[Row] = []
+    cells = 0
+    for row in rows:
+        if row[1]:
+            batch.append(row)
+            cells += len(row[1])
+            enough = cells >= CELLS_PER_BATCH and len(batch) >= FEWEST_BATCH_ROWS
+            if enough or len(row[1]) > limits.MOST_COLUMNS:
+                yield batch
+                batch, cells = [], 0
+    if batch:
+        yield batch
 
 
 def trimmed(cells: pa.Array) -> pd.api.extensions.ExtensionArray:

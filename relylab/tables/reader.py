@@ -87,7 +87,7 @@ def _read_bytes(path: Path) -> bytes:
 
 def _without_code_fence(text: str) -> str:
     """A table copied from a chat comes between lines of backticks. Line numbers are kept."""
-    fenced = re.fullmatch(r"```\w*(.*[\r\n])```\s*", text, re.DOTALL)
+    fenced = re.fullmatch(r"```\w*+(.*[\r\n])```\s*", text, re.DOTALL)
     return fenced[1] if fenced else text
 
 

@@ -7,10 +7,9 @@ from typing import Any
 
 import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from relylab.errors import UserError
-from relylab.tables import grid, limits
+from relylab.tables import grid, limits, parquet
 from relylab.tables.table import Table
 
 EXPECTED_SHAPE = 'It should hold a list of records, such as [{"question": "...", "answer": "B"}].'
@@ -38,20 +37,16 @@ def read_json(text: str, name: str) -> Table:
             raise _too_deep(f"{name}, {unit} {number}")
     keys = dict.fromkeys(key for record in records.values() for key in record)
     limits.check_shape(name, len(records), len(keys))
+    limits.check_padding(name, len(records) * len(keys), sum(map(len, records.values())))
     columns = {_text(key): _text_column([r.get(key) for r in records.values()]) for key in keys}
     return _table(name, columns, pd.Index(list(records)), unit)
 
 
 def read_parquet(data: bytes, name: str) -> Table:
     try:
-        file = pq.ParquetFile(pa.BufferReader(data))
-        about = file.metadata
-        limits.check_shape(name, about.num_rows, about.num_columns)
-        size = sum(about.row_group(at).total_byte_size for at in range(about.num_row_groups))
-        limits.check_bytes(name, size, unpacked=True)
-        stored = file.read()
+        stored = parquet.read_within_limits(data, name)
         columns = {key: _as_text(stored[key]) for key in stored.column_names}
-    except (pa.ArrowException, OSError, KeyError) as error:
+    except (pa.ArrowException, OSError, KeyError, ValueError, OverflowError) as error:
         raise UserError(f"{name} isn't a Parquet file, or it is damaged. Save it again.") from error
     return _table(name, columns, pd.RangeIndex(1, stored.num_rows + 1), "row")
 

@@ -1,19 +1,16 @@
 """Excel workbooks."""
 
 import datetime
-import io
 import re
 import warnings
-import zipfile
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-import openpyxl
-
 from relylab.errors import UserError, suggest
 from relylab.tables import grid, limits
 from relylab.tables.formats import as_shown
+from relylab.tables.sheets import Sheets
 from relylab.tables.table import Table
 
 # How a workbook spells a carriage return and the like, which openpyxl leaves as it is.
@@ -27,14 +24,12 @@ Formatted = dict[int, dict[int, str | None]]
 def read_workbook(data: bytes, name: str, sheet: str | None, header_row: int | None) -> Table:
     formatted: Formatted = {}
     try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            size = sum(part.file_size for part in archive.infolist())
-        limits.check_bytes(name, size, unpacked=True)
         # openpyxl warns of styles and extensions that it drops, and only values matter here.
         with warnings.catch_warnings(action="ignore"):
-            book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-            chosen, notes = _choose_sheet(book.worksheets, name, sheet)
-            cells, _ = grid.gather(name, _rows(chosen, formatted))
+            book = Sheets(data, name)
+            chosen, notes = _choose_sheet(book, sheet)
+            book.restart_count()
+            cells, _ = grid.gather(name, _rows(book, chosen, formatted))
     except UserError:
         raise
     except Exception as error:  # a damaged workbook fails in zip, XML or openpyxl, in any way
@@ -52,9 +47,8 @@ def read_workbook(data: bytes, name: str, sheet: str | None, header_row: int | N
     return table
 
 
-def _choose_sheet(sheets: list[Any], name: str, wanted: str | None) -> tuple[Any, list[str]]:
-    for sheet in sheets:
-        sheet.reset_dimensions()  # some programs record the wrong size, which would hide rows
+def _choose_sheet(book: Sheets, wanted: str | None) -> tuple[Any, list[str]]:
+    name, sheets = book.name, book.all
     if wanted is not None:
         for sheet in sheets:
             if sheet.title.strip().casefold() == wanted.strip().casefold():
@@ -63,7 +57,7 @@ def _choose_sheet(sheets: list[Any], name: str, wanted: str | None) -> tuple[Any
         raise UserError(f"{name} has no sheet called '{wanted}'. {suggest(wanted, titles)}")
 
     # A cover sheet or a hidden one often comes before the data.
-    tables = [s for s in sheets if s.sheet_state == "visible" and _holds_a_table(s)]
+    tables = [s for s in sheets if s.sheet_state == "visible" and _holds_a_table(book, s)]
     first, *others = tables or sheets[:1]
     if not others:
         return first, []
@@ -73,22 +67,26 @@ def _choose_sheet(sheets: list[Any], name: str, wanted: str | None) -> tuple[Any
     ]
 
 
-def _holds_a_table(sheet: Any) -> bool:
-    wide_rows = (cells for _, cells in _rows(sheet, {}) if sum(map(bool, cells)) > 1)
+def _holds_a_table(book: Sheets, sheet: Any) -> bool:
+    wide_rows = (cells for _, cells in _rows(book, sheet, {}) if sum(map(bool, cells)) > 1)
     return len(list(islice(wide_rows, 2))) == 2
 
 
-def _rows(sheet: Any, formatted: Formatted) -> Iterator[grid.Row]:
+def _rows(book: Sheets, sheet: Any, formatted: Formatted) -> Iterator[grid.Row]:
     """Also fills `formatted`, since a large sheet is too slow to go through twice."""
-    for number, row in enumerate(sheet.iter_rows(), start=1):
-        cells = [_text(cell) for cell in row]
-        for at, cell in enumerate(row):
+    characters = 0
+    for number, row in book.rows(sheet):
+        texts = {at: text for at, cell in row.items() if (text := _text(cell))}
+        for at, cell in row.items():
             if type(cell.value) in (int, float) and cell.number_format not in PLAIN_FORMATS:
                 shown = as_shown(cell.value, cell.number_format)
-                if shown != cells[at]:
+                if shown != texts[at]:
                     formatted.setdefault(number, {})[at] = shown
-        while cells and not cells[-1]:  # formatting alone can stretch a row to 16,384 cells
-            cells.pop()
+        characters += sum(map(len, texts.values()))  # many cells can share one stored text
+        limits.check_bytes(book.name, characters, unpacked=True)
+        cells = [""] * (max(texts, default=-1) + 1)
+        for at, text in texts.items():
+            cells[at] = text
         yield number, cells
 
 
