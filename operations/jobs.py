@@ -5,6 +5,7 @@ from django.utils import timezone
 
 from core.jobs import Attempt, job
 from core.jobs.chores import regularly
+from core.models import Job
 from operations.backup import folder, schedule
 
 BETWEEN_TRIES = timedelta(minutes=15)
@@ -20,7 +21,9 @@ def back_up(attempt: Attempt) -> dict[str, str]:
 @regularly(timedelta(minutes=1))
 def keep_backups() -> None:
     now, jobs = timezone.now(), back_up.jobs()
-    if schedule.is_due(now) and not jobs.filter(finished_at__gt=now - BETWEEN_TRIES).exists():
+    # A restore cancels the job that was making its backup, and that was no try.
+    tried = jobs.filter(finished_at__gt=now - BETWEEN_TRIES).exclude(status=Job.Status.CANCELLED)
+    if schedule.is_due(now) and not tried.exists():
         back_up.enqueue()
     # After a long stop, the old ones go only once a new one has been tried.
     if schedule.is_on() and not jobs.unfinished().exists():

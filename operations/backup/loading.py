@@ -1,5 +1,6 @@
 """Put a backup's tables into an empty database, and bring them up to date."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -7,7 +8,6 @@ from typing import Any
 from django.contrib.contenttypes.models import ContentType
 from django.core.management import call_command
 from django.core.management.color import no_style
-from django.core.management.commands import migrate
 from django.db import DataError, IntegrityError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from pydantic_core import from_json
@@ -19,6 +19,7 @@ from operations.backup.values import from_backup, row_converter
 from relylab.errors import UserError
 
 ROWS_BETWEEN_REPORTS = 5000
+ALTERS_TABLES = re.compile(r"\b(ALTER|CREATE|DROP|TRUNCATE)\s", re.IGNORECASE)
 
 
 @contextmanager
@@ -26,13 +27,24 @@ def all_or_nothing() -> Iterator[None]:
     """One transaction, migrations and all, in which nobody else can write."""
     try:
         # SQLite alters tables only with its foreign keys off, which no transaction can switch.
-        with connection.constraint_checks_disabled(), transaction.atomic():
+        with (
+            connection.constraint_checks_disabled(),
+            transaction.atomic(),
+            connection.execute_wrapper(_check_before_altering),
+        ):
             if connection.vendor != "sqlite" and (names := connection.introspection.table_names()):
                 _execute(f"LOCK TABLE {', '.join(map(connection.ops.quote_name, names))}")
             yield
             connection.check_constraints()
     finally:
         ContentType.objects.clear_cache()
+
+
+def _check_before_altering(execute: Callable[..., Any], sql: Any, *rest: Any) -> Any:
+    """PostgreSQL alters no table while checks of its rows are put off until the commit."""
+    if connection.vendor != "sqlite" and ALTERS_TABLES.search(str(sql)):
+        connection.check_constraints()
+    return execute(sql, *rest)
 
 
 def load(backup: Backup, progress: Progress) -> None:
@@ -57,24 +69,13 @@ def load(backup: Backup, progress: Progress) -> None:
         raise Damaged(backup.path, "a row points to another that is missing") from error
 
     ContentType.objects.clear_cache()
-    call_command(MigrateInTransaction(), verbosity=0)
+    call_command("migrate", verbosity=0)
     if connection.vendor != "sqlite":
         _execute("ANALYZE")
 
 
-class MigrateInTransaction(migrate.Command):
-    def migration_progress_callback(self, action: str, *args: Any, **options: Any) -> None:
-        _settle(action)
-
-
-def _settle(action: str, *_: Any) -> None:
-    """PostgreSQL alters no table while checks of its rows are put off until the commit."""
-    if action == "apply_success" and connection.vendor != "sqlite":
-        connection.check_constraints()
-
-
 def _migrate_to(backup: Backup) -> None:
-    executor = MigrationExecutor(connection, _settle)
+    executor = MigrationExecutor(connection)
     wanted = schema.in_order(executor.loader, backup.manifest.migrations)
     applied = executor.loader.applied_migrations
     if {*schema.in_order(executor.loader, applied)} - {*wanted}:
@@ -84,7 +85,7 @@ def _migrate_to(backup: Backup) -> None:
             cascade = "" if connection.vendor == "sqlite" else " CASCADE"
             _execute(f"DROP TABLE {connection.ops.quote_name(name)}{cascade}")
         executor.recorder.flush()
-        executor, applied = MigrationExecutor(connection, _settle), {}
+        executor, applied = MigrationExecutor(connection), {}
     executor.migrate([], [(each, False) for each in wanted if schema.key_of(each) not in applied])
 
     # Those of apps that have no migrations.

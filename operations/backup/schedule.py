@@ -54,7 +54,7 @@ def note_withdrawals() -> None:
     if not is_on():
         return
     path = _folder() / WITHDRAWN
-    kept = dict.fromkeys(path.read_bytes().splitlines() if path.exists() else [])
+    kept = dict.fromkeys(_lines_in(path))
     lines = kept | dict.fromkeys(lists.as_csv(Withdrawal.objects.all()).encode().splitlines())
     if lines != kept:
         with whole_or_absent(path, private=True) as file:
@@ -64,7 +64,18 @@ def note_withdrawals() -> None:
 def lists_for(backup: Path) -> list[Path]:
     """The lists of withdrawals that lie beside it, or in this site's folder of backups."""
     folders = dict.fromkeys(filter(None, [backup.resolve().parent, settings.BACKUP_DIR]))
-    return [each / WITHDRAWN for each in folders if (each / WITHDRAWN).is_file()]
+    return [each / WITHDRAWN for each in folders if _lines_in(each / WITHDRAWN)]
+
+
+def _lines_in(path: Path) -> list[bytes]:
+    try:
+        return path.read_bytes().splitlines()
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+    except OSError as error:
+        raise UserError(
+            f"Cannot read the list of withdrawals, {path}: {error.strerror}. Check who owns it."
+        ) from error
 
 
 def _folder() -> Path:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
@@ -12,6 +13,8 @@ from participants.models import Run
 from participants.rights.models import Withdrawal
 from participants.rights.withdrawing import withdraw
 from relylab.errors import NoTrials, UserError
+
+WELL_FORMED = re.compile(r"[\w-]+", re.ASCII)
 
 
 class Listed(NamedTuple):
@@ -37,6 +40,8 @@ def read_list(path: Path) -> list[Listed]:
     try:
         table = read_table(path)
     except NoTrials:
+        if b"withdrawn_at" not in path.read_bytes():  # a failed download, say
+            raise
         return []
     # Without withdrawn_at it could be an export, and would erase everyone in it.
     wanted: dict[str, list[str]] = {"participant": [], "withdrawn_at": [], "study": []}
@@ -48,8 +53,11 @@ def read_list(path: Path) -> list[Listed]:
     listed = []
     for number, row in zip(table.frame.index, table.frame.to_dict("records"), strict=True):
         slug, pseudonym = (row[columns[name]].strip() for name in ("study", "participant"))
-        if not (slug and pseudonym):
-            raise UserError(f"{path.name}, {table.place(number)}: give a participant and a study.")
+        if not (WELL_FORMED.fullmatch(slug) and WELL_FORMED.fullmatch(pseudonym)):
+            raise UserError(
+                f"{path.name}, {table.place(number)}: {pseudonym!r} and {slug!r} should be a "
+                "participant's pseudonym and a study's slug."
+            )
         listed.append(Listed(slug.lower(), pseudonym.upper()))
     return listed
 
