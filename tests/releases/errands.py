@@ -56,3 +56,25 @@ def visit(account, paths):
     client.force_login(User.objects.get(username=account))
     responses = {path: client.get(path, follow=True) for path in paths}
     return {path: (each.status_code, each.getvalue()) for path, each in responses.items()}
+
+
+def holdings():
+    """What a backup brings that no export shows."""
+    from hashlib import sha256
+
+    from core.models import Job, JobFile, Membership
+    from participants.pay.models import Entry
+    from participants.rights.models import Withdrawal
+    from stimuli.media import find_media
+    from stimuli.models import BankItem
+
+    image = find_media(BankItem.objects.get(code="colour").image)
+    team = Membership.objects.filter(subject__startswith="experiments.")
+    return {
+        "image_is_whole": sha256(image.read_bytes()).hexdigest() == image.stem,
+        "team": sorted(team.values_list("user__username", "role")),
+        "owed": Entry.objects.owed().total(),
+        "withdrawn": sorted(Withdrawal.objects.values_list("was", flat=True)),
+        "last_job": Job.objects.latest("pk").status,
+        "job_file": bytes(JobFile.objects.get().content),
+    }
