@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from hashlib import sha256
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 from django.conf import settings
 
@@ -28,6 +29,11 @@ HEADERS = INERT_HEADERS | {
     "Access-Control-Allow-Origin": "*",  # a page in a sandbox is of no origin
 }
 IMPORT = re.compile(rb'^import [^;]*?"\./([-\w]+\.js)";', re.MULTILINE)
+
+
+class Reply(NamedTuple):
+    body: bytes
+    headers: dict[str, str]
 
 
 @dataclass(frozen=True)
@@ -58,13 +64,13 @@ class Edition:
             names += [each for each in imported if each not in names]
         return names[1:]
 
-    def reply(self, digest: str, name: str, encodings: str) -> tuple[bytes, dict[str, str]] | None:
-        """A file's body and headers. There are none for another edition's address."""
+    def reply(self, digest: str, name: str, encodings: str) -> Reply | None:
+        """There is none for another edition's address."""
         if digest != self.digest or name not in self.files:
             return None
         body, encoding = encoded(self.files[name], encodings)
         content_type = CONTENT_TYPES[PurePosixPath(name).suffix]
-        return body, HEADERS | encoding | {"Content-Type": content_type}
+        return Reply(body, HEADERS | encoding | {"Content-Type": content_type})
 
 
 def current() -> Edition:

@@ -104,7 +104,7 @@ def report_error(request: HttpRequest, token: str) -> HttpResponse:
 def asset(request: HttpRequest, edition: str, name: str) -> HttpResponse:
     """`relylab serve` answers this in `participants.assets_first`, if there is such a file."""
     if reply := assets.current().reply(edition, name, _encodings(request)):
-        return HttpResponse(reply[0], headers=reply[1])
+        return HttpResponse(reply.body, headers=reply.headers)
     # Another web process may have that edition, so no cache may remember this.
     return HttpResponse(status=404, content_type="text/plain", headers=protocol.PRIVATE_HEADERS)
 

@@ -4,7 +4,9 @@ PHONE = {"width": 375, "height": 700}
 def audit(page, axe_source):
     """Our part of the page is accessible. The frame around it is django-unfold's."""
     page.evaluate(axe_source)
-    found = page.evaluate("axe.run('#content', { rules: { 'target-size': { enabled: true } } })")
+    # Left to itself, axe copies style sheets inline, against the policy, for a rule that is off.
+    options = {"rules": {"target-size": {"enabled": True}}, "preload": {"assets": ["media"]}}
+    found = page.evaluate("options => axe.run('#content', options)", options)
     assert [(each["id"], each["nodes"][0]["html"]) for each in found["violations"]] == []
     assert found["passes"]
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
