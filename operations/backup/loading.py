@@ -7,7 +7,6 @@ from typing import Any
 
 from django.contrib.contenttypes.models import ContentType
 from django.core.management import call_command
-from django.core.management.color import no_style
 from django.db import DataError, IntegrityError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from pydantic_core import from_json
@@ -51,8 +50,8 @@ def load(backup: Backup, progress: Progress) -> None:
     _migrate_to(backup)
     present = backup.tables.keys() & connection.introspection.table_names()
     # Migrations may have added rows, which the backup has too.
-    for sql in connection.ops.sql_flush(no_style(), sorted(present), reset_sequences=True):
-        _execute(sql)
+    for name in present:
+        _execute(f"DELETE FROM {connection.ops.quote_name(name)}")
 
     done, total = 0, backup.manifest.rows
 
