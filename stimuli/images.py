@@ -6,6 +6,7 @@ import io
 import re
 import unicodedata
 import warnings
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -36,7 +37,9 @@ class Image:
             warnings.catch_warnings(action="ignore"),
             PIL.Image.open(self.source, formats=list(ENDINGS)) as image,
         ):
-            small = PIL.ImageOps.exif_transpose(image).convert("RGBA")
+            small = image.convert("RGBA")
+            with suppress(Exception):  # damaged EXIF fails in any way, and browsers ignore it
+                small = PIL.ImageOps.exif_transpose(image).convert("RGBA")
         small.thumbnail((320, 320))
         small.save(saved, "PNG")
         return f"data:image/png;base64,{base64.b64encode(saved.getvalue()).decode()}"

@@ -1,13 +1,15 @@
 """Open a Parquet file, in which a few bytes can stand for any number of values."""
 
+import subprocess
+import sys
+
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from relylab.tables import limits
+from relylab.tables import limits, parquet_footer
 
 BATCH_ROWS = 65_536
-VALUE_BYTES = 4  # the least that a value takes, even an empty one
 
 
 def read_within_limits(data: bytes, name: str) -> pa.Table:
@@ -16,30 +18,37 @@ def read_within_limits(data: bytes, name: str) -> pa.Table:
     groups = [about.row_group(at) for at in range(about.num_row_groups)]
     rows = max(about.num_rows, sum(group.num_rows for group in groups))
     limits.check_shape(name, rows, about.num_columns)
-    limits.check_bytes(name, sum(group.total_byte_size for group in groups), unpacked=True)
+    sizes = [group.total_byte_size for group in groups]
+    limits.check_bytes(name, sum(sizes), unpacked=True)
 
     leaves = [file.schema.column(at) for at in range(about.num_columns)]
-    chunks = [(leaf, group.column(at)) for group in groups for at, leaf in enumerate(leaves)]
-    # A cell can hold a list of any length, and `length` is that of a fixed-width value.
-    least = sum(chunk.num_values * max(leaf.length, VALUE_BYTES) for leaf, chunk in chunks)
-    limits.check_bytes(name, least, unpacked=True)
-    _check_texts(data, name, [chunk for _, chunk in chunks if chunk.physical_type == "BYTE_ARRAY"])
+    limits.check_bytes(name, rows * sum(max(leaf.length, 0) for leaf in leaves), unpacked=True)
+    if any(leaf.max_repetition_level for leaf in leaves):  # one cell's list can have any length
+        limits.check_bytes(name, _size_with_lists(data), unpacked=True)
+    texts = [leaf.path for leaf in leaves if leaf.physical_type == "BYTE_ARRAY"]
+    try:
+        # A text that repeats is stored once, so measure them all without spelling any out.
+        _check_texts(pq.ParquetFile(pa.BufferReader(data), read_dictionary=texts), name, BATCH_ROWS)
+    except (pa.ArrowException, OSError):
+        # Some encodings can't be read in that way. No row is longer than its group.
+        _check_texts(file, name, min(BATCH_ROWS, limits.MOST_BYTES // max([1, *sizes])))
 
     table = file.read()
     table.validate(full=True)
     return table
 
 
-def _check_texts(data: bytes, name: str, chunks: list[pq.ColumnChunkMetaData]) -> None:
-    """A text that repeats is stored once, so measure them all without spelling any out."""
-    # These store only how each text differs from the last, and can't be read as a dictionary.
-    by_delta = [chunk for chunk in chunks if any("DELTA" in each for each in chunk.encodings)]
-    paths = {each.path_in_schema for each in chunks} - {each.path_in_schema for each in by_delta}
-    longest = max((chunk.total_uncompressed_size for chunk in by_delta), default=1)
-    batch_rows = min(BATCH_ROWS, limits.MOST_BYTES // max(longest, 1) + 1)
+def _size_with_lists(data: bytes) -> int:
+    end = data[-12 - int.from_bytes(data[-8:-4], "little") :]
+    script = [sys.executable, "-P", parquet_footer.__file__]
+    done = subprocess.run(script, input=end, capture_output=True)
+    if done.returncode:
+        raise ValueError("the footer can't be read")
+    return int(done.stdout)
 
+
+def _check_texts(file: pq.ParquetFile, name: str, batch_rows: int) -> None:
     size = 0
-    file = pq.ParquetFile(pa.BufferReader(data), read_dictionary=paths)
     for batch in file.iter_batches(batch_rows):
         size += sum(map(_text_bytes, batch.columns))
         limits.check_bytes(name, size, unpacked=True)
