@@ -15,22 +15,34 @@ from experiments.studyfile.source import line_of
 from experiments.studyfile.wording import untranslated
 from relylab.errors import suggest
 
+MOST_IN_A_RUN = 30_000
+MOST_IN_ALL_CONDITIONS = 300_000
+
 
 def find_problems(study: StudyFile, banks: Banks, bank_names: Iterable[str] = ()) -> Problems:
     """`banks` holds those of the study's banks that exist; `bank_names`, all that do."""
     problems = Problems(study.name)
-    known = list(bank_names)
+    known, in_all = list(bank_names), 0
     for condition in study.design.conditions:
-        draw = new_draw(condition, banks, seed="check")
+        draw, in_a_run = new_draw(condition, banks, seed="check"), 0
         for step in condition.steps:
+            source = study.step_sources[condition.name, step.name]
             try:
                 _check_banks_exist(step, banks, known)
                 for paradigm in step.paradigms:
                     paradigm.check(draw)
-                entries_of(step, draw)
+                count = len(entries_of(step, draw))
             except BadSetting as fault:
-                source = study.step_sources[condition.name, step.name]
                 problems.add(_line(source, fault), str(fault))
+                continue
+            in_a_run, in_all = in_a_run + count, in_all + count
+            if in_a_run > MOST_IN_A_RUN or in_all > MOST_IN_ALL_CONDITIONS:
+                problems.add(
+                    line_of(source),
+                    f"the limit is {MOST_IN_A_RUN:,} trials and pages for one participant, and "
+                    f"{MOST_IN_ALL_CONDITIONS:,} over all conditions. Use fewer trials.",
+                )
+                return problems
     return problems
 
 

@@ -15,6 +15,9 @@ from relylab.errors import UserError, suggest
 K = TypeVar("K")
 M = TypeVar("M", bound=BaseModel)
 
+MOST_FAULTS = 2_000
+"""Explaining one takes time, so reading stops after this many."""
+
 PLAINER = {
     "bool_parsing": "should be true or false",
     "bool_type": "should be true or false",
@@ -49,6 +52,7 @@ class Problems:
         self.file_name = file_name
         # A set, since a step's fault is met again in each condition.
         self.found: set[tuple[int, str]] = set()
+        self.faults = 0
 
     def add(self, line: int, message: str) -> None:
         self.found.add((line, message))
@@ -58,7 +62,13 @@ class Problems:
         try:
             yield
         except BadLine as fault:
-            self.add(fault.line, str(fault))
+            self._add_fault(fault.line, str(fault))
+
+    def _add_fault(self, line: int, message: str) -> None:
+        self.add(line, message)
+        self.faults += 1
+        if self.faults >= MOST_FAULTS:
+            raise BadStudy(self)
 
     def listed(self) -> list[str]:
         return [f"{self.file_name}, line {line}: {text}" for line, text in sorted(self.found)]
@@ -77,7 +87,7 @@ class Problems:
             return model.model_validate(data)
         except ValidationError as error:
             for details in error.errors():
-                self.add(*_explain(details, data, model))
+                self._add_fault(*_explain(details, data, model))
             return None
 
 

@@ -48,8 +48,10 @@ def read_study(text: str, name: str) -> StudyFile:
     assert spec is not None
 
     levels = {**spec.factors, **spec.within, "condition": [cell.name for cell in cells]}
+    timeline, written = Timeline(spec, cells, levels, problems), source.get("advisers", {})
+    for _ in cells:
+        timeline.bulk.add_copy(written, written)
     advisers = {cell.name: _advisers(source, cell, levels, spec, problems) for cell in cells}
-    timeline = Timeline(spec, cells, levels, problems)
     for step in source["timeline"]:
         with problems.noting_faults():
             timeline.add(step)

@@ -12,12 +12,14 @@ from typing import Any
 from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
+from ruamel.yaml.scanner import Scanner
 
 from relylab.errors import UserError
 from relylab.tables.decoding import decode
 
 LARGEST_FILE = 1_000_000
 MOST_VALUES = 100_000
+MOST_CHARACTERS = 5_000_000
 DEEPEST = 30
 STANDARD_TAG = "tag:yaml.org,2002:"
 LAYOUT = re.compile(r"(?m)^[ \xa0-]+|:\xa0")
@@ -94,7 +96,7 @@ def parse_yaml(text: str, name: str) -> Any:
         raise UserError(
             f"{name}, line {line + 1}: this isn't valid YAML ({error.problem}). {remedy}"
         ) from error
-    except (YAMLError, AssertionError, ValueError) as error:
+    except (YAMLError, AssertionError, ValueError, OverflowError) as error:
         line = text.count("\n", 0, getattr(error, "position", 0)) + 1
         cause = str(error).splitlines()[0]
         raise UserError(f"{name}, line {line}: this isn't valid YAML ({cause}).") from error
@@ -105,8 +107,19 @@ def parse_yaml(text: str, name: str) -> Any:
 
 @lru_cache(maxsize=8)  # one request reads the same text several times, and this is the slow part
 def _composed(text: str) -> Node | None:
-    root: Node | None = YAML(typ="safe", pure=True).compose(text)
+    yaml = YAML(typ="safe", pure=True)
+    yaml.Scanner = _ShallowScanner
+    root: Node | None = yaml.compose(text)
     return root
+
+
+class _ShallowScanner(Scanner):
+    """Each open bracket slows every token within it, so depth can't wait to be checked later."""
+
+    def fetch_flow_collection_start(self, *args: Any, **options: Any) -> None:
+        if self.flow_level > DEEPEST:
+            raise RecursionError
+        super().fetch_flow_collection_start(*args, **options)
 
 
 def _remedy(lines: list[str], line: int, problem: str) -> tuple[int, str]:
@@ -116,7 +129,7 @@ def _remedy(lines: list[str], line: int, problem: str) -> tuple[int, str]:
         return line, "A *name repeats what an earlier &name marks. Put that back, or write it out."
     # The parser notices a missing space only on a later line.
     for earlier in reversed(range(max(0, line - 2), min(line + 1, len(lines)))):
-        if re.match(r"[ -]*\w+:[^\s/]", lines[earlier]):
+        if re.match(r"[ -]*+\w++:[^\s/]", lines[earlier]):
             return earlier, "Put a space after the colon."
     return line, QUOTE_IT
 
@@ -124,7 +137,7 @@ def _remedy(lines: list[str], line: int, problem: str) -> tuple[int, str]:
 class _Builder:
     def __init__(self, name: str, text: str) -> None:
         self.name, self.source = name, text
-        self.values = 0
+        self.values = self.characters = 0
 
     def build(self, node: Node, depth: int) -> Any:
         # Aliases can make a small file endless, or huge.
@@ -161,7 +174,7 @@ class _Builder:
 
     def check_not_cut(self, node: ScalarNode) -> None:
         """Valid YAML that silently drops or splits what its writer meant as one text."""
-        after = self.source[node.end_mark.index :][:5]
+        after = self.source[node.end_mark.index : node.end_mark.index + 5]
         if node.style or not node.value:
             return
         if re.match(r" #\d", after):
@@ -177,6 +190,9 @@ class _Builder:
 
     def text(self, node: ScalarNode) -> str:
         """JSON writes an emoji as two escapes, which are joined here."""
+        self.characters += len(node.value)
+        if self.characters > MOST_CHARACTERS:
+            raise self.fault(node, f"aliases make the study over {MOST_CHARACTERS:,} characters.")
         text: str = node.value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         return text.replace("\0", "\ufffd")
 

@@ -14,6 +14,8 @@ from relylab.exclusions import Exclusions
 
 FORMAT = 1
 MOST_CONDITIONS = 256
+MOST_FACTORS = 100
+MOST_LEVELS = 1_000
 
 
 Slug = Annotated[
@@ -130,7 +132,11 @@ class StudySettings(Model):
     ) -> dict[str, list[str]]:
         if taken := factors.keys() & {"condition", *info.data.get("factors", {})}:
             raise ValueError(f"`{min(taken)}` is taken. Give the factor another name.")
+        if len(factors) > MOST_FACTORS:
+            raise ValueError(f"the limit is {MOST_FACTORS} factors. Remove some.")
         for levels in factors.values():
+            if len(levels) > MOST_LEVELS:
+                raise ValueError(f"the limit is {MOST_LEVELS:,} levels of a factor. Remove some.")
             refuse_repeats(levels, "levels")
         return factors
 

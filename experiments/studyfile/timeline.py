@@ -13,6 +13,7 @@ from experiments.declare import Column, Model, Name, Names
 from experiments.orders import Order
 from experiments.paradigms.base import AnyParadigm
 from experiments.rules import Rule, Values
+from experiments.studyfile.bulk import Bulk
 from experiments.studyfile.cells import Levels, check_factor, settle
 from experiments.studyfile.design import Cell, Loop, Pass, Step, Variant
 from experiments.studyfile.problems import BadLine, Problems, named_in
@@ -22,7 +23,6 @@ from experiments.studyfile.when import read_rules
 from experiments.studyfile.wording import strings_of, written_out
 
 MOST_WITHIN_CELLS = 64
-MOST_VARIANTS = 20_000
 
 
 class AnyStep(Model):
@@ -56,7 +56,7 @@ class Timeline:
         self.sources: dict[tuple[str, str], Mapping[str, Any]] = {}
         self.answers: dict[str, Column] = {}
         self.unnamed: Counter[str] = Counter()
-        self.variants = 0
+        self.bulk = Bulk(problems)
 
     def add(self, source: Mapping[str, Any]) -> None:
         if "for_each" not in source:
@@ -91,6 +91,7 @@ class Timeline:
         mix = self.cross(source["mix"]) if about.mix else [{}]
         own = {key: source[key] for key in source if key not in ("type", "when", *shared)}
 
+        self.bulk.add("steps", len(passes), source)
         placed = False
         for within in passes:
             levels = within.levels if within else {}
@@ -112,10 +113,10 @@ class Timeline:
             raise BadLine(line_of(source["when"]), "no condition fits this `when`. Loosen it.")
 
     def settle(self, source: Mapping[str, Any], cell: Cell) -> Any:
-        self.variants += 1
-        if self.variants > MOST_VARIANTS:
-            raise BadLine(1, f"the conditions' steps and mixes number over {MOST_VARIANTS:,}.")
-        return settle(source, cell, self.levels, self.within)
+        self.bulk.add("variants of steps", 1, source)
+        settled = settle(source, cell, self.levels, self.within)
+        self.bulk.add_copy(source, settled)
+        return settled
 
     def usual_name(self, kind: str) -> str:
         self.unnamed[kind] += 1
@@ -125,6 +126,8 @@ class Timeline:
         self, source: Mapping[str, Any], suffix: str, levels: Mapping[str, str]
     ) -> tuple[dict[str, Rule], dict[str, Rule]]:
         """The step's tests of its condition, and its tests of earlier answers."""
+        if not source.get("when"):
+            return {}, {}
         # In a loop, `survey.trust` means that of the same pass.
         full_names = {name.replace(f"{suffix}.", ".", 1): name for name in self.answers}
         answers = self.answers | {short: self.answers[full] for short, full in full_names.items()}
@@ -133,7 +136,7 @@ class Timeline:
             for name, each in self.levels.items()
             if name in levels or name not in self.within
         }
-        rules = read_rules(source.get("when") or {}, known, answers, self.problems)
+        rules = read_rules(source["when"], known, answers, self.problems)
         return (
             {key: rule for key, rule in rules.items() if key in known},
             {full_names.get(key, key): rule for key, rule in rules.items() if key not in known},
