@@ -3,7 +3,7 @@
 import os
 import secrets
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -18,13 +18,12 @@ def scratch_databases(*names: str) -> Iterator[list[str]]:
     """Their addresses."""
     with ExitStack() as stack:
         given = os.environ.get("TEST_DATABASE_URL") or stack.enter_context(running_postgres()).url()
-        server, urls = _beside(given, "postgres"), []
-        for name in names:
-            database = f"bench_{name}_{secrets.token_hex(4)}"
-            execute(server, f"CREATE DATABASE {database}")
-            stack.callback(execute, server, f"DROP DATABASE {database} WITH (FORCE)")
-            urls.append(_beside(given, database))
-        yield urls
+        yield [stack.enter_context(_database(given, name, "template1")) for name in names]
+
+
+def copy_of(url: str) -> AbstractContextManager[str]:
+    """Nothing may be connected to the original."""
+    return _database(url, "copy", urlsplit(url).path.lstrip("/"))
 
 
 def execute(url: str, statement: str) -> None:
@@ -46,6 +45,16 @@ def durable_settings(url: str) -> dict[str, str]:
             "or unset TEST_DATABASE_URL to use a private server."
         )
     return settings
+
+
+@contextmanager
+def _database(beside: str, name: str, like: str) -> Iterator[str]:
+    server, database = _beside(beside, "postgres"), f"bench_{name}_{secrets.token_hex(4)}"
+    execute(server, f"CREATE DATABASE {database} TEMPLATE {like}")
+    try:
+        yield _beside(beside, database)
+    finally:
+        execute(server, f"DROP DATABASE {database} WITH (FORCE)")
 
 
 def _beside(url: str, database: str) -> str:

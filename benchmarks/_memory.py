@@ -9,6 +9,7 @@ print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
 
 
-def peak_megabytes(*command: object) -> float:
+def peak_megabytes(*command: object, environment: dict[str, str] | None = None) -> float:
     unit = 1 if sys.platform == "darwin" else 1024
-    return int(check_output([sys.executable, "-c", MEASURE, *map(str, command)])) * unit / 1e6
+    measuring = [sys.executable, "-c", MEASURE, *map(str, command)]
+    return int(check_output(measuring, env=environment)) * unit / 1e6

@@ -1,7 +1,8 @@
-"""Other processes and their CPU time, from Linux's /proc. Where it can't be read, it is NaN."""
+"""Other processes and what they use, from Linux's /proc. Where it can't be read, it is NaN."""
 
 import math
 import os
+import re
 import signal
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -15,6 +16,15 @@ def cpu_seconds(pid: int | None) -> float:
     family = _family(pid) if pid else {}
     ticks = sum(int(field) for fields in family.values() for field in fields[11:15])
     return ticks / os.sysconf("SC_CLK_TCK") if family else math.nan
+
+
+def peak_so_far(pid: int) -> float:
+    """The most memory that a process has held, in megabytes."""
+    return _megabytes(f"/proc/{pid}/status", "VmHWM")
+
+
+def available_megabytes() -> float:
+    return _megabytes("/proc/meminfo", "MemAvailable")
 
 
 @contextmanager
@@ -52,6 +62,12 @@ def _family(pid: int) -> dict[int, list[str]]:
 def _stat(folder: Path) -> list[str]:
     """The fields after the process's name."""
     return (folder / "stat").read_text(errors="replace").rpartition(")")[2].split()
+
+
+def _megabytes(file: str, name: str) -> float:
+    with suppress(OSError):
+        return int(re.findall(rf"{name}:\s*(\d+) kB", Path(file).read_text())[0]) * 1024 / 1e6
+    return math.nan
 
 
 def _signal(pids: set[int], number: int) -> None:

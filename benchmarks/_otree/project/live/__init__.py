@@ -128,3 +128,29 @@ class Trials(Page):
 
 
 page_sequence = [Trials]
+
+
+# relylab's columns. Those that this study never varies aren't stored, and so cost little.
+HEADER = """
+    participant condition display block trial trial_in_block item truth initial initial_confidence
+    advice advice_confidence final final_confidence advice_shown advice_confidence_shown
+    explanation_shown adviser bank topic answer_type practice attention fault points
+    confidence_scale initial_confidence_raw final_confidence_raw initial_rt_ms final_rt_ms
+    hidden_ms focus_losses reloaded status source version excluded_for quality_flags
+"""
+
+
+def custom_export(players):
+    people = {player.id: (player.participant.code, player.condition) for player in players}
+    yield HEADER.split()
+    for trial in Trial.filter():
+        code, condition = people[trial.player_id]
+        number, first, second = trial.trial, trial.initial_confidence, trial.final_confidence
+        advised = trial.advice_confidence
+        yield [
+            code, condition, condition, "main", number, number, trial.item, trial.truth,
+            trial.initial, first, trial.advice, advised, trial.final, second, True,
+            advised if condition == "shown" else None, False, "ai", "bench", "", "choice", False,
+            False, None, 0.0, "probability", first, second, trial.initial_rt_ms, trial.final_rt_ms,
+            0.0, 0, False, "completed", "live", "v1", None, None,
+        ]  # fmt: skip
