@@ -38,6 +38,12 @@ def test_inline_code_is_stopped_and_would_fail_a_test(site, new_context, violati
         violations.clear()
 
 
+def test_playwright_can_wait_under_the_policy(site, new_context):
+    page = new_context().new_page()
+    page.goto(f"{site.url}/withdraw/")
+    page.wait_for_function("() => (window.polls = (window.polls ?? 0) + 1) > 2")
+
+
 def test_the_admins_frame_works_without_eval(admin):
     admin.goto("/admin/auth/user/")
     sidebar = admin.get_by_role("link", name="Banks")
