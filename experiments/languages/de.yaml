@@ -39,6 +39,8 @@
 "If a recruiting site sent you, please return the study there. Nothing about you has been stored.": "Wenn Sie von einer Rekrutierungsplattform kommen, geben Sie die Studie bitte dort zurück. Es wurde nichts über Sie gespeichert."
 
 # When something goes wrong
+"The study can't be reached just now": "Die Studie ist gerade nicht erreichbar"
+"Then reload this page. If you had begun, you will go on from where you stopped.": "Laden Sie diese Seite dann neu. Falls Sie schon begonnen haben, geht es dort weiter, wo Sie aufgehört haben."
 "The connection is down.": "Die Verbindung ist unterbrochen."
 "The connection is down, so your last answer is waiting to be sent.": "Die Verbindung ist unterbrochen, daher wurde Ihre letzte Antwort noch nicht gesendet."
 "Please keep this page open. We will keep trying.": "Bitte lassen Sie diese Seite geöffnet. Wir versuchen es weiter."

@@ -39,6 +39,8 @@
 "If a recruiting site sent you, please return the study there. Nothing about you has been stored.": "Si viene de una plataforma de reclutamiento, devuelva allí el estudio. No se ha guardado ningún dato suyo."
 
 # When something goes wrong
+"The study can't be reached just now": "No se puede acceder al estudio en este momento"
+"Then reload this page. If you had begun, you will go on from where you stopped.": "Después, vuelva a cargar esta página. Si ya había empezado, continuará donde lo dejó."
 "The connection is down.": "No hay conexión."
 "The connection is down, so your last answer is waiting to be sent.": "No hay conexión, así que su última respuesta está pendiente de envío."
 "Please keep this page open. We will keep trying.": "Mantenga esta página abierta. Seguiremos intentándolo."

@@ -39,6 +39,8 @@
 "If a recruiting site sent you, please return the study there. Nothing about you has been stored.": "Si vous venez d’une plateforme de recrutement, veuillez y annuler votre participation. Aucune donnée vous concernant n’a été enregistrée."
 
 # When something goes wrong
+"The study can't be reached just now": "L’étude est momentanément inaccessible"
+"Then reload this page. If you had begun, you will go on from where you stopped.": "Rechargez ensuite cette page. Si vous aviez commencé, vous reprendrez là où vous en étiez."
 "The connection is down.": "La connexion est interrompue."
 "The connection is down, so your last answer is waiting to be sent.": "La connexion est interrompue : votre dernière réponse est en attente d’envoi."
 "Please keep this page open. We will keep trying.": "Veuillez garder cette page ouverte. Nous continuons d’essayer."

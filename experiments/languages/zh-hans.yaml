@@ -39,6 +39,8 @@
 "If a recruiting site sent you, please return the study there. Nothing about you has been stored.": "如果您来自招募平台，请在该平台退回本研究。我们没有保存您的任何信息。"
 
 # When something goes wrong
+"The study can't be reached just now": "暂时无法访问本研究"
+"Then reload this page. If you had begun, you will go on from where you stopped.": "然后请刷新本页面。如果您已经开始，将从中断处继续。"
 "The connection is down.": "网络连接已中断。"
 "The connection is down, so your last answer is waiting to be sent.": "网络连接已中断，您的上一个回答正在等待发送。"
 "Please keep this page open. We will keep trying.": "请不要关闭本页，我们会继续尝试。"
