@@ -2,14 +2,14 @@
 
 Reading a trial's values and writing them out again would be most of an export's work. But numbers,
 truth values and plain text are spelt in the stored JSON as they are in CSV, quotation marks aside,
-so a row that holds nothing else is copied.
+so rows that hold nothing else are copied.
 """
 
 import csv
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import groupby
-from operator import itemgetter
+from itertools import chain, groupby, starmap
+from operator import attrgetter
 from typing import Any
 
 import msgspec
@@ -29,7 +29,8 @@ OUTLINE = bytes.maketrans(b"123456789'+-@\xef", b"000000000=====")
 def csv_lines(table: Table, guard: bool) -> Iterator[str]:
     distinct = len({"levels", *(column.name for column in table.columns)}) > len(table.columns)
     if isinstance(table.rows, StoredRows) and distinct:
-        return _copied_lines(table.rows, table.columns, guard)
+        copier = _Copier(table.rows, table.columns, guard)
+        return chain.from_iterable(starmap(copier.lines, table.rows.blocks))
     return map(line_writer(table.columns, guard), table.rows)
 
 
@@ -55,51 +56,49 @@ class _Echo:
         return line
 
 
-def _copied_lines(rows: StoredRows, columns: Sequence[Column], guard: bool) -> Iterator[str]:
-    start = [column.name for column in columns].index(rows.names[0])
-    gap = Column("", str, "Stands for the cells that are copied.")
-    before = line_writer([*columns[:start], gap], guard)
-    after = line_writer([gap, *columns[start + len(rows.names) :]], guard)
-    whole, copy = line_writer(columns, guard), _cell_copier(rows.names)
+class _Copier:
+    def __init__(self, rows: StoredRows, columns: Sequence[Column], guard: bool) -> None:
+        start = [column.name for column in columns].index(rows.names[0])
+        gap = Column("", str, "Stands for the cells that are copied.")
+        self.rows = rows
+        self.whole = line_writer(columns, guard)
+        self.before = line_writer([*columns[:start], gap], guard)
+        self.after = line_writer([gap, *columns[start + len(rows.names) :]], guard)
 
-    for shared, pairs in groupby(rows.pairs, itemgetter(0)):
-        ends: dict[bytes, tuple[str, str]] = {}
-        for _, text in pairs:
-            if not (copied := copy(text)):
-                yield whole(rows.read(shared, text))
-                continue
-            cells, levels = copied
-            if levels not in ends:
-                row = rows.join(shared, {"levels": msgspec.json.decode(levels or b"{}")})
-                ends[levels] = before(row).removesuffix("\r\n"), after(row)
-            head, tail = ends[levels]
-            yield f"{head}{cells}{tail}"
+        fields = {f"cell_{place}": name for place, name in enumerate(rows.names)}
+        unread = msgspec.defstruct(
+            "Unread",
+            [(field, msgspec.Raw, b"") for field in [*fields, "levels"]],
+            rename=fields,
+            forbid_unknown_fields=True,
+            gc=False,
+        )
+        self.split = msgspec.json.Decoder(unread).decode_lines
 
+    def lines(self, shared: Row, block: str) -> Iterable[str]:
+        return self.copied(shared, block) or map(self.whole, self.rows.read(shared, block))
 
-def _cell_copier(names: Sequence[str]) -> Callable[[str], tuple[str, bytes] | None]:
-    """A function from a row's JSON to its cells and its levels' JSON, or None unless it's plain."""
-    fields = {f"field_{place}": name for place, name in enumerate([*names, "levels"])}
-    unread = msgspec.defstruct(
-        "Unread",
-        [(field, msgspec.Raw, b"") for field in fields],
-        rename=fields,
-        forbid_unknown_fields=True,
-        gc=False,
-    )
-    decode, commas = msgspec.json.Decoder(unread).decode, b"," * (len(names) - 1)
-
-    def copy(text: str) -> tuple[str, bytes] | None:
+    def copied(self, shared: Row, block: str) -> list[str] | None:
         try:
-            values = astuple(decode(text))
+            trials = self.split(block)
         except msgspec.ValidationError:
             return None
-        cells = b",".join(values[:-1])
-        outline = cells.translate(OUTLINE).decode("latin-1")
-        # In a column of text, even -1e-07 gets the formula guard.
-        if '"=' in outline or "0e=" in outline or "null" in outline:
-            return None
-        if cells.translate(None, ORDINARY) != commas:
-            return None
-        return cells.translate(None, b'"').decode(), bytes(values[-1])
+        lines = []
+        for levels, alike in groupby(trials, attrgetter("levels")):
+            own = [b",".join(astuple(trial)[:-1]) for trial in alike]
+            cells = b"\n".join(own)
+            if not _is_plain(cells, commas=len(own) * (len(self.rows.names) - 1)):
+                return None
+            row = self.rows.join(shared, {"levels": msgspec.json.decode(levels or b"{}")})
+            head, tail = self.before(row).removesuffix("\r\n"), self.after(row)
+            unquoted = cells.translate(None, b'"').decode()
+            lines += [f"{head}{line}{tail}" for line in unquoted.split("\n")]
+        return lines
 
-    return copy
+
+def _is_plain(cells: bytes, commas: int) -> bool:
+    if cells.translate(None, ORDINARY) != b"," * commas or b"null" in cells:
+        return False
+    outline = cells.translate(OUTLINE)
+    # In a column of text, even -1e-07 gets the formula guard.
+    return b'"=' not in outline and b"0e=" not in outline

@@ -14,7 +14,7 @@ from analysis import columns
 from analysis.exclusions import reasons_for, rules_of
 from analysis.items import items_of
 from analysis.stored import Row as Row
-from analysis.stored import StoredRows, trial_rows, trial_texts
+from analysis.stored import StoredRows, trial_blocks, trial_rows
 from core.fields import to_json
 from experiments.declare import Column
 from experiments.engine import Progress
@@ -89,7 +89,7 @@ def study_table(study: Study, name: str, source: str, *, with_ids: bool = False)
 
     rows: Iterator[Row]
     if name == "trials":
-        rows = StoredRows(with_shared(trial_texts), [each.name for each in read_columns], join)
+        rows = StoredRows(with_shared(trial_blocks), [each.name for each in read_columns], join)
     else:
         rows = starmap(join, with_shared(read_rows))
     first, rest = columns.RUN[:2], [*columns.RUN[2:], columns.EXCLUDED_FOR, *quality]

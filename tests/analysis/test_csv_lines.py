@@ -3,6 +3,8 @@
 import csv
 import io
 import re
+from itertools import groupby
+from operator import itemgetter
 
 import pytest
 from hypothesis import example, given, settings
@@ -35,7 +37,11 @@ def join(shared, row):
 
 
 def lines(pairs, guard=True, join=join):
-    rows = StoredRows(((shared, to_json(row)) for shared, row in pairs), OWN, join)
+    blocks = (
+        (shared, "\n".join(to_json(row) for _, row in run))
+        for shared, run in groupby(pairs, itemgetter(0))
+    )
+    rows = StoredRows(blocks, OWN, join)
     return "".join(csv_lines(Table("trials", None, "live", [], COLUMNS, rows), guard))
 
 
@@ -51,10 +57,12 @@ def as_the_codebook_says(row, guard):
 
 @settings(max_examples=200)
 @given(st.lists(st.tuples(st.sampled_from(["ann", "=bo,b"]), trials), max_size=4), st.booleans())
-@example([("ann", {"text": sign + "x"}) for sign in "=+-@\t\r\n\0＝＋－＠"], True)
-@example([("ann", {"text": text}) for text in ("'=", "a,b", 'a"b', "null", "", None)], True)
-@example([("ann", {"text": number, "number": number}) for number in (-1e-7, -1e22, 2**70)], True)
-@example([("ann", {"text": ["A"]}), ("ann", {"text": {}}), ("ann", {"status": "its own"})], True)
+@example([(sign, {"text": sign + "x"}) for sign in "=+-@\t\r\n\0＝＋－＠"], True)
+@example([(repr(text), {"text": text}) for text in ("'=", "a,b", 'a"b', "null", "", None)], True)
+@example(
+    [(f"n{number}", {"text": number, "number": number}) for number in (-1e-7, -1e22, 2**70)], True
+)
+@example([("ann", {"text": ["A"]}), ("bo", {"text": {}}), ("cy", {"status": "its own"})], True)
 @example([("ann", {"levels": {"level": "a"}}), ("ann", {"levels": {"level": "b"}})], True)
 def test_lines_are_those_of_the_csv_module(rows, guard):
     pairs = [({"who": who, "status": "done"}, row) for who, row in rows]
