@@ -21,6 +21,7 @@ MIDDLEWARE = [
     *SIGN_IN_MIDDLEWARE,
     "core.bodies.limit_forms",
     "django.contrib.messages.middleware.MessageMiddleware",
+    "participants.outages.OutagePages",
 ]
 
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000  # the form of a long survey has thousands
