@@ -20,7 +20,10 @@ logger = logging.getLogger(__name__)
 
 def outage_page(language: str) -> HttpResponse:
     """It needs no database, so it can't know the study's own language or wording."""
-    return _for_now(page("outage", None, status=503, language=language))
+    response = page("outage", None, status=503, language=language)
+    # The view that failed would have allowed a recruiter's frame.
+    response.xframe_options_exempt = True
+    return _for_now(response)
 
 
 class OutagePages(MiddlewareMixin):

@@ -12,6 +12,7 @@ from django.db.models.functions import Now
 
 from core.jobs.kinds import find_kind
 from core.models import Job, JobFile, JobQuerySet
+from core.outages import DATABASE_OUTAGE
 from relylab.errors import UserError
 
 LEASE = timedelta(seconds=20)
@@ -21,7 +22,8 @@ SECONDS_BETWEEN_PROGRESS = 0.5
 FAULT = "Something went wrong in relylab itself. The log of the server or worker has the details."
 GIVEN_UP = (
     f"It was interrupted {MOST_ATTEMPTS} times, so it was given up. "
-    "Unless the server was being restarted, the machine may have too little memory for it."
+    "Unless the server or its database was being restarted, "
+    "the machine may have too little memory or disk space for it."
 )
 
 logger = logging.getLogger(__name__)
@@ -59,6 +61,8 @@ class Attempt:
             pass
         except UserError as error:
             _end(self._held(), Job.Status.FAILED, error=_storable(str(error)))
+        except DATABASE_OUTAGE:  # an interruption like any other, and no fault of the job's
+            logger.exception("The database failed %s, which will be tried again", self.job)
         except Exception:
             logger.exception("%s failed", self.job)
             _end(self._held(), Job.Status.FAILED, error=FAULT)
