@@ -20,6 +20,9 @@ def lines(figures: dict[str, Any], indent: str = "") -> Iterator[str]:
         if isinstance(value, dict):
             yield f"{indent}{name}:"
             yield from lines(value, f"{indent}  ")
+        elif name == "problems":
+            yield f"{indent}{name}: {len(value) or 'none'}"
+            yield from (f"{indent}  {problem}" for problem in value)
         else:
             yield f"{indent}{name}: {value}"
 
@@ -33,6 +36,8 @@ def main(name: str, as_json: bool) -> None:
         print_json(figures)
     else:
         click.echo("\n".join(lines(figures)))
+    if figures.get("problems"):
+        raise SystemExit(1)
 
 
 if __name__ == "__main__":

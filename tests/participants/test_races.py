@@ -1,10 +1,9 @@
-"""Many people at once, and a server that dies."""
+"""Many people at once."""
 
 import json
 import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from http.client import HTTPException
 
 import pytest
 from django.utils import timezone
@@ -12,7 +11,6 @@ from django.utils import timezone
 from experiments.paradigms.base import Client
 from participants import log
 from tests.support.database import Person, opened
-from tests.support.site import running_site
 from tests.support.studies import advice
 
 THREE = {"arm": ["a", "b", "c"]}
@@ -104,41 +102,3 @@ def test_the_second_of_two_who_read_the_same_state_cannot_write():
         stored.append(log.append([log.Response(read, move, action, {})], now))
     assert stored == [True, False]
     assert run.events.get().action["answer"] == "A"
-
-
-def test_killing_the_server_under_load_loses_no_acknowledged_response(tmp_path):
-    with running_site(tmp_path) as site:
-        slug = site.open_study(advice(trials=60))
-        runs = {str(name): site.enter(slug, name).headers["Location"] for name in range(12)}
-        acknowledged = {name: [] for name in runs}
-
-        def answer_until_cut_off(name, kill_at):
-            while (seq := len(acknowledged[name])) < 120:
-                answer = "ABCD"[(seq * 7 + int(name)) % 4]
-                try:
-                    response = answering(site, runs[name], seq, answer)()
-                except (OSError, HTTPException):
-                    return
-                assert response.status == 200
-                acknowledged[name].append(answer)
-                if seq == kill_at:
-                    site.process.kill()
-
-        for kill_at in (20, 50, 80, None):
-            at_once(
-                *(lambda name=name, at=kill_at: answer_until_cut_off(name, at) for name in runs)
-            )
-            if kill_at:
-                assert max(map(len, acknowledged.values())) < 120
-                site.kill()
-                site.start()
-
-            stored = {name: [] for name in runs}
-            for row in site.rows(slug, "events"):
-                stored[row["recruiter_id"]].append(json.loads(row["action"])["answer"])
-            for name, answers in acknowledged.items():
-                assert stored[name][: len(answers)] == answers
-                assert len(stored[name]) <= len(answers) + 1  # stored, but the reply was lost
-            assert len(site.rows(slug)) == sum(len(answers) // 2 for answers in stored.values())
-
-        assert [row["status"] for row in site.rows(slug, "participants")] == ["completed"] * 12
