@@ -1,9 +1,6 @@
 """Serve the site under a sub-path, whether or not the proxy takes that off."""
 
-from collections.abc import Awaitable, Callable
-from typing import Any
-
-Application = Callable[[Any, Any, Any], Awaitable[None]]
+from core.asgi import Application, Message, Receive, Send
 
 
 def under(sub_path: str | None, application: Application) -> Application:
@@ -11,10 +8,10 @@ def under(sub_path: str | None, application: Application) -> Application:
     if not sub_path:
         return application
 
-    async def without_sub_path(scope: Any, receive: Any, send: Any) -> None:
+    async def without_sub_path(scope: Message, receive: Receive, send: Send) -> None:
         path = scope.get("path", "")
         if path == sub_path or path.startswith(f"{sub_path}/"):
-            scope = scope | {"path": path.removeprefix(sub_path) or "/", "raw_path": None}
+            scope = {**scope, "path": path.removeprefix(sub_path) or "/", "raw_path": None}
         await application(scope, receive, send)
 
     return without_sub_path

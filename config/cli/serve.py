@@ -4,8 +4,10 @@ import secrets
 import socket
 import sys
 from contextlib import suppress
+from typing import Any
 
 import click
+import uvicorn
 
 from config.startup import one_at_a_time, start_django
 from relylab.errors import UserError
@@ -28,13 +30,13 @@ def serve(demo: bool, host: str, port: int, no_admin: bool) -> None:
     _allow_many_connections()
     listener = _listen(host, port)  # first, so that a busy port costs no one-time password
     start_django()
-    import uvicorn
     from django.conf import settings
     from django.core.management import call_command
     from django.db import connection
 
     from config.asgi import application
     from config.demo import prepare_demo
+    from core.logs import catch_everything
 
     here = _address(host, listener.getsockname()[1])
     site = settings.PUBLIC_URL or here
@@ -49,7 +51,18 @@ def serve(demo: bool, host: str, port: int, no_admin: bool) -> None:
     call_command("clearsessions")
     connection.close()
 
-    config = uvicorn.Config(
+    catch_everything()
+    click.echo("\n".join([*lines, "", "Press Ctrl+C to stop."]))
+    try:
+        uvicorn.Server(server_config(application)).run([listener])
+    except KeyboardInterrupt:
+        click.echo("Stopped.")
+
+
+def server_config(application: Any) -> uvicorn.Config:
+    from django.conf import settings
+
+    return uvicorn.Config(
         application,
         lifespan="on",
         ws="websockets-sansio",
@@ -60,11 +73,6 @@ def serve(demo: bool, host: str, port: int, no_admin: bool) -> None:
         timeout_keep_alive=KEEP_ALIVE_SECONDS,
         timeout_graceful_shutdown=SECONDS_TO_FINISH,
     )
-    click.echo("\n".join([*lines, "", "Press Ctrl+C to stop."]))
-    try:
-        uvicorn.Server(config).run([listener])
-    except KeyboardInterrupt:
-        click.echo("Stopped.")
 
 
 def _way_in(no_admin: bool) -> list[str]:
