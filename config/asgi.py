@@ -19,12 +19,12 @@ from core.jobs.worker import start_thread  # noqa: E402
 from participants import hints  # noqa: E402
 from participants.asgi import ActFirst  # noqa: E402
 from participants.assets_first import assets_first  # noqa: E402
+from participants.gate import Gate  # noqa: E402
 
 everything_else = ProtocolTypeRouter(
-    {"http": assets_first(pages), "websocket": sockets.application, "lifespan": hints.lifespan}
+    {"http": pages, "websocket": sockets.application, "lifespan": hints.lifespan}
 )
-application = sub_path.under(
-    settings.FORCE_SCRIPT_NAME, ActFirst(everything_else, threads=settings.ACT_THREADS)
-)
+guarded = Gate(ActFirst(everything_else, threads=settings.ACT_THREADS))
+application = sub_path.under(settings.FORCE_SCRIPT_NAME, assets_first(guarded))
 
 start_thread()

@@ -1,5 +1,6 @@
 """Bring Django and the database up for a command that needs them."""
 
+import gc
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -33,7 +34,8 @@ def set_up_django() -> None:
     # A researcher's shell may name the settings of another Django project.
     os.environ["DJANGO_SETTINGS_MODULE"] = "config.settings"
     try:
-        django.setup()
+        with _uncollected():
+            django.setup()
         settings.HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
         raise UserError(
@@ -49,6 +51,21 @@ def set_up_django() -> None:
         if connection.vendor == "sqlite":
             remedy = str(connection.settings_dict["NAME"])
         raise UserError(f"Cannot open the database ({error}). Check {remedy}.") from error
+
+
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """What is imported lasts as long as the process, so the garbage collector can pass it by."""
+    from django.apps import apps
+
+    first_time = not apps.ready
+    gc.disable()
+    try:
+        yield
+    finally:
+        if first_time:
+            gc.freeze()
+        gc.enable()
 
 
 @contextmanager

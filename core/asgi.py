@@ -10,7 +10,7 @@ Application = Callable[[Any, Any, Any], Awaitable[None]]
 
 
 def header(scope: Message, name: bytes) -> str:
-    value: bytes = dict(scope["headers"]).get(name, b"")
+    value: bytes = dict(scope.get("headers", ())).get(name, b"")
     return value.decode("latin-1")
 
 

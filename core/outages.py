@@ -1,4 +1,4 @@
-"""Which errors mean that the database can't serve for now, so that the same thing may be retried."""
+"""Which errors mean that the database can't serve for now, so that a retry may work."""
 
 from django.db import InterfaceError, InternalError, OperationalError
 

@@ -31,7 +31,11 @@ def strings_for(language: str, own: Strings, domain: Domain) -> dict[str, str]:
 
 def browser_language(request: HttpRequest) -> str:
     """For a page that has no study to take its language from."""
-    asked = parse_accept_lang_header(request.headers.get("Accept-Language", ""))
+    return accepted_language(request.headers.get("Accept-Language", ""))
+
+
+def accepted_language(header: str) -> str:
+    asked = parse_accept_lang_header(header)
     return next(filter(None, (shipped_as(code) for code, _ in asked)), "en")
 
 

@@ -10,7 +10,10 @@ import click
 
 from relylab.errors import UserError
 
-COMMANDS = ["serve", "bank", "study", "bots", "export", "analyze", "fit", "withdraw", "admin"]
+COMMANDS = [
+    *("serve", "bank", "study", "bots", "export", "analyze", "fit", "withdraw", "admin"),
+    *("backup", "restore", "doctor"),
+]
 
 
 class Commands(click.Group):

@@ -11,10 +11,10 @@ from relylab.errors import UserError
 # Each thread keeps one database connection. A pool would save none, and is slow to recover
 # from a restart of the database.
 PAGE_THREADS = 8
-ACT_THREADS = 4
+ACT_THREADS = 4  # and one more for responses that share a commit
 JOB_THREADS = 1
 SOCKET_THREADS = 1
-MOST_CONNECTIONS = PAGE_THREADS + ACT_THREADS + JOB_THREADS + SOCKET_THREADS + 2
+MOST_CONNECTIONS = PAGE_THREADS + ACT_THREADS + 1 + JOB_THREADS + SOCKET_THREADS + 1
 
 DATABASES: dict[str, Any]
 if _database_url := os.environ.get("DATABASE_URL"):

@@ -96,7 +96,7 @@ def _start_child(attempt: Attempt) -> subprocess.Popen[bytes]:
 
 
 def _ends_soon(child: subprocess.Popen[bytes]) -> bool:
-    close_old_connections()  # PostgreSQL's pool has the connection back meanwhile
+    close_old_connections()
     try:
         child.wait(RENEW_EVERY.total_seconds())
     except subprocess.TimeoutExpired:
