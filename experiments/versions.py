@@ -73,8 +73,12 @@ def design_of(digest: str) -> Design:
 
 
 def banks_of(digest: str) -> Banks:
-    digests = Version.objects.values_list("banks", flat=True).get(pk=digest)
-    return {name: _items(bank) for name, bank in digests.items()}
+    return {name: _items(bank) for name, bank in _bank_digests(digest).items()}
+
+
+@lru_cache(maxsize=128)
+def _bank_digests(digest: str) -> dict[str, str]:
+    return dict(Version.objects.values_list("banks", flat=True).get(pk=digest))
 
 
 @lru_cache(maxsize=16)

@@ -51,10 +51,14 @@ def check_door(study: Study, arrival: Arrival) -> None:
 
 def start_run(study: Study, arrival: Arrival, now: datetime | None = None) -> Run:
     """This person's run. One who has begun gets theirs back, even if the study has closed."""
+    known = find_run(study, arrival) if arrival.step is None else None
+    return known or start_newcomer(study, arrival, now)
+
+
+def start_newcomer(study: Study, arrival: Arrival, now: datetime | None = None) -> Run:
+    """`start_run`, for someone who had no run a moment ago."""
     if arrival.step is not None:
         arrival = replace(arrival, recruiter_id=rehearsal_id(Source.PREVIEW))
-    if run := find_run(study, arrival):
-        return run
     with transaction.atomic():
         study = lock(study)
         if not _came_before(study, arrival):

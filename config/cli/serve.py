@@ -1,5 +1,6 @@
 """`relylab serve`: run the site."""
 
+import gc
 import secrets
 import socket
 import sys
@@ -52,6 +53,7 @@ def serve(demo: bool, host: str, port: int, no_admin: bool) -> None:
     connection.close()
 
     catch_everything()
+    _tune_the_interpreter()
     click.echo("\n".join([*lines, "", "Press Ctrl+C to stop."]))
     try:
         uvicorn.Server(server_config(application)).run([listener])
@@ -84,6 +86,14 @@ def _way_in(no_admin: bool) -> list[str]:
         if no_admin:
             return ["  There is no administrator yet. `relylab admin` makes one."]
         return ["  Username:   admin", f"  Password:   {reset_administrator('admin')}"]
+
+
+def _tune_the_interpreter() -> None:
+    # After each call to the database, a thread waits this long for a busy one. The default is 5 ms.
+    sys.setswitchinterval(0.0002)
+    # Nothing is served during a collection, so keep them short and rare.
+    gc.freeze()
+    gc.set_threshold(20_000, 10, 100)
 
 
 def _allow_many_connections() -> None:

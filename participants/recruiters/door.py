@@ -20,7 +20,7 @@ from experiments.studies import study_file
 from experiments.studyfile.design import Design
 from experiments.versions import design_of
 from participants.arrivals import read_arrival, recruiter_of
-from participants.entry import check_door, find_run, start_run
+from participants.entry import check_door, find_run, start_newcomer
 from participants.hints import hint
 from participants.languages import browser_language
 from participants.pages import page
@@ -79,9 +79,9 @@ def _let_in(request: HttpRequest, visit: Visit) -> HttpResponse:
     study, recruiter = visit.study, recruiter_of(visit)
     device = request.POST.dict() | {"user_agent": request.headers.get("User-Agent", "")}
     arrival = replace(read_arrival(visit), device=device)
-    if find_run(study, arrival) is None:
+    if (run := find_run(study, arrival)) is None or arrival.step is not None:
         recruiter.check_newcomer(visit)
-    run = start_run(study, arrival)
+        run = start_newcomer(study, arrival)
     recruiter.check_return(visit, run)  # a newcomer too, since another may have got in first
     hint(study.pk, run.source)
 
