@@ -21,7 +21,7 @@ x-relylab: &relylab
     - backups:/backups
     - secrets:/secrets:ro
   environment:
-    RELYLAB_URL: https://${RELYLAB_DOMAIN:?Set it to the name of the site, such as study.example.org}
+    RELYLAB_URL: https://${RELYLAB_DOMAIN:-localhost}
     RELYLAB_HOME: /data
     # Docker's own networks. Only Caddy is published, and it replaces what a visitor claims.
     RELYLAB_PROXIES: 127.0.0.1 10.0.0.0/8 172.16.0.0/12 192.168.0.0/16 fd00::/8
@@ -137,7 +137,7 @@ services:
     image: caddy:2
     command: [caddy, run, --config, /etc/caddy/Caddyfile]
     environment:
-      RELYLAB_DOMAIN: ${RELYLAB_DOMAIN}
+      RELYLAB_DOMAIN: ${RELYLAB_DOMAIN:-localhost}
       RELYLAB_WEB: web:8000
     ports: ["80:80", "443:443", "443:443/udp"]
     networks: [front]

@@ -1,21 +1,19 @@
 """A study's progress, reports and exports, on its page in the admin."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from django import forms
-from django.http import HttpRequest, HttpResponseBase, StreamingHttpResponse
-from django.utils.http import content_disposition_header
+from django.http import HttpRequest, HttpResponseBase
 from unfold import widgets
 
-from analysis import results_pages  # noqa: F401 (it registers its pages)
+from analysis import downloads, results_pages  # noqa: F401 (it registers its pages)
 from analysis.dataset_pages import record_shared
-from analysis.exports import export_stem, export_zip
+from analysis.exports import study_stem
 from analysis.monitor import pages  # noqa: F401 (it registers its pages)
-from analysis.psychds import dataset_stem, dataset_zip
+from analysis.psychds import dataset_stem
 from analysis.report_pages import ReportForm, report_card
 from analysis.results import attrition
-from analysis.tables import TABLES, study_table
+from analysis.tables import TABLES
 from core.access import SEE_IDS, may, require
 from core.audit import record_export
 from experiments.models import Study
@@ -66,14 +64,10 @@ def export(request: HttpRequest, study: Study) -> HttpResponseBase:
     source, with_ids = chosen["source"], chosen["with_ids"]
     if "dataset" in request.GET:  # for links and scripts: the page's own buttons start a job
         record_shared(request, study, source)
-        return _zip_response(dataset_stem(study, source), dataset_zip(study, source))
+        return downloads.as_zip(dataset_stem(study, source), downloads.data_set, study, source)
     if with_ids:
         require(request.user, SEE_IDS, study)
-    table = study_table(study, chosen["table"], source, with_ids=with_ids)
-    record_export(request.user, study, f"the {source} {table.name} table", with_ids=with_ids)
-    return _zip_response(export_stem(table), export_zip(table, chosen["format"]))
-
-
-def _zip_response(stem: str, content: Iterator[bytes]) -> StreamingHttpResponse:
-    headers = {"Content-Disposition": content_disposition_header(True, f"{stem}.zip")}
-    return StreamingHttpResponse(content, content_type="application/zip", headers=headers)
+    name = chosen["table"]
+    record_export(request.user, study, f"the {source} {name} table", with_ids=with_ids)
+    stem = f"{study_stem(study, source)}-{name}"
+    return downloads.as_zip(stem, downloads.table, study, source, name, chosen["format"], with_ids)

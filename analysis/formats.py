@@ -11,7 +11,6 @@ from typing import IO, Any
 
 from analysis.csv_lines import csv_lines, line_writer
 from analysis.tables import Table
-from core.pacing import giving_way
 from relylab.errors import UserError
 
 ROWS_AT_ONCE = 2000
@@ -47,7 +46,7 @@ def write_xlsx(table: Table, file: IO[bytes]) -> Iterator[int]:
             for count, rows in _batches(table, ROWS_AT_ONCE):
                 if count > XLSX_MOST_ROWS:
                     raise _too_big_for_xlsx(f"more than {XLSX_MOST_ROWS:,} rows")
-                for number, row in enumerate(giving_way(rows), start=count - len(rows) + 1):
+                for number, row in enumerate(rows, start=count - len(rows) + 1):
                     _write_xlsx_row(sheet, number, row, table)
                 yield count
         finally:

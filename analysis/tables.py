@@ -16,7 +16,6 @@ from analysis.items import items_of
 from analysis.stored import Row as Row
 from analysis.stored import StoredRows, trial_blocks, trial_rows
 from core.fields import to_json
-from core.pacing import giving_way
 from experiments.declare import Column
 from experiments.engine import Progress
 from experiments.models import Study, Version
@@ -69,19 +68,19 @@ def study_table(study: Study, name: str, source: str, *, with_ids: bool = False)
     def with_shared(read: Reader[Own]) -> Iterator[tuple[Row, Own]]:
         limits = speed_limits([study.pk])
         for batch in runs.in_batches(whole=with_ids or name == "participants"):
-            shared = {run.pk: runs.shared_cells(run, factors) for run in giving_way(batch)}
+            shared = {run.pk: runs.shared_cells(run, factors) for run in batch}
             if with_ids:
                 codes = shown_codes(batch)
                 for run in batch:
                     shared[run.pk] |= _recruiter_cells(run, codes.get(run.pk))
             evidence = evidence_of(batch, limits) if quality or rules.flags() else {}
-            for run_id, found in giving_way(evidence.items()):
+            for run_id, found in evidence.items():
                 measured = columns.quality_cells(found)
                 shared[run_id] |= {column.name: measured[column.name] for column in quality}
             excluded = reasons_for(batch, rules, evidence)
             for cells in shared.values():
                 cells["excluded_for"] = excluded.get(cells["participant"])
-            for run_id, each in giving_way(read(batch)):
+            for run_id, each in read(batch):
                 yield shared[run_id], each
 
     def join(shared: Row, row: Row) -> Row:

@@ -1,32 +1,62 @@
-"""The process in which one attempt at a job runs. `core.jobs.worker` starts it."""
+"""Heavy work runs in a process of its own, at low priority, and off the server's interpreter."""
 
+import json
 import os
+import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 SECONDS_BETWEEN_TRANSACTIONS = 0.005
 
 
-def main(job_id: int, attempt: int) -> None:
+def start(
+    function: Callable[..., Iterable[bytes] | None], *arguments: object
+) -> subprocess.Popen[bytes]:
+    """Call a module's function on JSON arguments. Any bytes that it yields come out of `stdout`."""
+    name = f"{function.__module__}.{function.__name__}"
+    # -P keeps a researcher's own config.py or analysis.py from hiding ours.
+    command = [sys.executable, "-P", "-m", "core.child", name, json.dumps(arguments)]
+    pipe = subprocess.PIPE
+    # In a group of its own, the child is spared the terminal's Ctrl+C and a traceback.
+    if sys.platform == "win32":
+        flags = subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.BELOW_NORMAL_PRIORITY_CLASS
+        return subprocess.Popen(command, stdin=pipe, stdout=pipe, creationflags=flags)
+    return subprocess.Popen(command, stdin=pipe, stdout=pipe, process_group=0)
+
+
+def streamed(function: Callable[..., Iterable[bytes]], *arguments: object) -> Iterator[bytes]:
+    """What the function yields in a child process. It raises if that fails."""
+    with start(function, *arguments) as child:
+        try:
+            while child.stdout and (chunk := child.stdout.read(65_536)):
+                yield chunk
+            if child.wait():
+                raise ChildProcessError(f"{function.__name__} ended with code {child.returncode}")
+        finally:
+            child.kill()
+
+
+def main(name: str, arguments: str) -> None:
     if sys.platform != "win32":  # there, the parent sets the priority
         os.nice(10)
     _end_with_parent()
+    output = os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # so that nothing printed can get into it
 
     import django
 
     django.setup()
     from django.db import connection
+    from django.utils.module_loading import import_string
 
-    from core.jobs import Attempt
     from core.logs import catch_everything
-    from core.models import Job
 
     catch_everything()
-    with connection.execute_wrapper(give_way):
-        Attempt(Job.objects.get(pk=job_id), attempt).perform()
+    with output, connection.execute_wrapper(give_way):
+        output.writelines(import_string(name)(*json.loads(arguments)) or ())
 
 
 def give_way(execute: Callable[..., Any], sql: str, *rest: Any) -> Any:
@@ -52,4 +82,4 @@ def _end_with_parent() -> None:
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main(*sys.argv[1:])

@@ -12,7 +12,6 @@ from django.http import HttpResponse
 from core import meters
 from core.addresses import use_sub_path
 from core.asgi import Application, Message, Receive, Send, header, read_ahead, respond
-from core.pacing import waiting
 from core.rates import RateLimit
 from participants import protocol
 from participants.languages import accepted_language
@@ -30,6 +29,7 @@ PAGES = ("/s/", "/r/", "/withdraw/")
 class Gate:
     def __init__(self, application: Application) -> None:
         self.application = application
+        self.waiting = {"responses": 0, "pages": 0}
         self.each_run = RateLimit(burst=3000, per_second=50)
         self.each_address = RateLimit(burst=2000, per_second=20)
 
@@ -55,16 +55,16 @@ class Gate:
 
     async def _admit(self, scope: Message, receive: Receive, send: Send, token: str | None) -> None:
         queue = "responses" if token else "pages"
-        if waiting[queue] >= MOST_WAITING:
+        if self.waiting[queue] >= MOST_WAITING:
             await (_reply(send, protocol.BUSY) if token else _page(send, scope, 503))
         elif not self._within_rate(scope, token):
             await (_reply(send, protocol.TOO_FAST) if token else _page(send, scope, 429))
         else:
-            waiting[queue] += 1
+            self.waiting[queue] += 1
             try:
                 await self.application(scope, receive, send)
             finally:
-                waiting[queue] -= 1
+                self.waiting[queue] -= 1
 
     def _within_rate(self, scope: Message, token: str | None) -> bool:
         if token:

@@ -2,7 +2,6 @@
 
 import logging
 import subprocess
-import sys
 import threading
 import time
 from datetime import timedelta
@@ -12,6 +11,7 @@ from django.db import Error, close_old_connections
 from django.utils import timezone
 
 from core.addresses import use_sub_path
+from core.child import start
 from core.jobs.attempts import LEASE, Attempt, claim
 from core.jobs.chores import do_chores
 from core.models import Job
@@ -36,7 +36,7 @@ def supervise(attempt: Attempt) -> None:
     The lease is renewed from here, so work that is silent or never lets go of its interpreter
     keeps it all the same.
     """
-    with _start_child(attempt) as child:
+    with start(_perform, attempt.job.pk, attempt.number) as child:
         try:
             while not _ends_soon(child) and _still_wanted(attempt):
                 pass
@@ -81,18 +81,8 @@ def _work_forever() -> None:
         hinted.wait(SWEEP_EVERY.total_seconds())
 
 
-def _start_child(attempt: Attempt) -> subprocess.Popen[bytes]:
-    # -P keeps a researcher's own config.py or analysis.py from hiding ours.
-    command = [sys.executable, "-P", "-m", "core.child", str(attempt.job.pk), str(attempt.number)]
-    # In a group of its own, the child is spared the terminal's Ctrl+C and a traceback.
-    if sys.platform == "win32":
-        flags = subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.BELOW_NORMAL_PRIORITY_CLASS
-        return subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, creationflags=flags
-        )
-    return subprocess.Popen(
-        command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, process_group=0
-    )
+def _perform(job_id: int, attempt: int) -> None:
+    Attempt(Job.objects.get(pk=job_id), attempt).perform()
 
 
 def _ends_soon(child: subprocess.Popen[bytes]) -> bool:

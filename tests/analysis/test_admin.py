@@ -8,10 +8,11 @@ import pandas as pd
 import pytest
 from django.contrib.auth.models import Permission
 
+from analysis import downloads
 from experiments.models import Study
 from participants.models import Run
 from tests.support.database import Person, draft, opened
-from tests.support.jobs import perform_all
+from tests.support.jobs import perform_all, share_database
 from tests.support.studies import advice, study_text, survey
 
 pytestmark = pytest.mark.django_db
@@ -116,6 +117,27 @@ def test_the_download_is_a_zip_of_the_table_and_its_codebook(admin_client, file_
     name = f"study-trials.{file_format}"
     assert archive.namelist() == [name, f"{name}.codebook.md"]
     assert read(io.BytesIO(archive.read(name)))["final"].tolist() == ["C"] * 3
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_large_download_is_made_in_another_process(admin_client, monkeypatch):
+    study = opened()
+    Person(study, "their-id").answer_all("C")
+
+    def download():
+        query = {"table": "events", "source": "live", "format": "csv", "with_ids": "on"}
+        content = admin_client.get(f"{STUDIES}{study.pk}/export/", query).streaming_content
+        return zipfile.ZipFile(io.BytesIO(b"".join(content))).read("study-events.csv")
+
+    in_place = download()
+    share_database(monkeypatch)
+    monkeypatch.setattr(downloads, "MOST_RESPONSES_IN_PLACE", 5)
+    monkeypatch.setattr(downloads, "export_zip", None)  # here, but not there
+    assert (download(), in_place.count(b"their-id")) == (in_place, 6)
+
+    monkeypatch.setenv("DJANGO_SETTINGS_MODULE", "nowhere")
+    with pytest.raises(ChildProcessError):  # F22
+        download()
 
 
 def test_the_shareable_data_set_is_streamed_and_never_holds_ids(admin_client):

@@ -129,7 +129,8 @@ def test_a_worker_and_beat_log_json_and_are_seen_alive(settings, tmp_path, monke
 
 def test_a_jobs_process_logs_even_an_uncaught_error_as_json(tmp_path):
     environment = with_no_tables(tmp_path)
-    command, pipe = [sys.executable, "-m", "core.child", "1", "1"], subprocess.PIPE
+    command = [sys.executable, "-m", "core.child", "core.jobs.worker._perform", "[1, 1]"]
+    pipe = subprocess.PIPE
     with subprocess.Popen(command, env=environment, stdin=pipe, stderr=pipe, text=True) as child:
         [line] = lines_of(child.stderr.read())
     assert (line["message"], line["error"]) == ("An error went uncaught", "OperationalError")
