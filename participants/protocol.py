@@ -77,10 +77,10 @@ def act_together(requests: Mapping[str, tuple[str, bytes]]) -> dict[str, Reply]:
     That is safe whatever went wrong here, since an action is stored once however often it is sent.
     """
     sent = {}
-    for token, request in requests.items():
-        with suppress(InvalidAction):
-            sent[token] = _read_action(*request)
     try:
+        for token, request in requests.items():
+            with suppress(InvalidAction):
+                sent[token] = _read_action(*request)
         states = playing.act_together(sent, timezone.now()) if sent else {}
     except DATABASE_OUTAGE:
         connection.close()
