@@ -3,6 +3,7 @@
 import logging
 
 from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
 from django.utils.deprecation import MiddlewareMixin
 
 from core.outages import DATABASE_OUTAGE
@@ -31,7 +32,7 @@ class OutagePages(MiddlewareMixin):
         if not isinstance(error, DATABASE_OUTAGE):
             return None
         logger.error("The database failed a page, which can be reloaded.", exc_info=error)
-        if request.resolver_match and "admin" in request.resolver_match.namespaces:
+        if request.path.startswith(reverse("admin:index")):
             return _for_now(HttpResponse(FOR_RESEARCHERS, "text/plain", status=503))
         return outage_page(browser_language(request))
 

@@ -18,22 +18,32 @@ def backup(file: Path, force: bool, as_json: bool) -> None:
     """Write the database and images to FILE, such as site.zip. Studies can go on meanwhile."""
     _refuse_to_overwrite(file, force)
     start_django()
-    from django.conf import settings
-
+    from experiments.models import Study
     from operations.backup.saving import save
 
+    if not Study.objects.exists():
+        doubt = f"There is no study in {_database()}. Is that the right folder?"
+        if file.exists():
+            raise UserError(f"{doubt} {file} was not replaced by an empty backup.")
+        print_notes([doubt])
     with progress_bar("Backing up") as progress:
         saved = save(file, replace=force, progress=progress)
     print_notes(saved.notes)
-    if not saved.manifest.summary()["studies"]:
-        print_notes([f"There is no study in {settings.HOME}. Is that the right folder?"])
     size = file.stat().st_size
     if as_json:
         print_json({"file": str(file), "bytes": size, **saved.manifest.summary()})
         return
     click.echo(f"Wrote {file} ({size / 1e6:,.1f} MB): {saved.manifest.contents()}.")
+    click.echo(f"It is a copy of {_database()}.")
     click.echo("It holds participants' IDs and answers, unencrypted, so keep it private.")
     click.echo("It doesn't hold the site's secret key. Keep a copy of that somewhere else.")
+
+
+def _database() -> str:
+    from django.db import connection
+
+    name = connection.settings_dict["NAME"]
+    return str(name) if connection.vendor == "sqlite" else f"the PostgreSQL database '{name}'"
 
 
 def _refuse_to_overwrite(file: Path, force: bool) -> None:

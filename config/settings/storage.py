@@ -20,7 +20,13 @@ DATABASES: dict[str, Any]
 if _database_url := os.environ.get("DATABASE_URL"):
     if not _database_url.startswith(("postgres://", "postgresql://")):
         raise UserError("DATABASE_URL should start with postgres://. Unset it to use SQLite.")
-    _database = dj_database_url.parse(_database_url, conn_max_age=None, conn_health_checks=True)
+    try:
+        _database = dj_database_url.parse(_database_url, conn_max_age=None, conn_health_checks=True)
+    except ValueError:  # its message could hold the password
+        raise UserError(
+            "DATABASE_URL can't be read. Write it as postgres://user:password@host/name, with any "
+            "of # / ? @ in the password percent-encoded, as %23 for #."
+        ) from None
     # Without these, a database whose machine has gone holds a thread for minutes.
     _patience = {"connect_timeout": 5, "keepalives_idle": 10, "tcp_user_timeout": 20_000}
     DATABASES = {"default": {**_database, "OPTIONS": _patience | _database.get("OPTIONS", {})}}

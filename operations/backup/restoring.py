@@ -33,7 +33,10 @@ def restore(
             undo.pop_all()
     except (Error, OSError) as error:
         why = str(error).strip().partition("\n")[0]
-        raise UserError(f"Nothing was restored: {why}. Mend that, and try again.") from error
+        remedy = "Mend that"
+        if "permission denied for" in why:
+            why, remedy = "permission denied", "Make DATABASE_URL's user the database's owner"
+        raise UserError(f"Nothing was restored: {why}. {remedy}, and try again.") from error
     progress(1)
     return outcome
 

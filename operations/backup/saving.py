@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
+from django.conf import settings
 from django.db import Error
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.migrations.loader import MigrationLoader
@@ -20,6 +21,7 @@ from operations.backup.snapshot import last_id, rows_of, snapshot
 from operations.backup.values import kind_of
 from relylab.errors import UserError
 from relylab.files import whole_or_absent
+from stimuli.models import BankItem
 
 Progress = Callable[[float], None]
 """Takes the share that is done, from 0 to 1."""
@@ -48,6 +50,7 @@ def save(path: Path, *, replace: bool = False, progress: Progress = lambda share
             ) from error
         # Afterwards, since an image is stored before any row names it, and is never deleted.
         _save_files(archive, saved, progress)
+        saved.notes += _lacking_images(saved.manifest)
         archive.writestr(manifest.NAME, saved.manifest.model_dump_json(indent=1))
     return saved
 
@@ -123,6 +126,17 @@ def _save_files(archive: ZipFile, saved: Saved, progress: Progress) -> None:
         else:
             saved.manifest.files[name] = _write(archive, manifest.file_path(name), chunks)
             progress(1)
+
+
+def _lacking_images(described: Manifest) -> Iterator[str]:
+    """With PostgreSQL, a wrong data folder would otherwise go unnoticed."""
+    needed = BankItem.objects.exclude(image="").order_by().values_list("image", flat=True)
+    held = {name.rpartition("/")[2] for name in described.files}
+    if lacking := {*needed.distinct()} - held:
+        yield (
+            f"This backup lacks {len(lacking):,} of the banks' images, which are not in "
+            f"{settings.MEDIA_ROOT}. Set RELYLAB_HOME to the server's data folder, and try again."
+        )
 
 
 def _contents() -> Iterator[tuple[str, Iterator[bytes]]]:

@@ -40,7 +40,7 @@ def refuse_if_in_use() -> None:
         where = f"The database '{connection.settings_dict['NAME']}'"
         remedy = "DATABASE_URL to a new database"
     raise UserError(
-        f"{where} already holds {', '.join(held) or f'rows in {in_use[0]}'}, and a restore never "
+        f"{where} already holds {', '.join(held) or f'rows in {in_use[0]}'}. A restore never "
         f"overwrites anything. Set {remedy}, and try again."
     )
 

@@ -117,6 +117,7 @@ def test_each_password_is_new_and_replaces_the_last(cli):
         ("RELYLAB_HOME", "file/below", "Set RELYLAB_HOME"),
         ("RELYLAB_HOME", "damaged", "Cannot open the database"),
         ("DATABASE_URL", "mysql://lab/data", "should start with postgres://"),
+        ("DATABASE_URL", "postgres://me:a#b/c@127.0.0.1:9/data", "percent-encoded"),
     ],
 )
 def test_a_bad_setting_gets_a_message(tmp_path, variable, value, message):

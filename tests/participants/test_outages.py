@@ -35,9 +35,10 @@ def test_a_participant_is_asked_in_their_language_to_come_back(client, error):
     assert client.post(f"{link}start?participant=new").status_code == 303
 
 
-def test_a_researcher_is_told_what_is_wrong(admin_client):
+@pytest.mark.parametrize("path", ["experiments/study/", "health/", "history/"])
+def test_a_researcher_is_told_what_is_wrong(admin_client, path):
     with failing(OperationalError):
-        page = admin_client.get("/admin/experiments/study/")
+        page = admin_client.get(f"/admin/{path}")
     assert (page.status_code, page["Retry-After"]) == (503, "5")
     assert "relylab doctor" in page.text
 

@@ -11,7 +11,9 @@ from core.signin import two_factor
 from operations.backup.saving import save
 from participants.models import Event
 from relylab.errors import UserError
-from tests.operations.backup.sites import rows_in, unpacked
+from stimuli.media import store_media
+from stimuli.models import BankItem
+from tests.operations.backup.sites import in_one_line, rows_in, unpacked
 from tests.support.database import Person, opened
 from tests.support.studies import advice
 from tests.support.teams import client_of
@@ -61,12 +63,23 @@ def test_it_is_private_and_holds_no_key_token_or_session(file, cli, settings):
     assert [each for each in [*secrets, *codes] if each in everything] == []
 
 
+def test_it_says_when_images_are_missing(file, cli, settings):
+    opened()
+    name = f"{'0' * 64}.png"
+    BankItem.objects.filter(position__lt=2).update(image=name)
+    assert "lacks 1 of the banks' images" in in_one_line(cli("backup", file).stderr)
+    store_media(name, b"an image")
+    assert "lacks" not in cli("backup", file, "--force").stderr
+
+
 def test_it_overwrites_only_a_backup_and_only_when_told_to(file, cli):
     assert "Is that the right folder?" in cli("backup", file).stderr
     first = file.read_bytes()
     assert "add --force" in cli("backup", file).stderr
+    assert "not replaced by an empty backup" in cli("backup", file, "--force").stderr
     assert file.read_bytes() == first
-    assert cli("backup", file, "--force").exit_code == 0
+    opened()
+    assert str(connection.settings_dict["NAME"]) in cli("backup", file, "--force").stdout
     assert file.read_bytes() != first
 
     file.write_text("a thesis")
