@@ -6,10 +6,11 @@ length of a run.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 from django.db import connection, transaction
+from django.db.models import DurationField
 from pydantic_core import from_json
 
 from core.fields import to_json
@@ -27,7 +28,8 @@ from participants.signals import run_ended
 # The next entry comes along, since an action usually leads to it.
 READ_RUNS = """
     SELECT run.token, run.id, run.study_id, run.condition, run.seed, run.source, run.code,
-           run.recruiter, run.version_id, run.progress, plan.position, plan.entry, plan.preload
+           run.recruiter, run.started_at, run.version_id, run.progress,
+           plan.position, plan.entry, plan.preload
     FROM participants_run run
     LEFT JOIN participants_planentry plan
         ON plan.run_id = run.id AND plan.position IN (run.position, run.position + 1)
@@ -41,6 +43,8 @@ ADVANCE_RUNS = """
     FROM (VALUES {rows}) AS moved
     WHERE run.id = column1 AND run.seq = column2 AND run.ending = ''
 """
+# A statement of its own, since SQLite rewrites the indexes of every column that is set.
+END_RUNS = ADVANCE_RUNS.replace("SET", "SET ending = column8, duration = column9,")
 UNLESS_LOCKED = """
     AND EXISTS (SELECT FROM participants_run WHERE id = column1 FOR NO KEY UPDATE SKIP LOCKED)
 """
@@ -71,6 +75,7 @@ class OpenRun:
     source: str
     code: str
     recruiter: str
+    started_at: datetime
     design: Design
     progress: Progress
     nearby: dict[int, Planned] = field(default_factory=dict)
@@ -136,13 +141,14 @@ def append(responses: Sequence[Response], now: datetime, *, wait: bool = True) -
     if another transaction holds one.
     """
     stamp = connection.ops.adapt_datetimefield_value
-    at = stamp(now)
+    at, any_ends = stamp(now), any(each.move.progress.ending for each in responses)
     standings, events, trials, answers, failures = [], [], [], [], []
     for response in responses:
         run, move, action, client = response
         seq, after, step = run.progress.seq, move.progress, response.step_after
         expiry = stamp(now + timedelta(minutes=run.design.idle_minutes))
-        standings.append((run.id, seq, after.model_dump_json(), after.position, step, at, expiry))
+        standing = (run.id, seq, after.model_dump_json(), after.position, step, at, expiry)
+        standings.append((*standing, *_ending(response, now)) if any_ends else standing)
         events.append((run.id, seq, move.step, *map(to_json, (move.screen, action, client)), at))
         trials += [(run.id, row["trial"], to_json(row)) for row in move.rows]
         if move.answers:
@@ -151,8 +157,9 @@ def append(responses: Sequence[Response], now: datetime, *, wait: bool = True) -
             failures += [(run.id, move.step, kind.value) for kind in failed]
 
     can_skip = not wait and connection.features.has_select_for_update_skip_locked
+    advance = (END_RUNS if any_ends else ADVANCE_RUNS) + (UNLESS_LOCKED if can_skip else "")
     with transaction.atomic(), connection.cursor() as cursor:
-        execute_rows(cursor, ADVANCE_RUNS + (UNLESS_LOCKED if can_skip else ""), standings)
+        execute_rows(cursor, advance, standings)
         if cursor.rowcount < len(responses):
             transaction.set_rollback(True)
             return False
@@ -162,7 +169,7 @@ def append(responses: Sequence[Response], now: datetime, *, wait: bool = True) -
         execute_rows(cursor, ADD_FAILED_CHECKS, failures)
         for run, move, *_ in responses:
             if move.progress.ending:
-                _end(run, move.progress.ending, now)
+                _after_ending(run, move.progress.ending)
     for run, *_ in responses:
         hint(run.study_id, run.source)
     return True
@@ -172,9 +179,16 @@ def logged_action(run: OpenRun, seq: int) -> Json | None:
     return Event.objects.filter(run_id=run.id, seq=seq).values_list("action", flat=True).first()
 
 
-def _end(run: OpenRun, ending: str, now: datetime) -> None:
-    stored = Run.objects.filter(pk=run.id)
-    stored.update(ending=ending, duration=now - stored.values_list("started_at", flat=True).get())
+def _ending(response: Response, now: datetime) -> tuple[str, object]:
+    """END_RUNS's own values."""
+    if not (ending := response.move.progress.ending):
+        return "", None
+    started = response.run.started_at
+    started = started.replace(tzinfo=started.tzinfo or UTC)  # SQLite's have no zone
+    return ending, DurationField().get_db_prep_value(now - started, connection)
+
+
+def _after_ending(run: OpenRun, ending: str) -> None:
     if ending == "declined":  # only the refusal is kept
         BrowserError.objects.filter(run_id=run.id).delete()
     run_ended.send(Run, run_id=run.id, source=run.source, recruiter=run.recruiter, ending=ending)

@@ -10,7 +10,7 @@ import pytest
 
 from config import database_password
 from tests.conftest import ROOT
-from tests.deploy.stack import compose_config, read_services
+from tests.deploy.stack import read_services
 
 OURS = ("web", "worker", "beat")
 
@@ -39,10 +39,10 @@ def test_compose(tmp_path):
         assert mounted <= set(made_for_the_user.split())
 
 
-def test_compose_asks_for_the_domain(tmp_path):
-    config = compose_config(tmp_path)
-    assert config.returncode != 0
-    assert "such as study.example.org" in config.stderr
+def test_with_no_domain_the_site_is_at_localhost(tmp_path):
+    services = read_services(tmp_path)
+    assert services["web"]["environment"]["RELYLAB_URL"] == "https://localhost"
+    assert services["caddy"]["environment"]["RELYLAB_DOMAIN"] == "localhost"
 
 
 def test_the_image_is_built_from_the_whole_package_and_no_more():

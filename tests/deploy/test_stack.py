@@ -61,7 +61,7 @@ def test_a_first_day(tmp_path):
             finish_through_a_restart(stack, person, run)
 
         stack.wait_for("beat")
-        assert list((tmp_path / "backups").glob("relylab-scheduled-*.zip"))
+        until(lambda: list((tmp_path / "backups").glob("relylab-scheduled-*.zip")))
         token = run.split("/")[2]
         with pytest.raises(psycopg.errors.InvalidTextRepresentation):
             database.execute(f"SELECT 'a fault'::int FROM participants_run WHERE token = '{token}'")
