@@ -4,11 +4,9 @@ import secrets
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
-from itertools import count
 from random import Random
 
 from django.db import transaction
-from django.db.models import Count, Exists, Q
 from django.utils import timezone
 
 from core.secrets import readable_code
@@ -23,7 +21,8 @@ from participants.admission.rules import Carried, check_device, check_history
 from participants.arrivals import Arrival, Reason, Refused, rehearsal_id
 from participants.assignment import emptiest, with_room, with_room_for_returners
 from participants.log import store_plan
-from participants.models import Run, RunQuerySet, Source, Tally
+from participants.models import Run, Source, Tally
+from participants.places import free_slot, places_held, run_id_of
 from participants.preview_runs import scratch_version
 from relylab.errors import UserError
 
@@ -35,7 +34,8 @@ NOT_OPEN: dict[str, Reason] = {
 
 
 def find_run(study: Study, arrival: Arrival) -> Run | None:
-    return _runs_of(study, arrival).first()
+    run_id = run_id_of(study, arrival)
+    return None if run_id is None else Run.objects.filter(pk=run_id).first()
 
 
 def check_door(study: Study, arrival: Arrival) -> None:
@@ -46,7 +46,7 @@ def check_door(study: Study, arrival: Arrival) -> None:
     if arrival.source == Source.LIVE:
         design, now = design_of(_live_version(study)), timezone.now()
         carried = check_history(study, design, arrival, now)
-        _open_cells(design, _places_held(study, arrival.source, now), carried)
+        _open_cells(design, places_held(study, arrival.source, now), carried)
 
 
 def start_run(study: Study, arrival: Arrival, now: datetime | None = None) -> Run:
@@ -68,21 +68,12 @@ def start_newcomer(study: Study, arrival: Arrival, now: datetime | None = None) 
     raise Refused("took_part_here")
 
 
-def _runs_of(study: Study, arrival: Arrival) -> RunQuerySet:
-    return Run.objects.filter(
-        study=study,
-        source=arrival.source,
-        recruiter=arrival.recruiter,
-        recruiter_id=arrival.recruiter_id,
-    )
-
-
 def _came_before(study: Study, arrival: Arrival) -> bool:
-    """In one query: whether they have a run, or had one from which their ID has been removed."""
-    came = Q(Exists(_runs_of(study, arrival)))
-    if arrival.source == Source.LIVE:
-        came |= Q(Exists(trace_in(study, arrival)))
-    return Study.objects.filter(came, pk=study.pk).exists()
+    """Whether they have a run, or had one from which their ID has been removed."""
+    # In this order, since a run that loses its ID meanwhile has left its trace by then.
+    if run_id_of(study, arrival) is not None:
+        return True
+    return arrival.source == Source.LIVE and trace_in(study, arrival).exists()
 
 
 def _live_version(study: Study) -> str:
@@ -95,20 +86,6 @@ def _version_for(study: Study, arrival: Arrival) -> str:
     if arrival.source == Source.LIVE:
         return _live_version(study)
     return rehearsal_version(study).digest if arrival.step is None else scratch_version(study)
-
-
-def _holders(study: Study, source: str, now: datetime) -> RunQuerySet:
-    return Run.objects.filter(study=study, source=source).holding_a_place(now)
-
-
-def _places_held(study: Study, source: str, now: datetime) -> dict[str, int]:
-    return dict(_holders(study, source, now).values_list("condition").annotate(Count("id")))
-
-
-def _free_slot(holders: RunQuerySet) -> int:
-    """A dropout's slot is used again, so that orders stay balanced among those who finish."""
-    held = set(holders.values_list("slot", flat=True))
-    return next(slot for slot in count() if slot not in held)
 
 
 def _open_cells(design: Design, held: dict[str, int], carried: Carried) -> Sequence[Cell]:
@@ -166,12 +143,12 @@ def _create_run(study: Study, arrival: Arrival, now: datetime) -> Run:
     design = design_of(version)
     seed = arrival.seed or secrets.token_hex(16)
 
-    held = _places_held(study, arrival.source, now)
+    held = places_held(study, arrival.source, now)
     cells, pseudonym = _admit(study, design, arrival, held, now)
     cell = emptiest(cells, held, Random(f"{seed}:condition"))
     condition = design.condition(cell.name)
 
-    slot = _free_slot(_holders(study, arrival.source, now).filter(condition=cell.name))
+    slot = free_slot(study, arrival.source, cell.name, now)
     plan = _deal(study, arrival, version, condition, seed, slot)
     progress = begin(condition, plan, now, at=arrival.step)
 

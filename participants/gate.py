@@ -3,7 +3,10 @@
 docs/limits.md gives the limits, which each web process keeps for itself.
 """
 
+import asyncio
 import re
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, nullcontext, suppress
 from functools import cache
 from time import monotonic
 
@@ -19,6 +22,9 @@ from participants.outages import outage_page
 
 MOST_WAITING = 1000
 """For responses, and as many again for pages."""
+PAGES_AT_ONCE = 2
+LONGEST_WAIT_FOR_A_TURN = 1
+"""In seconds, so that pages which wait for a lock or an outside service can't stop the rest."""
 READ_AHEAD = 3_000_000
 """More than anyone may send without signing in."""
 
@@ -30,6 +36,7 @@ class Gate:
     def __init__(self, application: Application) -> None:
         self.application = application
         self.waiting = {"responses": 0, "pages": 0}
+        self.turns = asyncio.Semaphore(PAGES_AT_ONCE)
         self.each_run = RateLimit(burst=3000, per_second=50)
         self.each_address = RateLimit(burst=2000, per_second=20)
 
@@ -62,9 +69,23 @@ class Gate:
         else:
             self.waiting[queue] += 1
             try:
-                await self.application(scope, receive, send)
+                async with nullcontext() if token else self._turn():
+                    await self.application(scope, receive, send)
             finally:
                 self.waiting[queue] -= 1
+
+    @asynccontextmanager
+    async def _turn(self) -> AsyncIterator[None]:
+        """Each page that is being made takes a share of the interpreter from responses."""
+        has_turn = False
+        with suppress(TimeoutError):
+            async with asyncio.timeout(LONGEST_WAIT_FOR_A_TURN):
+                has_turn = await self.turns.acquire()
+        try:
+            yield
+        finally:
+            if has_turn:
+                self.turns.release()
 
     def _within_rate(self, scope: Message, token: str | None) -> bool:
         if token:

@@ -60,12 +60,6 @@ class RunQuerySet(models.QuerySet["Run"]):
     def excluded_by_hand(self) -> Self:
         return self.filter(pk__in=_exclusions().values("run"))
 
-    def holding_a_place(self, now: datetime) -> Self:
-        return self.filter(
-            models.Q(ending=Status.COMPLETED) | models.Q(ending="", expires_at__gt=now),
-            released=False,
-        )
-
 
 class Run(models.Model):
     """One person's way through one study."""

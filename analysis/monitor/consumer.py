@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from contextlib import suppress
+from time import monotonic
 
 from channels.generic.websocket import AsyncWebsocketConsumer
 from channels.layers import get_channel_layer
@@ -17,6 +18,8 @@ from participants.hints import PATIENCE_SECONDS, group_of
 
 REST_SECONDS = 1
 """After each drawing, however many hints come."""
+REST_PER_DRAWING, LONGEST_REST_SECONDS = 30, 5
+"""A slow drawing means a busy server, whose time is better spent on participants."""
 RETRY_SECONDS = 30
 UNCHANGED = ""
 """Sent in place of the same board, so that the page can tell quiet from a dead line."""
@@ -55,10 +58,12 @@ class MonitorConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
     async def keep_current(self) -> None:
         sent, code = None, FORBIDDEN
         try:
+            began = monotonic()
             while drawn := await with_database(self.draw_if_permitted):
                 await self.send(UNCHANGED if drawn == sent else drawn)
                 sent = drawn
-                await self.until_stale()
+                await self.until_stale(drawing_took=monotonic() - began)
+                began = monotonic()
         except OSError:  # the page has gone
             return
         except Exception:
@@ -66,11 +71,12 @@ class MonitorConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
             code = FAILED
         await self.close(code)
 
-    async def until_stale(self) -> None:
+    async def until_stale(self, drawing_took: float) -> None:
         """Runs also expire, and commands add them, with no hint."""
-        await asyncio.sleep(REST_SECONDS)
+        rest = max(REST_SECONDS, min(REST_PER_DRAWING * drawing_took, LONGEST_REST_SECONDS))
+        await asyncio.sleep(rest)
         with suppress(TimeoutError):
-            await asyncio.wait_for(self.stale.wait(), settings.MONITOR_POLL_SECONDS - REST_SECONDS)
+            await asyncio.wait_for(self.stale.wait(), settings.MONITOR_POLL_SECONDS - rest)
         self.stale.clear()
 
     async def listen(self) -> None:

@@ -26,6 +26,7 @@ FORBIDDEN = {"type": REFUSED, "code": 4403}
 @pytest.fixture(autouse=True)
 def hurry(monkeypatch, settings):
     monkeypatch.setattr(consumer, "REST_SECONDS", 0.01)
+    monkeypatch.setattr(consumer, "LONGEST_REST_SECONDS", 0.01)
     monkeypatch.setattr(hints, "EVERY_SECONDS", 0.01)
     settings.MONITOR_POLL_SECONDS = 0.05
 

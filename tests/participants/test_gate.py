@@ -101,6 +101,22 @@ def test_a_lecture_hall_behind_one_address_meets_no_limit_and_a_script_does(cloc
     asyncio.run(attend())
 
 
+def test_pages_take_turns_but_stuck_ones_stop_nobody(monkeypatch):
+    async def begun(patience):
+        monkeypatch.setattr(gate, "LONGEST_WAIT_FOR_A_TURN", patience)
+        door = Door()
+        door.open.clear()
+        waiting = asyncio.gather(*map(door.ask, ["GET /s/study/"] * 5 + ["POST /r/run/act"]))
+        for _ in range(20):
+            await asyncio.sleep(0)
+        count = len(door.bodies)
+        door.open.set()
+        assert {status for status, *_ in await waiting} == {200}
+        return count
+
+    assert (asyncio.run(begun(3600)), asyncio.run(begun(0))) == (2 + 1, 5 + 1)
+
+
 def test_a_body_is_passed_on_whole():
     door = Door()
     asyncio.run(door.ask("POST /admin/login/", parts=[b"a", b"", b"b"]))

@@ -12,6 +12,7 @@ from experiments.studies import close_study
 from participants import hints
 from participants.arrivals import Refused
 from participants.models import Run
+from participants.places import places_held
 from participants.prolific import jobs, oddities
 from participants.prolific.models import Listing, Submission, client_for
 from participants.prolific.sync import refresh, store, sync
@@ -70,7 +71,7 @@ def test_someone_who_timed_out_may_finish_and_counts_once_prolific_says_so(  # F
     study, listed, prolific
 ):
     def holders():
-        return list(Run.objects.holding_a_place(timezone.now()))
+        return places_held(study, "live", timezone.now())
 
     submission = prolific.add_submission(listed, "TIMED-OUT")
     person = arrive(study, submission)
@@ -78,11 +79,11 @@ def test_someone_who_timed_out_may_finish_and_counts_once_prolific_says_so(  # F
     finish(person)
     assert (person.run.ending, person.run.late) == ("completed", True)
     assert person.screen["code"]
-    assert (holders(), flagged()) == ([], {"late": [person.run]})
+    assert (holders(), flagged()) == ({}, {"late": [person.run]})
 
     submission["status"] = "AWAITING REVIEW"
     sync(study)
-    assert (holders(), flagged()) == ([person.run], {})
+    assert (holders(), flagged()) == ({person.run.condition: 1}, {})
 
 
 def test_a_second_submission_that_stands_counts_before_a_returned_one(study, listed, prolific):
