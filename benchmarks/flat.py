@@ -65,7 +65,10 @@ def measure() -> dict[str, Any]:
         sites = [stack.enter_context(installed(url)) for url in urls]
         short, long, full = map(Case, sites, (SHORT, LONG, SHORT))
         uvloop.run(compare(short, long, full))
-        [events] = first_row(full.url, "SELECT count(*) FROM participants_event")
+        events, size = first_row(
+            full.url,
+            "SELECT count(*), pg_database_size(current_database()) FROM participants_event",
+        )
 
     def ratios(case: Case) -> dict[str, float]:
         pairs = list(zip(case.rounds, short.rounds, strict=True))
@@ -81,4 +84,5 @@ def measure() -> dict[str, Any]:
         "end_of_long_study_over_short": ratios(long),
         "large_log_over_small": ratios(full),
         "events_in_large_log": events,
+        "its_megabytes": round(size / 1e6),
     }

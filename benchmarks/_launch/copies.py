@@ -30,18 +30,19 @@ def copy_runs(site: Site, slug: str, *, runs: int) -> None:
     """
     [played] = first_row(url, f"SELECT count(*) FROM {finished}")
     copies = f"generate_series(1, {-(-runs // played)}) n, {finished}"
-    _insert(url, "participants_run", UNIQUE, copies)
+    statements = [_insert(url, "participants_run", UNIQUE, copies), "ANALYZE participants_run"]
     for table in TABLES:
         pairs = f"""
             (SELECT id, seed FROM {finished}) original JOIN {table} own ON run_id = original.id
             JOIN (SELECT id, seed FROM participants_run WHERE recruiter_id LIKE 'copy %') twin
                 USING (seed)
         """
-        _insert(url, table, {"run_id": "twin.id"}, f"{pairs} ORDER BY twin.id")
+        statements.append(_insert(url, table, {"run_id": "twin.id"}, f"{pairs} ORDER BY twin.id"))
+    execute(url, ";".join(statements))  # as one, or the server would assess the copies itself
     execute(url, "VACUUM ANALYZE")
 
 
-def _insert(url: str, table: str, changes: dict[str, str], source: str) -> None:
+def _insert(url: str, table: str, changes: dict[str, str], source: str) -> str:
     [names] = first_row(
         url,
         "SELECT array_agg(column_name::text) FROM information_schema.columns "
@@ -49,4 +50,4 @@ def _insert(url: str, table: str, changes: dict[str, str], source: str) -> None:
     )
     columns = {f'"{name}"': changes.get(name, f'"{name}"') for name in names}
     values = ", ".join(columns.values())
-    execute(url, f"INSERT INTO {table} ({', '.join(columns)}) SELECT {values} FROM {source}")
+    return f"INSERT INTO {table} ({', '.join(columns)}) SELECT {values} FROM {source}"
