@@ -1,3 +1,4 @@
+import json
 import os
 import sys
 from datetime import timedelta
@@ -23,5 +24,5 @@ class Quick(AppConfig):
         # The test says when a call is over, however slow the machine is.
         transport.TIMEOUT_SECONDS, checking.LONGEST_CALL = 600, timedelta(minutes=20)
         if sys.argv[0].endswith("child.py"):
-            self.lock = alive(*sys.argv[1:])
+            self.lock = alive(*json.loads(sys.argv[2]))
             self.lock.acquire()
