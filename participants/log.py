@@ -25,14 +25,16 @@ from participants.hints import hint
 from participants.models import BrowserError, Event, PlanEntry, Run
 from participants.signals import run_ended
 
-# The next entry comes along, since an action usually leads to it.
+# The next entry comes along, since an action usually leads to it. The joins are on equality
+# alone, or PostgreSQL may read a run's whole plan and filter it.
 READ_RUNS = """
     SELECT run.token, run.id, run.study_id, run.condition, run.seed, run.source, run.code,
            run.recruiter, run.started_at, run.version_id, run.progress,
            plan.position, plan.entry, plan.preload
     FROM participants_run run
+    CROSS JOIN (VALUES (0), (1)) AS ahead
     LEFT JOIN participants_planentry plan
-        ON plan.run_id = run.id AND plan.position IN (run.position, run.position + 1)
+        ON plan.run_id = run.id AND plan.position = run.position + ahead.column1
     WHERE run.token IN {rows}
 """
 # The compare-and-swap. Both databases call the columns of VALUES column1, column2 and so on.
