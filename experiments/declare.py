@@ -25,6 +25,11 @@ class Model(BaseModel):
     )
 
 
+def is_empty(value: object) -> bool:
+    """For `exclude_if`, so that a study that doesn't use a newer setting keeps its digest."""
+    return not value
+
+
 class BadSetting(Exception):
     """A setting that would break a run. `study check` adds its file and line."""
 
@@ -106,6 +111,9 @@ class Column:
     description: str
     values: tuple[str, ...] = ()
     """Every value that it can hold, where those can be listed."""
+    outcome: bool = False
+    """Whether the report compares it between conditions: as a mean or, for a column with two
+    `values`, as the share of the second."""
 
 
 def columns_of(model: type[BaseModel]) -> list[Column]:

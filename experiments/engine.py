@@ -145,7 +145,8 @@ class Play:
 
         after = progress.model_copy()
         after.seq += 1
-        after.screen_began = now
+        if not outcome.same_screen:
+            after.screen_began = now
         after.trials += len(rows)
         after.answers = progress.answers | tested
         if outcome.points:

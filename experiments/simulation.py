@@ -20,7 +20,10 @@ class Population:
         # By condition, since a comprehension question's right answer can differ between them.
         self.facts = {
             condition.name: dict(
-                fact for step in condition.steps for fact in step.paradigm.facts(banks)
+                fact
+                for step in condition.steps
+                for paradigm in step.paradigms
+                for fact in paradigm.facts(banks)
             )
             for condition in design.conditions
         }

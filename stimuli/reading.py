@@ -14,7 +14,9 @@ from typing import Any
 from relylab.errors import UserError
 from relylab.tables import Table, parse_probabilities, read_table
 from stimuli.answers import AnswerStyle, fitting_styles, option_key, with_decimal_points
+from stimuli.clips import with_clip
 from stimuli.columns import OPTION_KEYS, match_columns
+from stimuli.explanations import with_explanations
 from stimuli.folders import opened_folder, opened_table
 from stimuli.images import Image, ImageFolder
 from stimuli.items import LONGEST_ID, Item
@@ -216,7 +218,7 @@ def _item(row: Row, styles: Mapping[str, AnswerStyle], images: ImageFolder) -> I
         with row.collecting_problems():
             image = images.get(row["image"]).name
 
-    return Item(
+    item = Item(
         id=row["id"],
         topic=row["topic"],
         question=row.shown_question,
@@ -229,3 +231,8 @@ def _item(row: Row, styles: Mapping[str, AnswerStyle], images: ImageFolder) -> I
         image_alt=row["image_alt"],
         extra=row.extra,
     )
+    with row.collecting_problems():
+        item = with_clip(item, row, images)
+    with row.collecting_problems():
+        item = with_explanations(item, images)
+    return item  # noqa: RET504 (a problem above is collected, and leaves the item as it was)

@@ -29,6 +29,10 @@ class Adviser(Model):
     stated_accuracy: Probability | None = None
     """An accuracy that participants are told, beside its name. It need not be the true one."""
 
+    def version_of(self, item: Item) -> Item:
+        """The item with this adviser's own advice and explanations, if its bank holds several."""
+        return item
+
     def named_items(self) -> Sequence[str]:
         """The ids that its settings mention, which `study check` looks for in the banks."""
         return ()

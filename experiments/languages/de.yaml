@@ -308,3 +308,8 @@
 "Your answers in the other parts of this research are still kept: {titles}": "Ihre Antworten in den anderen Teilen dieser Untersuchung sind weiterhin gespeichert: {titles}"
 "Erase those too": "Auch diese löschen"
 "I understand": "Ich habe das verstanden"
+
+# Cases, explanations and questions inside a block
+"This question's recording would not load, so we will skip it.": "Die Aufnahme zu dieser Frage ließ sich nicht laden, daher überspringen wir sie."
+"My own answers": "Meine eigenen Antworten"
+"The AI's answers": "Die Antworten der KI"

@@ -308,3 +308,8 @@
 "Your answers in the other parts of this research are still kept: {titles}": "Sus respuestas en las otras partes de esta investigación se siguen conservando: {titles}"
 "Erase those too": "Borrarlas también"
 "I understand": "Lo entiendo"
+
+# Cases, explanations and questions inside a block
+"This question's recording would not load, so we will skip it.": "No se ha podido cargar la grabación de esta pregunta, así que la omitiremos."
+"My own answers": "Mis propias respuestas"
+"The AI's answers": "Las respuestas de la IA"

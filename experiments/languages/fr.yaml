@@ -308,3 +308,8 @@
 "Your answers in the other parts of this research are still kept: {titles}": "Vos réponses dans les autres volets de cette recherche sont toujours conservées : {titles}"
 "Erase those too": "Les effacer aussi"
 "I understand": "Je comprends"
+
+# Cases, explanations and questions inside a block
+"This question's recording would not load, so we will skip it.": "L’enregistrement de cette question n’a pas pu être chargé, nous allons donc la passer."
+"My own answers": "Mes propres réponses"
+"The AI's answers": "Les réponses de l’IA"

@@ -308,3 +308,8 @@
 "Your answers in the other parts of this research are still kept: {titles}": "您在本研究其他部分中的回答仍被保留：{titles}"
 "Erase those too": "一并删除"
 "I understand": "我明白"
+
+# Cases, explanations and questions inside a block
+"This question's recording would not load, so we will skip it.": "本题的音频或视频无法加载，我们将跳过此题。"
+"My own answers": "我自己的答案"
+"The AI's answers": "AI 的答案"

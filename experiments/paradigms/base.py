@@ -18,6 +18,7 @@ from experiments.declare import BadSetting, Column, Model, columns_of
 from experiments.paradigms.bot import Bot, Fact
 from experiments.paradigms.draw import Banks, Draw
 from experiments.rules import Value
+from relylab.scales import Scale
 
 Json = dict[str, Any]
 Ending = Literal["completed", "declined", "screened_out"]
@@ -103,6 +104,8 @@ class Outcome:
     answers: Mapping[str, Value] = field(default_factory=dict)
     """Values for the participant table, which later steps' `when` can also use."""
     points: Decimal = Decimal(0)
+    same_screen: bool = False
+    """The action was only noted, so `screen_began` stays, and no wait or deadline restarts."""
 
 
 class Paradigm(ABC, Generic[S, E, T]):
@@ -193,6 +196,10 @@ class Paradigm(ABC, Generic[S, E, T]):
         return columns_of(self.Row)
 
     def answer_columns(self) -> list[Column]:
+        return []
+
+    def scales(self) -> list[Scale]:
+        """The scored scales among its `answer_columns`, whose reliability the report gives."""
         return []
 
 

@@ -103,7 +103,7 @@ class Selection(Model):
         if self.items:
             return [item for item in bank if item.id in self.items]
         kinds = [quota.where for quota in self.quotas] or [{}]
-        return [item for item in bank if any(_fits(item, self.where, kind) for kind in kinds)]
+        return [item for item in bank if any(fits(item, self.where, kind) for kind in kinds)]
 
     def _cell_of(self, item: Item) -> tuple[Hashable, ...]:
         def value(name: str) -> Hashable:
@@ -127,9 +127,9 @@ def _column(item: Item, name: str) -> Value:
     return item.column(name)
 
 
-def _fits(item: Item, *wheres: Mapping[str, Rule]) -> bool:
+def fits(item: Item, *wheres: Mapping[str, Rule]) -> bool:
     return all(rule.holds(_column(item, name)) for where in wheres for name, rule in where.items())
 
 
 def _passes(*wheres: Mapping[str, Rule]) -> Callable[[Item], bool] | None:
-    return (lambda item: _fits(item, *wheres)) if any(wheres) else None
+    return (lambda item: fits(item, *wheres)) if any(wheres) else None

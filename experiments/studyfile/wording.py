@@ -14,7 +14,7 @@ from experiments.advisers.base import Adviser
 from experiments.languages import Strings, fixed_strings, placeholders, shipped_as, translations
 from experiments.paradigms.advice.settings import USUAL_TEMPLATES, AdviceSettings
 from experiments.paradigms.base import Json
-from experiments.paradigms.survey.questions import Likert
+from experiments.paradigms.survey.questions import Likert, SelfOrAi
 from experiments.studyfile.problems import Problems
 from experiments.studyfile.source import line_of
 from experiments.studyfile.spec import StudySettings
@@ -30,6 +30,7 @@ SHOWN_DEFAULTS: dict[type[BaseModel], tuple[str, ...]] = {
     ),
     Dots: ("question", "colours"),
     Likert: ("scale",),
+    SelfOrAi: ("self_label", "ai_label"),
 }
 
 

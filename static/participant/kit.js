@@ -1,12 +1,16 @@
 /** Everything that a paradigm's script draws with. It is the `ui` in `draw(screen, ui)`. */
 
 import { adviceCard, record as adviserRecord, answerText } from "./advice.js";
+import { player } from "./clips.js";
 import { countdown } from "./clock.js";
 import { direction } from "./direction.js";
 import { h, heading, prose } from "./dom.js";
 import { dots } from "./dots.js";
+import { explain } from "./explanations.js";
 import { choices, number, points, text } from "./fields.js";
 import { image } from "./media.js";
+import { profileTable } from "./profile.js";
+import { questionForm } from "./questions.js";
 import { slider } from "./slider.js";
 import { formatNumber, gettext, percent } from "./words.js";
 
@@ -66,12 +70,16 @@ export function makeKit({ send, record, shown, measure, restartClock, untilWake 
     );
   }
 
-  return {
+  const kit = {
     ...{ h, heading, prose, image, button, form },
     ...{ send, record, shown, measure, restartClock, untilWake },
-    ...{ adviceCard, adviserRecord, answerText, dots },
+    ...{ adviceCard, adviserRecord, answerText, dots, profileTable },
+    explain: (screen, item) => explain(screen, item, kit),
+    player: (screen) => player(screen, kit),
+    questionForm: (questions) => questionForm(questions, kit),
     countdown: (milliseconds = untilWake()) => countdown(milliseconds),
     ...{ choices, number, points, slider, text },
     ...{ direction, formatNumber, gettext, percent },
   };
+  return kit;
 }

@@ -6,6 +6,8 @@ from typing import Any, Literal
 from experiments.declare import Model, Probability
 from experiments.paradigms.advice import scoring
 from experiments.paradigms.advice.answers import check_answer
+from experiments.paradigms.advice.clips import Playback, check_played, note_play
+from experiments.paradigms.advice.explaining import Perusal, note_use
 from experiments.paradigms.advice.rows import row_of
 from experiments.paradigms.advice.stages import Course
 from experiments.paradigms.advice.trial import Response, Standing
@@ -42,19 +44,23 @@ TIMED_FIELDS = {
 
 
 def apply_action(course: Course, action: Json, client: Client) -> Outcome:
-    stage = course.stage
+    stage, stimulus = course.stage, course.trial.stimulus
+    if noted := _note(course, action, client):
+        return replace(_stay(course, **noted), same_screen=True)
     if stage == "timed_out" and not course.standing.closed:
         return _time_out(course, action, client)
     if stage in ("feedback", "timed_out"):
         parse_action(Nothing, action)
         return _next_trial(course)
-    if action == {"fault": "media"} and course.trial.stimulus.image and stage != "break":
+    if action == {"fault": "media"} and (stimulus.image or stimulus.clip) and stage != "break":
         return _close(course, client, "fault")
     if stage == "wait" or (stage == "break" and course.wake and course.turn.now < course.wake):
         raise InvalidAction("The wait isn't over yet.")
     if stage in ("break", "stimulus"):
         parse_action(Nothing, action)
         return _stay(course, **{"rested" if stage == "break" else "stimulus_sent": True})
+    if stimulus.clip:
+        check_played(stimulus.clip, course.standing.playback or Playback())
     if stage == "initial":
         return _stay(course, initial=_answer(course, action, client))
     if stage == "choose":
@@ -62,6 +68,15 @@ def apply_action(course: Course, action: Json, client: Client) -> Outcome:
     if stage == "judge":
         return _judge(course, action, client)
     return _final(course, action, client)
+
+
+def _note(course: Course, action: Json, client: Client) -> Json | None:
+    """Playing a clip or opening an explanation is no response, so it is taken at any stage."""
+    clip, standing = course.trial.stimulus.clip, course.standing
+    if clip and (playback := note_play(clip, standing.playback or Playback(), action, client)):
+        return {"playback": playback}
+    perusal = note_use(course.explanations, standing.perusal or Perusal(), action, client)
+    return {"perusal": perusal} if perusal else None
 
 
 def _answer(course: Course, action: Json, client: Client) -> Response:

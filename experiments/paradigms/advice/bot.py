@@ -1,20 +1,23 @@
 """How a simulated participant plays a trial."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 
 from experiments.paradigms.advice.scales import Scale
 from experiments.paradigms.base import Json
 from experiments.paradigms.bot import Bot
+from experiments.paradigms.survey.bot import answer_all
 from relylab.models.judge import Opinion
 
 WRONG_GUESSES = ["no idea", "a guess", "something else"]
 WORDING_MEANS = {"not_sure": 0.45, "somewhat_sure": 0.65, "sure": 0.85}
 
 
-def cue(question: str, image: str | None, options: Iterable[str]) -> Hashable:
+def cue(item: Json) -> Hashable:
     """What tells one item from another on screen, in any order of its options."""
-    return question, image, *sorted(options)
+    options = sorted(option["text"] for option in item["options"])
+    profile = sorted((line["label"], line["value"]) for line in item.get("profile", []))
+    return item["question"], item["image"], item.get("clip", {}).get("address"), *options, *profile
 
 
 def respond(screen: Json, bot: Bot) -> Json | None:
@@ -25,8 +28,10 @@ def respond(screen: Json, bot: Bot) -> Json | None:
         counts = Counter(colour for *_, colour in screen["dots"]["squares"])
         bot.memory["advice.colour"] = screen["dots"]["colours"][counts.most_common(1)[0][0]]
         bot.seconds = 0.1
-    if stage in ("break", "stimulus", "feedback", "timed_out"):
+    if stage in ("break", "stimulus", "watch", "feedback", "timed_out"):
         return {}
+    if stage == "questions":
+        return answer_all(screen["questions"], bot)
     if stage == "choose":
         weights = [(each["stated_accuracy"] or 0.5) ** 4 for each in screen["advisers"]]
         return {"adviser": bot.rng.choices(range(len(weights)), weights)[0]}
@@ -100,8 +105,7 @@ def _truth(item: Json, bot: Bot) -> tuple[str, bool]:
         keys = {colour: key for key, colour in item["swatches"].items()}
         return keys[bot.memory["advice.colour"]], False
     keys = {option["text"]: option["key"] for option in item["options"]}
-    texts = (option["text"] for option in item["options"])
-    answer, obvious = bot.facts[cue(item["question"], item["image"], texts)]
+    answer, obvious = bot.facts[cue(item)]
     return keys.get(answer, answer), obvious
 
 

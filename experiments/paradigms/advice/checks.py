@@ -6,7 +6,10 @@ from math import isfinite
 from experiments.advisers.base import Advice
 from experiments.advisers.recorded import Recorded
 from experiments.declare import BadSetting
+from experiments.paradigms.advice.clips import check_clips
 from experiments.paradigms.advice.display import reasons
+from experiments.paradigms.advice.explaining import check_explanations
+from experiments.paradigms.advice.profile import check_profile
 from experiments.paradigms.advice.settings import AdviceSettings
 from experiments.paradigms.draw import Draw
 from experiments.rules import as_number
@@ -19,11 +22,15 @@ def check_block(settings: AdviceSettings, draw: Draw) -> None:
     items = [settings.dots.item(draw.rng)] if settings.dots else settings.candidates(draw)
     for item in items:
         _check_item(settings, item)
+    check_profile(settings, items)
+    check_clips(settings, items)
     for key in settings.adviser if items else []:
         _check_named_items(key, draw)
         advice = draw.adviser(key).advise(items, draw.rng)
         for item, given in zip(items, advice, strict=True):
             _check_advice(settings, item, given)
+        if settings.may_show_advice:
+            check_explanations(settings, list(map(draw.adviser(key).version_of, items)), advice)
         explains = settings.show_explanation and settings.may_show_advice
         if (
             explains

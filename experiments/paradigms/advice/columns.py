@@ -6,6 +6,9 @@ from typing import Literal
 from pydantic import ConfigDict
 
 from experiments.declare import Column, Model, columns_of
+from experiments.paradigms.advice.clips import clip_columns
+from experiments.paradigms.advice.explaining import explanation_columns
+from experiments.paradigms.advice.profile import profile_columns
 from experiments.paradigms.advice.scales import ScaleKind
 from experiments.paradigms.advice.settings import AdviceSettings
 from experiments.paradigms.advice.trial import AnswerType
@@ -51,7 +54,7 @@ class AdviceRow(Model):
     attention: bool
     """An attention check. Metrics leave it out."""
     fault: Literal["media"] | None = None
-    """Why the trial could not be answered: its image would not load. Metrics leave it out."""
+    """Why the trial could not be answered: its media would not load. Metrics leave it out."""
     points: float
     """Points earned, less the cost of any request."""
     confidence_scale: ScaleKind
@@ -74,9 +77,12 @@ class AdviceRow(Model):
 
 def kept_columns(item: Item) -> dict[str, str]:
     """Explanations are long, and are in the item table."""
-    return {
-        k: text for k, text in item.extra.items() if not plain_name(k).startswith("explanation")
-    }
+    return {k: text for k, text in item.extra.items() if not _explains(k)}
+
+
+def _explains(column: str) -> bool:
+    """A further recorded adviser's name may come first."""
+    return plain_name(column).startswith("explanation") or "_explanation_" in column.casefold()
 
 
 def block_columns(settings: AdviceSettings, items: Iterable[Item]) -> list[Column]:
@@ -87,6 +93,9 @@ def block_columns(settings: AdviceSettings, items: Iterable[Item]) -> list[Colum
         *columns_of(AdviceRow),
         *_flow_columns(settings),
         *_display_columns(settings),
+        *explanation_columns(settings),
+        *profile_columns(settings),
+        *clip_columns(items),
         *(TYPED if typed else []),
         *(Column(f"item_{name}", str, f"The bank's column '{name}'.") for name in names),
     ]

@@ -18,35 +18,44 @@ export default async function draw(screen, ui) {
   if (stage === "break" || stage === "timed_out") return [top, interlude(screen, ui)];
 
   const picture = item.image && (await ui.image(item.image, item.image_alt || gettext("Picture")));
-  if (item.image && !picture && stage !== "feedback") {
-    const apology = gettext("This question's picture would not load, so we will skip it.");
+  const player = item.clip && (await ui.player(screen));
+  if (((item.image && !picture) || (item.clip && !player)) && stage !== "feedback") {
+    const apology = item.clip
+      ? gettext("This question's recording would not load, so we will skip it.")
+      : gettext("This question's picture would not load, so we will skip it.");
     return [top, ui.form([h("p.lead", {}, apology)], () => ({ fault: "media" }))];
   }
 
   const size = item.question.length > LONG_QUESTION ? ".long" : "";
   const dir = ui.direction(item.question) ?? "ltr"; // a bare sum reads from the left
   const card = screen.advice && ui.adviceCard(screen);
-  const response = h("div", {}, RESPONSES[stage](screen, ui));
+  const question = item.question && h(`p.question${size}`, { dir, translate: "no" }, item.question);
+  const explained = screen.explanations && (await ui.explain(screen, { question, picture }));
+  if (explained) card.node.append(explained.node);
+  const response = h("div", { hidden: Boolean(player) }, RESPONSES[stage](screen, ui));
+  player?.played.then(() => response.removeAttribute("hidden"));
   const body = h(
     "div",
     { hidden: Boolean(field) },
-    item.question && h(`p.question${size}`, { dir, translate: "no" }, item.question),
+    question,
     picture,
+    player?.node,
+    item.profile && ui.profileTable(item.profile),
     card ? card.node : screen.flow && adviceSlot(screen, ui),
     response,
   );
   if (screen.advice_is_new && (screen.initial || screen.flow !== "with_question")) {
     card.node.dataset.focus = "";
   }
-  unfold(screen, ui, { top, field, body, card, response });
+  unfold(screen, ui, { top, field, body, card, explained, response });
   return [top, field?.node, body];
 }
 
 /** Play the dots, and then reveal the advice at its pace. */
-async function unfold({ pace }, ui, { top, field, body, card, response }) {
+async function unfold({ pace }, ui, { top, field, body, card, explained, response }) {
   const paced = pace
     ? [
-        [pace.advice, card.answer],
+        [pace.advice, [...card.answer, explained?.node].filter(Boolean)],
         [pace.confidence, [card.sureness].filter(Boolean)],
         [pace.response, [response]],
       ]
@@ -61,6 +70,8 @@ async function unfold({ pace }, ui, { top, field, body, card, response }) {
     if (response.isConnected) ui.restartClock();
   }
 
+  if (!pace) explained?.reveal();
+
   await ui.shown;
   if (field) {
     field.node.scrollIntoView({ block: "nearest" });
@@ -72,6 +83,7 @@ async function unfold({ pace }, ui, { top, field, body, card, response }) {
   for (const [seconds, nodes] of paced) {
     setTimeout(() => {
       for (const node of nodes) node.classList.remove("later");
+      if (nodes.includes(explained?.node)) explained.reveal();
       if (nodes[0] === response) openResponse();
     }, seconds * 1000);
   }

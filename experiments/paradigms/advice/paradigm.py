@@ -6,11 +6,11 @@ from experiments.paradigms.advice.actions import apply_action
 from experiments.paradigms.advice.bot import cue, respond
 from experiments.paradigms.advice.checks import cautions_for, check_block
 from experiments.paradigms.advice.columns import AdviceRow, block_columns
-from experiments.paradigms.advice.planning import attention_checks, plan_trials
+from experiments.paradigms.advice.planning import attention_checks, plan_trials, stimulus_of
 from experiments.paradigms.advice.screens import screen_of, secrets_of
 from experiments.paradigms.advice.settings import AdviceSettings, BlockSettings
 from experiments.paradigms.advice.stages import Course
-from experiments.paradigms.advice.trial import AdviceTurn, BlockState, Trial, image_address
+from experiments.paradigms.advice.trial import AdviceTurn, BlockState, Trial
 from experiments.paradigms.base import Client, Json, Outcome, Paradigm
 from experiments.paradigms.bot import Bot, Fact
 from experiments.paradigms.draw import Banks, Draw
@@ -47,7 +47,7 @@ class AdviceTrials(Paradigm[AdviceSettings, Trial, BlockState]):
         return plan_trials(self.settings, draw)
 
     def media(self, entry: Trial) -> list[str]:
-        return [entry.stimulus.image] if entry.stimulus.image else []
+        return entry.media
 
     def secrets(self, turn: AdviceTurn) -> set[str]:
         return secrets_of(Course(self.settings, turn))
@@ -71,11 +71,10 @@ class AdviceTrials(Paradigm[AdviceSettings, Trial, BlockState]):
 
     def facts(self, banks: Banks) -> Iterable[Fact]:
         for item in banks.get(self.settings.bank or "", []):
-            shown = cue(item.question, image_address(item), item.options.values())
-            yield shown, (item.options.get(item.answer, item.answer), False)
+            shown = stimulus_of(self.settings, item, {key: key for key in item.options})
+            yield cue(shown.view()), (item.options.get(item.answer, item.answer), False)
         for check in attention_checks(self.settings):
-            options = check.stimulus.options
-            yield cue(check.stimulus.question, None, options.values()), (options[check.truth], True)
+            yield cue(check.stimulus.view()), (check.stimulus.options[check.truth], True)
 
     @classmethod
     def bot(cls, screen: Json, bot: Bot) -> Json | None:

@@ -1,11 +1,14 @@
 """Deal one participant's trials."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from random import Random
 from string import ascii_uppercase
 
 from experiments.advisers.base import Advice
+from experiments.paradigms.advice.clips import clip_of
 from experiments.paradigms.advice.columns import kept_columns
+from experiments.paradigms.advice.explaining import pick_explanations
+from experiments.paradigms.advice.profile import profile_of
 from experiments.paradigms.advice.settings import AdviceSettings
 from experiments.paradigms.advice.trial import AnswerType, Persona, Stimulus, Trial, image_address
 from experiments.paradigms.draw import Draw
@@ -54,22 +57,17 @@ def _trial(
         draw.rng.shuffle(order)
     relettered = bool(settings.shuffle_options or settings.dots)
     shown = dict(zip(order, ascii_uppercase if relettered else order, strict=False))
-    colours = settings.dots.colours if settings.dots else {}
 
     # Advisers keep their places for one participant, and take turns between participants.
     listed = list(dict.fromkeys(settings.adviser))
     keys = [listed[(place + draw.counterbalance) % len(listed)] for place in range(len(listed))]
     advisers = [draw.adviser(key) for key in keys]
+    explanations = [
+        pick_explanations(settings, adviser.version_of(item), advice[key], shown)
+        for key, adviser in zip(keys, advisers, strict=True)
+    ]
     return Trial(
-        stimulus=Stimulus(
-            question=item.question,
-            options={shown[key]: item.options[key] for key in order},
-            answer_type=answer_type(settings, item),
-            unit=item.column("unit") if settings.estimates else "",
-            image=image_address(item),
-            image_alt=item.image_alt,
-            swatches={shown[name]: colour for name, colour in colours.items()},
-        ),
+        stimulus=stimulus_of(settings, item, shown),
         truth=shown.get(item.answer, item.answer),
         accepted=[text.strip() for text in item.column("accepted").split("|") if text.strip()],
         item=item.id,
@@ -82,7 +80,24 @@ def _trial(
         ],
         adviser_keys=keys,
         advice=[_as_shown(advice[key], shown) for key in keys],
+        explanations=explanations if any(explanations) else [],
         variant=variant,
+    )
+
+
+def stimulus_of(settings: AdviceSettings, item: Item, shown: Mapping[str, str]) -> Stimulus:
+    """`shown` has the item's keys in the order shown, each with the key that it is shown under."""
+    colours = settings.dots.colours if settings.dots else {}
+    return Stimulus(
+        question=item.question,
+        options={letter: item.options[key] for key, letter in shown.items()},
+        answer_type=answer_type(settings, item),
+        unit=item.column("unit") if settings.estimates else "",
+        image=image_address(item),
+        image_alt=item.image_alt,
+        swatches={shown[name]: colour for name, colour in colours.items()},
+        profile=profile_of(settings, item),
+        clip=clip_of(settings, item),
     )
 
 

@@ -2,8 +2,11 @@
 
 from experiments.paradigms.advice import scoring
 from experiments.paradigms.advice.answers import exported, text_match
+from experiments.paradigms.advice.clips import Playback, clip_cells
 from experiments.paradigms.advice.columns import AdviceRow
 from experiments.paradigms.advice.display import displayed, reasons
+from experiments.paradigms.advice.explaining import Perusal, explanation_cells
+from experiments.paradigms.advice.profile import profile_cells
 from experiments.paradigms.advice.stages import Course
 from experiments.paradigms.advice.trial import Standing
 from experiments.paradigms.base import Client, Json
@@ -20,6 +23,9 @@ def row_of(course: Course, standing: Standing, last: Client) -> AdviceRow:
 
     values = _answers(course, standing) | _advice(course, standing) | _flow(course, standing)
     values |= {f"item_{name}": value for name, value in trial.item_columns.items()}
+    values |= profile_cells(trial.stimulus.profile)
+    if trial.stimulus.clip:
+        values |= clip_cells(standing.playback or Playback())
     if timed and settings.dots:
         values |= {"stimulus_ms": timed.stimulus_ms, "stimulus_frames": timed.stimulus_frames}
     if settings.shuffle_options:
@@ -74,7 +80,10 @@ def _advice(course: Course, standing: Standing) -> Json:
     seen = course.advice_is_due and standing.closed != "fault"
     shown = displayed(settings, advice, trial.stimulus) if seen else {}
     low, high = advice.interval if advice.interval and settings.estimates else (None, None)
-    return {
+    picked = trial.explanations[standing.chosen] if trial.explanations else []
+    named = explanation_cells(settings, picked, standing.perusal or Perusal(), seen=seen)
+    explained = named.get("explanation_shown") or (seen and reasons(settings, advice))
+    return named | {
         "adviser": trial.adviser_keys[standing.chosen],
         "advice_confidence": advice.confidence,
         "advice_low": low,
@@ -83,7 +92,7 @@ def _advice(course: Course, standing: Standing) -> Json:
         "advice_confidence_shown": shown.get("confidence"),
         "advice_words_shown": shown.get("words"),
         "wording_shown": shown.get("wording"),
-        "explanation_shown": seen and bool(reasons(settings, advice)),
+        "explanation_shown": bool(explained),
         "explanation_words": len(shown.get("explanation", "").split()) or None,
     }
 

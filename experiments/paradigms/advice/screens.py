@@ -4,7 +4,9 @@ from math import ceil
 
 from experiments.paradigms.advice import scoring
 from experiments.paradigms.advice.answers import is_right
+from experiments.paradigms.advice.clips import Playback
 from experiments.paradigms.advice.display import displayed
+from experiments.paradigms.advice.explaining import Perusal, explanations_shown
 from experiments.paradigms.advice.stages import NETWORK_ALLOWANCE, Course, chance_of
 from experiments.paradigms.base import Json
 
@@ -26,6 +28,8 @@ def screen_of(course: Course) -> Json:
         return screen | {"dots": settings.dots.display(trial.item, trial.bank_keys[trial.truth])}
 
     screen |= {"item": trial.stimulus.view(), "scale": course.scale._asdict()}
+    if trial.stimulus.clip:
+        screen["playback"] = (course.standing.playback or Playback()).model_dump()
     screen |= _adviser(course) | _responses(course)
     if course.deadline:
         screen["deadline"] = {"allowance_ms": NETWORK_ALLOWANCE.total_seconds() * 1000}
@@ -36,6 +40,8 @@ def screen_of(course: Course) -> Json:
 
 def secrets_of(course: Course) -> set[str]:
     secrets = {"item", "item_columns", "adviser_keys", "bank_keys", "truth", "accepted", "advice"}
+    if not course.advice_is_due:
+        secrets.add("explanations")
     if course.stage == "stimulus":  # the dots are the answer, to anyone who can count them
         secrets -= {"item", "bank_keys", "truth"}
     if course.stage == "feedback":
@@ -57,6 +63,9 @@ def _adviser(course: Course) -> Json:
 
     if course.advice_is_due:
         part["advice"] = displayed(settings, trial.advice[standing.chosen], trial.stimulus)
+        if picked := course.explanations:
+            advice, perusal = trial.advice[standing.chosen], standing.perusal or Perusal()
+            part["explanations"] = explanations_shown(picked, advice, perusal)
         part["advice_is_new"] = course.advice_is_new
         if settings.pace and course.advice_is_new:
             part["pace"] = settings.pace.model_dump()

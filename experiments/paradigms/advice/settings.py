@@ -6,6 +6,9 @@ from typing import Annotated, ClassVar, Literal, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from experiments.declare import Labels, Model, Names, Probability, Rows, Text
+from experiments.paradigms.advice.clips import ClipSettings
+from experiments.paradigms.advice.explaining import ExplanationSettings
+from experiments.paradigms.advice.profile import ProfileSettings
 from experiments.paradigms.advice.scales import ScaleKind
 from experiments.paradigms.selection import Selection
 from experiments.rules import Values
@@ -230,7 +233,16 @@ class PaySettings(Model):
     """Whether the points so far are shown. That tells people when they were right."""
 
 
-class AdviceSettings(PaySettings, ResponseSettings, DisplaySettings, FlowSettings, BlockSettings):
+class AdviceSettings(
+    PaySettings,
+    ResponseSettings,
+    ExplanationSettings,
+    DisplaySettings,
+    FlowSettings,
+    ClipSettings,
+    ProfileSettings,
+    BlockSettings,
+):
     shown_first: ClassVar = (
         *("bank", "trials", "adviser", "flow", "show_confidence", "show_explanation"),
         *("confidence", "feedback", "attention_checks", "practice"),

@@ -3,6 +3,7 @@
 from datetime import datetime, timedelta
 from typing import Literal
 
+from experiments.paradigms.advice.explaining import Picked
 from experiments.paradigms.advice.scales import Scale
 from experiments.paradigms.advice.settings import AdviceSettings
 from experiments.paradigms.advice.trial import AdviceTurn, Trial
@@ -97,6 +98,12 @@ class Course:
         if self.settings.flow == "on_request":
             return self.standing.request is not None
         return self.due in ("judge", "final", "feedback")
+
+    @property
+    def explanations(self) -> list[Picked]:
+        """Those that go with the advice, once it is due."""
+        planned = self.trial.explanations if self.advice_is_due else None
+        return planned[self.standing.chosen] if planned else []
 
     @property
     def advice_is_new(self) -> bool:

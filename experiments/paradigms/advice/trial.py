@@ -3,8 +3,13 @@
 from datetime import datetime
 from typing import Literal
 
+from pydantic import Field
+
 from experiments.advisers.base import Advice
-from experiments.declare import Model, shown_options
+from experiments.declare import Model, is_empty, shown_options
+from experiments.paradigms.advice.clips import Clip, Playback
+from experiments.paradigms.advice.explaining import Perusal, Picked
+from experiments.paradigms.advice.profile import ProfileLine
 from experiments.paradigms.base import Client, Json, Turn
 from stimuli.items import Item
 
@@ -22,6 +27,8 @@ class Stimulus(Model):
     image_alt: str = ""
     swatches: dict[str, str] = {}
     """The colour that each option stands for."""
+    profile: list[ProfileLine] = Field([], exclude_if=is_empty)
+    clip: Clip | None = Field(None, exclude_if=is_empty)
 
     def view(self) -> Json:
         return self.model_dump() | {"options": shown_options(self.options)}
@@ -55,8 +62,16 @@ class Trial(Model):
     adviser_keys: list[str] = []
     advice: list[Advice] = []
     """One from each adviser on offer, in the order of `personas`."""
+    explanations: list[list[Picked]] = Field([], exclude_if=is_empty)
+    """Each adviser's, in the same order, if any has some."""
     attention: bool = False
     variant: int | None = None
+
+    @property
+    def media(self) -> list[str]:
+        image, clip = self.stimulus.image, self.stimulus.clip
+        overlays = [each for own in self.explanations for picked in own for each in picked.media]
+        return [*filter(None, [image, clip and clip.address]), *overlays]
 
 
 class Response(Model):
@@ -77,6 +92,8 @@ class Standing(Model):
     judgement: Response | None = None
     final: Response | None = None
     delegated: bool = False
+    playback: Playback | None = Field(None, exclude_if=is_empty)
+    perusal: Perusal | None = Field(None, exclude_if=is_empty)
     closed: Literal["answered", "timed_out", "fault"] | None = None
     """Its row has been written. What is left is to say how it went."""
 

@@ -1,39 +1,24 @@
-from typing import Any
+from collections.abc import Iterable
 
-from pydantic import Field, TypeAdapter, field_validator
+from pydantic import Field
 
-from experiments.declare import Column, Markdown, Model, Text, refuse_repeats
+from experiments.declare import Column, Markdown, Model, Text
 from experiments.markup import to_html
-from experiments.paradigms.base import (
-    Client,
-    InvalidAction,
-    Json,
-    Outcome,
-    Paradigm,
-    Turn,
-    parse_action,
-)
-from experiments.paradigms.bot import Bot
-from experiments.paradigms.survey.questions import AnyQuestion, Question, Values
+from experiments.paradigms.base import Client, Json, Outcome, Paradigm, Turn
+from experiments.paradigms.bot import Bot, Fact
+from experiments.paradigms.draw import Banks
+from experiments.paradigms.survey.bot import answer_all, facts_about
+from experiments.paradigms.survey.sheet import Questions, Sheet, columns_for
+from relylab.scales import Scale
 
 
 class SurveySettings(Model):
-    questions: list[AnyQuestion] = Field(min_length=1)
+    questions: Questions = Field(min_length=1)
     """Shown on one page, in this order."""
     text: Markdown = ""
     """Shown above the questions."""
     title: Text | None = None
     """The page's heading."""
-
-    @field_validator("questions")
-    @classmethod
-    def _named_apart(cls, questions: list[AnyQuestion]) -> list[AnyQuestion]:
-        refuse_repeats((question.name for question in questions), "questions")
-        return questions
-
-
-class Answers(Model):
-    answers: dict[str, Any]
 
 
 class Survey(Paradigm[SurveySettings]):
@@ -55,37 +40,21 @@ class Survey(Paradigm[SurveySettings]):
         return {
             "title": self.settings.title,
             "html": to_html(self.settings.text),
-            "questions": [question.view() for question in self.settings.questions],
+            "questions": Sheet(self.settings.questions, turn.seed).view(),
         }
 
     def apply(self, turn: Turn, action: Json, client: Client) -> Outcome:
-        given = dict(parse_action(Answers, action).answers)
-        values: Values = {}
-        for question in self.settings.questions:
-            if (answer := given.pop(question.name, None)) is not None:
-                values |= question.read(answer)
-            elif question.required:
-                raise question.refusal("an answer is required")
-        if given:
-            raise InvalidAction(f"{next(iter(given))}: this page has no such question.")
-        return Outcome(answers=values)
+        return Outcome(answers=Sheet(self.settings.questions, turn.seed).read(action))
 
     def answer_columns(self) -> list[Column]:
-        return [column for question in self.settings.questions for column in question.columns()]
+        return columns_for(self.settings.questions)
+
+    def scales(self) -> list[Scale]:
+        return [scale for question in self.settings.questions for scale in question.scales()]
+
+    def facts(self, banks: Banks) -> Iterable[Fact]:
+        return facts_about(self.settings.questions)
 
     @classmethod
     def bot(cls, screen: Json, bot: Bot) -> Json:
-        questions = map(_as_question, screen["questions"])
-        return {"answers": {each.name: each.any_answer(bot.rng) for each in questions}}
-
-
-_question: TypeAdapter[Question] = TypeAdapter(AnyQuestion)
-
-
-def _as_question(shown: Json) -> Question:
-    keyed = {
-        name: {each["key"]: each["text"] for each in shown[name]}
-        for name in ("options", "statements")
-        if name in shown
-    }
-    return _question.validate_python(shown | keyed)
+        return answer_all(screen["questions"], bot)

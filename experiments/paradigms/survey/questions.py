@@ -9,9 +9,12 @@ from pydantic import BeforeValidator, Field, model_validator
 from experiments.declare import Column, Model, Name, Options, Rows, Text, shown_options
 from experiments.paradigms.base import InvalidAction, Json
 from experiments.rules import Value
+from relylab.scales import Scale
 
 LONGEST_TEXT = 100_000
 LARGEST_NUMBER = 1e15  # whole numbers stay exact up to here, in browsers and spreadsheets
+
+SELF_OR_AI = ("self", "ai")
 
 Values = dict[str, Value]
 
@@ -26,8 +29,15 @@ class Question(Model):
     required: bool = True
     """Whether it must be answered."""
 
+    def dealt(self, seed: str) -> Self:
+        """As one participant gets it."""
+        return self
+
     def view(self) -> Json:
         return self.model_dump()
+
+    def scales(self) -> list[Scale]:
+        return []
 
     @abstractmethod
     def columns(self) -> list[Column]: ...
@@ -96,6 +106,45 @@ class Multiple(ChoiceQuestion):
 
     def any_answer(self, rng: Random) -> Any:
         return rng.sample(list(self.options), rng.randint(1, len(self.options)))
+
+
+class SelfOrAi(Question):
+    """Whose answers will count in a later block, which names this question in its `bound_by`."""
+
+    form_title: ClassVar = "Self or AI"
+    shown_first: ClassVar[Any] = ("text", "name", "self_label", "ai_label")
+
+    type: Literal["self_or_ai"]
+    self_label: Text = Field("My own answers", title="Words for oneself")
+    """The option that is exported as `self`."""
+    ai_label: Text = Field("The AI's answers", title="Words for the AI")
+    """The option that is exported as `ai`. The two are shuffled."""
+    _ai_first: bool = False
+
+    def dealt(self, seed: str) -> Self:
+        copy = self.model_copy()
+        copy._ai_first = Random(seed).random() < 0.5
+        return copy
+
+    def view(self) -> Json:
+        options = shown_options({"self": self.self_label, "ai": self.ai_label})
+        shown = {name: getattr(self, name) for name in ("type", "name", "text", "required")}
+        return shown | {"options": options[::-1] if self._ai_first else options}
+
+    def columns(self) -> list[Column]:
+        labels = f"self = {self.self_label}; ai = {self.ai_label}"
+        return [
+            Column(self.name, str, f"{self.text} ({labels})", SELF_OR_AI, outcome=True),
+            Column(f"{self.name}.first", str, "The option that was listed first.", SELF_OR_AI),
+        ]
+
+    def read(self, answer: Any) -> Values:
+        if answer not in SELF_OR_AI:
+            raise self.refusal("give self or ai")
+        return {self.name: answer, f"{self.name}.first": SELF_OR_AI[self._ai_first]}
+
+    def any_answer(self, rng: Random) -> Any:
+        return rng.choice(SELF_OR_AI)
 
 
 def _numbered(statements: Any) -> Any:
@@ -256,5 +305,5 @@ class FreeText(Question):
 
 
 AnyQuestion = Annotated[
-    Single | Multiple | Likert | Slider | Number | FreeText, Field(discriminator="type")
+    Single | Multiple | Likert | Slider | Number | FreeText | SelfOrAi, Field(discriminator="type")
 ]

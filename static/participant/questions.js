@@ -1,0 +1,48 @@
+/** Survey questions, on a page of their own or inside a block. */
+
+/** How each kind of question is asked. Each gives a field, or something that acts as one. */
+const KINDS = {
+  single: ({ options }, about, ui) => ui.choices({ ...about, options }),
+  multiple: ({ options }, { label, required }, ui) => {
+    const hint = ui.h("span.hint", {}, ` ${ui.gettext("Choose all that apply.")}`);
+    return ui.choices({ label: [label, hint], required, options, multiple: true });
+  },
+  number: ({ min, max, whole }, about, ui) => ui.number({ ...about, min, max, whole }),
+  text: ({ lines, max_length }, about, ui) => ui.text({ ...about, lines, limit: max_length }),
+  slider: ({ min, max, step, min_label, max_label }, about, ui) =>
+    ui.slider({ ...about, min, max, step, ends: [min_label, max_label] }),
+  self_or_ai: ({ options }, about, ui) => ui.choices({ ...about, options }),
+  likert,
+};
+
+function likert({ statements, scale }, { label, required }, ui) {
+  const rows = statements.map(({ text }) => ui.points({ label: text, labels: scale, required }));
+  const legend = ui.h("legend", { dir: ui.direction(label) }, label);
+  return {
+    node: ui.h(
+      "fieldset.field.statements",
+      {},
+      legend,
+      rows.map((row) => row.node),
+    ),
+    check: () => rows.filter((row) => !row.check()).length === 0,
+    value: () =>
+      Object.fromEntries(
+        statements.map(({ key }, place) => [key, rows[place].value()]).filter(([, point]) => point),
+      ),
+  };
+}
+
+/**
+ * @param {object[]} questions
+ * @param {import("./kit.js").Kit} ui
+ * @returns {HTMLElement} a form that sends their answers
+ */
+export function questionForm(questions, ui) {
+  const fields = questions.map((question) =>
+    KINDS[question.type](question, { label: question.text, required: question.required }, ui),
+  );
+  const answers = () =>
+    Object.fromEntries(questions.map(({ name }, place) => [name, fields[place].value()]));
+  return ui.form(fields, () => ({ answers: answers() }));
+}
