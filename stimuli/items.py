@@ -1,10 +1,25 @@
 """An item as paradigms and advisers see it: plain data, with no database behind it."""
 
-from pydantic import BaseModel, ConfigDict
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
 
 from relylab.tables import plain_name
 
 LONGEST_ID = 200
+
+ClipKind = Literal["audio", "video"]
+
+
+class ItemClip(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    file: str
+    """The stored file's name, as for an image."""
+    kind: ClipKind
+    seconds: float | None = None
+    """Its length, unless the file doesn't state it."""
+    transcript: str = ""
 
 
 class Item(BaseModel):
@@ -23,10 +38,20 @@ class Item(BaseModel):
     image: str | None = None
     """The stored file's name, which is its content's hash and an ending."""
     image_alt: str = ""
+    clip: ItemClip | None = Field(None, exclude_if=lambda clip: clip is None)
     extra: dict[str, str] = {}
     """The file's other columns, kept for sampling and export."""
+    read_as: dict[str, str] = Field({}, exclude_if=lambda cells: not cells)
+    """What some of those cells stand for: `$5,500` where a workbook showed 5500 so, or the key of
+    the option that a further adviser chose."""
 
     def column(self, name: str) -> str:
         """One of those other columns, whatever its name's case and punctuation, or else ""."""
         wanted = plain_name(name)
         return next((text for key, text in self.extra.items() if plain_name(key) == wanted), "")
+
+    def stored_files(self) -> list[str]:
+        """The names of all that it needs from the store: its image, its clip and its overlays."""
+        from stimuli.explanations import overlays_of  # which is built on this module
+
+        return [*filter(None, [self.image, self.clip and self.clip.file]), *overlays_of(self)]

@@ -2,16 +2,18 @@ from django.db import models
 
 from core.fields import JSONTextField
 from core.models import Shared
-from stimuli.items import LONGEST_ID, Item
+from stimuli.items import LONGEST_ID, Item, ItemClip
 
 LONGEST_NAME = 100
+# The first starter banks, whose names were never free to take.
 STARTER_NAMES = ("starter", "starter-open", "starter-estimates")
+EMPTY = models.Value("{}", models.TextField())
 
 
 class Bank(Shared):
     """A named list of items. Opening a study copies them, so a bank is free to change."""
 
-    PUBLIC = models.Q(name__in=STARTER_NAMES)
+    PUBLIC = models.Q(name__in=STARTER_NAMES) | ~models.Q(starter="")
 
     name = models.CharField(max_length=LONGEST_NAME, unique=True)
     description = models.TextField(
@@ -19,6 +21,8 @@ class Bank(Shared):
     )
     imported_at = models.DateTimeField("imported")
     edited_at = models.DateTimeField("last edited", null=True, editable=False)
+    # Which shipped bank this was installed as. A name doesn't tell: a team may have had it first.
+    starter = models.CharField(max_length=LONGEST_NAME, default="", db_default="", editable=False)
 
     class Meta:
         ordering = ["name"]
@@ -28,7 +32,7 @@ class Bank(Shared):
 
     @property
     def is_public(self) -> bool:
-        return self.name in STARTER_NAMES
+        return self.name in STARTER_NAMES or bool(self.starter)
 
 
 class BankItem(models.Model):
@@ -47,7 +51,9 @@ class BankItem(models.Model):
     explanation = models.TextField(blank=True)
     image = models.CharField(max_length=80, blank=True)
     image_alt = models.TextField(blank=True)
+    clip = JSONTextField(default=dict, db_default=EMPTY, blank=True)
     extra = JSONTextField(default=dict, blank=True)
+    read_as = JSONTextField(default=dict, db_default=EMPTY, blank=True)
 
     class Meta:
         verbose_name = "item"
@@ -81,5 +87,7 @@ class BankItem(models.Model):
             explanation=self.explanation,
             image=self.image or None,
             image_alt=self.image_alt,
+            clip=ItemClip(**self.clip) if self.clip else None,
             extra=self.extra,
+            read_as=self.read_as,
         )
