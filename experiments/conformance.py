@@ -13,7 +13,7 @@ from experiments.paradigms.draw import Banks
 from experiments.planning import draw_plan
 from experiments.simulation import Population, respond
 from experiments.studyfile.check import find_problems
-from experiments.studyfile.design import Design, Step
+from experiments.studyfile.design import Condition, Design
 from experiments.studyfile.reader import read_study
 from relylab.models.judge import Judge
 from stimuli.items import Item
@@ -71,7 +71,7 @@ def check_paradigm(
         log = list(_play(study.design, banks, seed))
         _require(log == list(_play(study.design, banks, seed)), "one seed gave two different runs")
         _replay(study.design, banks, seed, log)
-        _check_columns(study.design.steps[0], banks, log)
+        _check_columns(study.design.conditions[0], banks, log)
 
 
 def _require(holds: bool, otherwise: str) -> None:
@@ -147,8 +147,8 @@ def _check_refuses_nonsense(play: Play, progress: Progress, now: datetime) -> No
     _require(False, "it accepted an action that makes no sense")
 
 
-def _check_columns(step: Step, banks: Banks, log: list[Logged]) -> None:
-    trial_columns = step.paradigm.trial_columns(banks)
+def _check_columns(condition: Condition, banks: Banks, log: list[Logged]) -> None:
+    step, trial_columns = condition.steps[0], condition.trial_columns(banks)
     answer_columns = step.paradigm.answer_columns()
     for column in (*trial_columns, *answer_columns):
         _require(bool(column.description), f"the column `{column.name}` has no description")
@@ -158,7 +158,8 @@ def _check_columns(step: Step, banks: Banks, log: list[Logged]) -> None:
     types |= {column.name: column.type for column in trial_columns}
     types |= {f"{step.name}.{column.name}": column.type for column in answer_columns}
     for move in (logged.move for logged in log):
-        for name, value in (pair for row in (*move.rows, move.answers) for pair in row.items()):
+        rows = (*move.rows, move.amended or {}, move.answers)
+        for name, value in (pair for row in rows for pair in row.items()):
             _require(name in types, f"it exports `{name}`, which it doesn't declare")
             fits = type(value) is types[name] or (type(value), types[name]) == (int, float)
             _require(fits or value is None, f"`{name}` holds {value!r}, against its declared type")

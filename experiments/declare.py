@@ -11,23 +11,15 @@ from pydantic import (
     AfterValidator,
     BaseModel,
     BeforeValidator,
-    ConfigDict,
     Field,
     StringConstraints,
 )
+from pydantic.fields import FieldInfo
 
-
-class Model(BaseModel):
-    """Each field's docstring is its help text, in the docs, the schema and the codebook."""
-
-    model_config = ConfigDict(
-        allow_inf_nan=False, extra="forbid", frozen=True, use_attribute_docstrings=True
-    )
-
-
-def is_empty(value: object) -> bool:
-    """For `exclude_if`, so that a study that doesn't use a newer setting keeps its digest."""
-    return not value
+from relylab.declare import Model as Model
+from relylab.declare import Names as Names
+from relylab.declare import Rows as Rows
+from relylab.declare import is_empty as is_empty
 
 
 class BadSetting(Exception):
@@ -38,28 +30,11 @@ class BadSetting(Exception):
         self.setting = setting
 
 
-class Names:
-    """In `Annotated`, marks text that names something, so that the builder offers a list.
-
-    A paradigm can ask for `banks` or `advisers`.
-    """
-
-    def __init__(self, of: str) -> None:
-        self.names_of = of
-
-
 class Labels:
     """In `Annotated`, gives the builder words for a `Literal`'s choices."""
 
     def __init__(self, **labels: str) -> None:
         self.labels = labels
-
-
-class Rows:
-    """In `Annotated`, names one row of a list for the builder, and says how many to start with."""
-
-    def __init__(self, noun: str, at_first: int | None = None) -> None:
-        self.noun, self.at_first = noun, at_first
 
 
 def matching(pattern: str, remedy: str) -> AfterValidator:
@@ -85,16 +60,21 @@ def _keyed_by_own_text(options: Any) -> Any:
 
 
 NAME_PATTERN = r"^\w[\w-]*$"
+MARKDOWN: dict[str, Any] = {"contentMediaType": "text/markdown"}
 
 Name = Annotated[str, StringConstraints(pattern=NAME_PATTERN, max_length=50)]
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
-Markdown = Annotated[str, Field(json_schema_extra={"contentMediaType": "text/markdown"})]
+Markdown = Annotated[str, Field(json_schema_extra=MARKDOWN)]
 Probability = Annotated[float, Field(ge=0, le=1)]
 Options = Annotated[
     dict[Text, Text],
     Field(min_length=2),
     BeforeValidator(_keyed_by_own_text, json_schema_input_type=list[str] | dict[str, str]),
 ]
+
+
+def is_markdown(field: FieldInfo) -> bool:
+    return field.json_schema_extra == MARKDOWN
 
 
 def shown_options(options: dict[str, str]) -> list[dict[str, str]]:

@@ -7,11 +7,13 @@ from decimal import Decimal
 from math import ceil
 from typing import Any, Literal, NamedTuple
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
+from experiments.declare import Model, is_empty
 from experiments.paradigms.base import AnyParadigm, Client, Ending, InvalidAction, Json, Turn
 from experiments.planning import Plan
 from experiments.rules import Value
+from experiments.scores import added, with_quotes
 from experiments.studyfile.design import Condition, Step
 
 LEAVE = {"leave_study": True}
@@ -32,10 +34,12 @@ class Progress(BaseModel):
     entry: int = 0
     state: Json = {}
     answers: dict[str, Value] = {}
-    """Only those that a later `when` tests."""
+    """Only those that a later step tests or needs."""
     trials: int = 0
     earned: dict[str, Decimal] = {}
     """Points, by step."""
+    tallies: dict[str, dict[str, float]] = Field({}, exclude_if=is_empty)
+    """By step, and only for those whose score is quoted."""
     ending: Ending | Literal["left", "withdrawn"] | None = None
     """The last two are the participant's to choose, and no paradigm's."""
     skipped: int = 0
@@ -65,6 +69,8 @@ class Move:
     progress: Progress
     rows: list[Json]
     answers: dict[str, Value]
+    amended: Json | None = None
+    """It takes the place of the row with its `trial`."""
 
 
 class Scene(NamedTuple):
@@ -121,9 +127,14 @@ class Play:
             entry_began=progress.entry_began,
             screen_began=progress.screen_began,
             seed=f"{self.seed}:{progress.seq}",
+            answers={name: progress.answers.get(full) for name, full in step.needs.items()},
         )
         levels = {} if variant is None else step.variants[variant].levels
-        return Scene(step, step.paradigms[variant or 0], levels, turn)
+        paradigm = step.paradigms[variant or 0]
+        if step.quotes:
+            texts = {k: q.text(progress.tallies, progress.earned) for k, q in step.quotes.items()}
+            paradigm = type(paradigm)(with_quotes(paradigm.settings, texts))
+        return Scene(step, paradigm, levels, turn)
 
     def act(self, progress: Progress, action: Json, client: Client, now: datetime) -> Move:
         if progress.ending:
@@ -137,9 +148,12 @@ class Play:
         outcome = scene.paradigm.apply(scene.turn, action, client)
 
         rows = [
-            self._place(scene, progress, number) | row.model_dump(mode="json", exclude_none=True)
+            self._placed(row, scene, progress, number)
             for number, row in enumerate(outcome.rows, start=progress.trials + 1)
         ]
+        amended = outcome.amended and self._placed(
+            outcome.amended, scene, progress, progress.trials
+        )
         answers = {f"{step.name}.{name}": value for name, value in outcome.answers.items()}
         tested = {name: answers[name] for name in answers if name in self.condition.tested_answers}
 
@@ -152,6 +166,9 @@ class Play:
         if outcome.points:
             earned = progress.earned.get(step.name, Decimal(0)) + outcome.points
             after.earned = progress.earned | {step.name: earned}
+        if outcome.tally and step.name in self.condition.quoted_steps:
+            tally = added(progress.tallies.get(step.name, {}), outcome.tally)
+            after.tallies = progress.tallies | {step.name: tally}
         if outcome.state is not None:
             after.state = outcome.state.model_dump(mode="json")
         if outcome.then == "next" or outcome.then == "next_step":
@@ -160,7 +177,7 @@ class Play:
             _skip_to_due_step(self.condition.steps, after, now)
         elif outcome.then != "stay":
             after.ending = outcome.then
-        return Move(step.name, screen, after, rows, answers)
+        return Move(step.name, screen, after, rows, answers, amended)
 
     def has_consented(self, progress: Progress) -> bool:
         """Whether the first step that asks is behind them. A study may have none."""
@@ -176,8 +193,8 @@ class Play:
         ahead = [self.condition.steps[place] for place in progress.order[progress.step :]]
         return [step for step in ahead if _is_due_apart_from(ahead, step, progress)]
 
-    def _place(self, scene: Scene, progress: Progress, number: int) -> Json:
-        """Where a row stands in the design."""
+    def _placed(self, row: Model, scene: Scene, progress: Progress, number: int) -> Json:
+        """The row, with where it stands in the design."""
         place: Json = {
             "block": scene.step.name,
             "trial": number,
@@ -190,7 +207,8 @@ class Play:
             )
             place["block_order"] = len({p.number for p in played if p and p.loop == within.loop})
             levels = within.levels | levels
-        return place | ({"levels": levels} if levels else {})
+        place |= {"levels": levels} if levels else {}
+        return place | row.model_dump(mode="json", exclude_none=True)
 
 
 def _skip_to_due_step(steps: Sequence[Step], progress: Progress, now: datetime) -> None:

@@ -56,6 +56,7 @@ ADD_EVENTS = """
     VALUES {rows}
 """
 ADD_TRIALS = "INSERT INTO participants_trial (run_id, number, data) VALUES {rows}"
+AMEND_TRIALS = ADD_TRIALS + " ON CONFLICT (run_id, number) DO UPDATE SET data = excluded.data"
 ADD_ANSWERS = "INSERT INTO participants_answers (run_id, seq, data) VALUES {rows}"
 ADD_FAILED_CHECKS = """
     INSERT INTO participants_failedcheck (run_id, step, kind) VALUES {rows} ON CONFLICT DO NOTHING
@@ -144,7 +145,7 @@ def append(responses: Sequence[Response], now: datetime, *, wait: bool = True) -
     """
     stamp = connection.ops.adapt_datetimefield_value
     at, any_ends = stamp(now), any(each.move.progress.ending for each in responses)
-    standings, events, trials, answers, failures = [], [], [], [], []
+    standings, events, trials, amended, answers, failures = [], [], [], [], [], []
     for response in responses:
         run, move, action, client = response
         seq, after, step = run.progress.seq, move.progress, response.step_after
@@ -153,6 +154,8 @@ def append(responses: Sequence[Response], now: datetime, *, wait: bool = True) -
         standings.append((*standing, *_ending(response, now)) if any_ends else standing)
         events.append((run.id, seq, move.step, *map(to_json, (move.screen, action, client)), at))
         trials += [(run.id, row["trial"], to_json(row)) for row in move.rows]
+        if move.amended:
+            amended.append((run.id, move.amended["trial"], to_json(move.amended)))
         if move.answers:
             answers.append((run.id, seq, to_json(move.answers)))
             failed = failed_in(move, left_the_step=bool(after.ending) or step != move.step)
@@ -167,6 +170,7 @@ def append(responses: Sequence[Response], now: datetime, *, wait: bool = True) -
             return False
         execute_rows(cursor, ADD_EVENTS, events)
         execute_rows(cursor, ADD_TRIALS, trials)
+        execute_rows(cursor, AMEND_TRIALS, amended)
         execute_rows(cursor, ADD_ANSWERS, answers)
         execute_rows(cursor, ADD_FAILED_CHECKS, failures)
         for run, move, *_ in responses:

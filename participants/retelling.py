@@ -76,14 +76,25 @@ def _handover(screen: Json, action: Json) -> Iterator[str]:
 
 def _advice(screen: Json, action: Json) -> Iterator[str]:
     match screen["stage"], action:
+        case _, {"open_explanation": _}:
+            yield "Opened an explanation"
+        case _, {"follow_link": address}:
+            yield f"Followed a source's link to {address}"
+        case _, {"overlay_missing": _}:
+            yield "Could not load an explanation's overlay"
         case "timed_out", _:
             yield "Responded after time had run out" if action else "Went on after time ran out"
         case "stimulus", _ if not action:
             yield "Was shown the dots"
         case "feedback", _:
             yield "Went on from the feedback"
+        case "questions", {"answers": _}:
+            yield from _survey(screen, action)
+        case "watch", _ if not action:
+            yield f"Watched {screen['adviser']['name']} say {_advised(screen)}"
         case _, {"fault": _}:
-            yield "Skipped the question, since its picture would not load"
+            what = "recording" if "clip" in screen["item"] else "picture"
+            yield f"Skipped the question, since its {what} would not load"
         case _, {"request": _}:
             yield "Asked for advice"
         case _, {"delegate": _}:
@@ -97,7 +108,11 @@ def _advice(screen: Json, action: Json) -> Iterator[str]:
         case _, {"answer": answer}:
             yield _answered(screen, answer) + _sureness(screen["scale"], action.get("confidence"))
     if "answer" in action and "advice" in screen:
-        yield f"{screen['adviser']['name']} had said {_answer(screen, screen['advice']['answer'])}"
+        yield f"{screen['adviser']['name']} had said {_advised(screen)}"
+
+
+def _advised(screen: Json) -> str:
+    return _answer(screen, screen["advice"]["answer"])
 
 
 def _answered(screen: Json, answer: Any) -> str:

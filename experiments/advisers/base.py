@@ -2,7 +2,9 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from random import Random
 
-from experiments.declare import Model, Probability, Text
+from pydantic import Field
+
+from experiments.declare import Column, Model, Probability, Text, is_empty
 from stimuli.items import Item
 
 
@@ -16,6 +18,12 @@ class Advice(Model):
     """Its probability for each option."""
     interval: tuple[float, float] | None = None
     """Around a numeric estimate."""
+    replies: dict[str, str] = Field({}, exclude_if=is_empty)
+    """For an adviser that reacts: its answer to each first answer that a participant can give."""
+
+    def after(self, first_answer: object) -> "Advice":
+        reply = self.replies.get(str(first_answer))
+        return self if reply is None else self.model_copy(update={"answer": reply})
 
 
 class Adviser(Model):
@@ -35,6 +43,10 @@ class Adviser(Model):
 
     def named_items(self) -> Sequence[str]:
         """The ids that its settings mention, which `study check` looks for in the banks."""
+        return ()
+
+    def trial_columns(self) -> Sequence[Column]:
+        """Those that only trials with its kind of advice have."""
         return ()
 
     def deceptions(self) -> Sequence[str]:

@@ -313,3 +313,8 @@
 "This question's recording would not load, so we will skip it.": "Die Aufnahme zu dieser Frage ließ sich nicht laden, daher überspringen wir sie."
 "My own answers": "Meine eigenen Antworten"
 "The AI's answers": "Die Antworten der KI"
+"As you chose, the answer of {adviser} counts.": "Wie von Ihnen gewählt, zählt die Antwort von {adviser}."
+"As you chose, your own answer counts.": "Wie von Ihnen gewählt, zählt Ihre eigene Antwort."
+"Answer": "Antwort"
+"Off by": "Abweichung"
+"Points lost: {points}.": "Verlorene Punkte: {points}."

@@ -313,3 +313,8 @@
 "This question's recording would not load, so we will skip it.": "No se ha podido cargar la grabación de esta pregunta, así que la omitiremos."
 "My own answers": "Mis propias respuestas"
 "The AI's answers": "Las respuestas de la IA"
+"As you chose, the answer of {adviser} counts.": "Tal como eligió, cuenta la respuesta de {adviser}."
+"As you chose, your own answer counts.": "Tal como eligió, cuenta su propia respuesta."
+"Answer": "Respuesta"
+"Off by": "Diferencia"
+"Points lost: {points}.": "Puntos perdidos: {points}."

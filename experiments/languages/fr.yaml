@@ -313,3 +313,8 @@
 "This question's recording would not load, so we will skip it.": "L’enregistrement de cette question n’a pas pu être chargé, nous allons donc la passer."
 "My own answers": "Mes propres réponses"
 "The AI's answers": "Les réponses de l’IA"
+"As you chose, the answer of {adviser} counts.": "Comme vous l’avez choisi, c’est la réponse de {adviser} qui compte."
+"As you chose, your own answer counts.": "Comme vous l’avez choisi, c’est votre propre réponse qui compte."
+"Answer": "Réponse"
+"Off by": "Écart"
+"Points lost: {points}.": "Points perdus : {points}."

@@ -313,3 +313,8 @@
 "This question's recording would not load, so we will skip it.": "本题的音频或视频无法加载，我们将跳过此题。"
 "My own answers": "我自己的答案"
 "The AI's answers": "AI 的答案"
+"As you chose, the answer of {adviser} counts.": "按照您的选择，以{adviser}的答案为准。"
+"As you chose, your own answer counts.": "按照您的选择，以您自己的答案为准。"
+"Answer": "答案"
+"Off by": "误差"
+"Points lost: {points}.": "扣分：{points}。"

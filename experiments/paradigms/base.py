@@ -18,6 +18,7 @@ from experiments.declare import BadSetting, Column, Model, columns_of
 from experiments.paradigms.bot import Bot, Fact
 from experiments.paradigms.draw import Banks, Draw
 from experiments.rules import Value
+from experiments.scores import Tally
 from relylab.scales import Scale
 
 Json = dict[str, Any]
@@ -85,6 +86,13 @@ class Turn(Generic[E, T]):
     screen_began: datetime
     """When the last action arrived. All three are the server's times, so a reload moves none."""
     seed: str
+    """Another for every action."""
+    answers: Mapping[str, Value] = field(default_factory=dict)
+    """The earlier answers that the paradigm `needs`. One that wasn't given is None."""
+
+    @property
+    def run_seed(self) -> str:
+        return self.seed.rpartition(":")[0]
 
     @cached_property
     def rng(self) -> Random:
@@ -104,6 +112,10 @@ class Outcome:
     answers: Mapping[str, Value] = field(default_factory=dict)
     """Values for the participant table, which later steps' `when` can also use."""
     points: Decimal = Decimal(0)
+    amended: Model | None = None
+    """The entry's finished row again, with more in it. It takes the place of the first."""
+    tally: Tally = field(default_factory=dict)
+    """What it adds to the sums behind `experiments.scores.MEASURES`."""
     same_screen: bool = False
     """The action was only noted, so `screen_began` stays, and no wait or deadline restarts."""
 
@@ -167,6 +179,14 @@ class Paradigm(ABC, Generic[S, E, T]):
     def banks(self) -> Mapping[str, str]:
         """The banks that it draws from, by the setting that names each."""
         return {}
+
+    def needs(self) -> Mapping[str, Column]:
+        """Earlier answers that it depends on, as they must be, by the setting that names each."""
+        return {}
+
+    def measures(self) -> set[str]:
+        """Those of `experiments.scores.MEASURES` that text can quote of it."""
+        return {"points"}
 
     def check(self, draw: Draw) -> None:
         """Raise `BadSetting` for a fault that one trial run of `start` could miss."""

@@ -62,6 +62,10 @@ class Selection(Model):
             raise ValueError(f"`{min(unused)}` has `bins`, so add it to `spread`.")
         return self
 
+    @property
+    def trial_count(self) -> int:
+        return self.trials or len(self.items) or sum(quota.trials for quota in self.quotas)
+
     def reserve(self, draw: Draw) -> None:
         if self.bank:
             draw.hand(self.bank).reserved.update(self.items)

@@ -7,12 +7,16 @@ does not change a study that is under way.
 from collections.abc import Mapping
 from functools import cached_property
 
+from pydantic import Field
+
 from experiments import registry
 from experiments.advisers.base import Adviser
-from experiments.declare import Model
+from experiments.declare import Column, Model, is_empty
 from experiments.orders import Order
 from experiments.paradigms.base import AnyParadigm, Json
+from experiments.paradigms.draw import Banks
 from experiments.rules import Rule, Value
+from experiments.scores import Quote
 from experiments.studyfile.spec import StudySettings
 
 
@@ -30,6 +34,11 @@ class Pass(Model):
     number: int
     levels: dict[str, str]
 
+    @property
+    def suffix(self) -> str:
+        """What it adds to its steps' names."""
+        return "".join(f"-{level}" for level in self.levels.values())
+
 
 class Loop(Model):
     passes: int
@@ -44,6 +53,10 @@ class Step(Model):
     variants: list[Variant]
     """Just one, unless the step has a `mix`."""
     within: Pass | None = None
+    quotes: dict[str, Quote] = Field({}, exclude_if=is_empty)
+    """The scores that its Markdown quotes, by what stands between the braces."""
+    needs: dict[str, str] = Field({}, exclude_if=is_empty)
+    """The full name of each earlier answer that its settings name."""
 
     @cached_property
     def paradigms(self) -> list[AnyParadigm]:
@@ -90,7 +103,20 @@ class Condition(Cell):
 
     @cached_property
     def tested_answers(self) -> set[str]:
-        return {name for step in self.steps for name in step.when}
+        return {name for step in self.steps for name in (*step.when, *step.needs.values())}
+
+    def trial_columns(self, banks: Banks) -> list[Column]:
+        """Those of its steps and advisers. A name can come more than once."""
+        paradigms = (paradigm for step in self.steps for paradigm in step.paradigms)
+        return [
+            *(column for paradigm in paradigms for column in paradigm.trial_columns(banks)),
+            *(column for each in self.advisers.values() for column in each.adviser.trial_columns()),
+        ]
+
+    @cached_property
+    def quoted_steps(self) -> set[str]:
+        quotes = (quote for step in self.steps for quote in step.quotes.values())
+        return {name for quote in quotes for name in quote.steps}
 
 
 class Design(StudySettings):

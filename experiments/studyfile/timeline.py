@@ -17,6 +17,7 @@ from experiments.studyfile.bulk import Bulk
 from experiments.studyfile.cells import Levels, check_factor, settle
 from experiments.studyfile.design import Cell, Loop, Pass, Step, Variant
 from experiments.studyfile.problems import BadLine, Problems, named_in
+from experiments.studyfile.references import with_references
 from experiments.studyfile.source import line_of, located
 from experiments.studyfile.spec import StudySpec
 from experiments.studyfile.when import read_rules
@@ -50,7 +51,7 @@ class Timeline:
         self, spec: StudySpec, cells: Sequence[Cell], levels: Levels, problems: Problems
     ) -> None:
         self.within, self.cells, self.levels, self.problems = spec.within, cells, levels, problems
-        self.strings = strings_of(spec)
+        self.language, self.strings = spec.language, strings_of(spec)
         self.steps: dict[str, list[Step]] = {cell.name: [] for cell in cells}
         self.loops: list[Loop] = []
         self.sources: dict[tuple[str, str], Mapping[str, Any]] = {}
@@ -59,6 +60,15 @@ class Timeline:
         self.bulk = Bulk(problems)
 
     def add(self, source: Mapping[str, Any]) -> None:
+        known = {condition: len(steps) for condition, steps in self.steps.items()}
+        self.unfold(source)
+        for condition, steps in self.steps.items():
+            for place in range(known[condition], len(steps)):
+                settled = self.sources[condition, steps[place].name]
+                with self.problems.noting_faults():
+                    steps[place] = with_references(steps[place], settled, steps, self.language)
+
+    def unfold(self, source: Mapping[str, Any]) -> None:
         if "for_each" not in source:
             self.add_step(source, [None])
         elif loop := self.problems.validate(ForEach, source):
@@ -94,8 +104,7 @@ class Timeline:
         self.bulk.add("steps", len(passes), source)
         placed = False
         for within in passes:
-            levels = within.levels if within else {}
-            suffix = "".join(f"-{level}" for level in levels.values())
+            levels, suffix = (within.levels, within.suffix) if within else ({}, "")
             if repeated := levels.keys() & mix[0].keys():
                 raise BadLine(line_of(source["mix"]), f"`{min(repeated)}` is in `for_each` too.")
             of_cells, of_answers = self.rules(source, suffix, levels)

@@ -1,12 +1,14 @@
 """What each action does at each stage of a trial."""
 
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 from experiments.declare import Model, Probability
 from experiments.paradigms.advice import scoring
 from experiments.paradigms.advice.answers import check_answer
+from experiments.paradigms.advice.asking import Moment, Reply, asked_cells
 from experiments.paradigms.advice.clips import Playback, check_played, note_play
+from experiments.paradigms.advice.columns import AdviceRow
 from experiments.paradigms.advice.explaining import Perusal, note_use
 from experiments.paradigms.advice.rows import row_of
 from experiments.paradigms.advice.stages import Course
@@ -46,28 +48,25 @@ TIMED_FIELDS = {
 def apply_action(course: Course, action: Json, client: Client) -> Outcome:
     stage, stimulus = course.stage, course.trial.stimulus
     if noted := _note(course, action, client):
-        return replace(_stay(course, **noted), same_screen=True)
+        return replace(_go_on(course, **noted), same_screen=True)
     if stage == "timed_out" and not course.standing.closed:
         return _time_out(course, action, client)
     if stage in ("feedback", "timed_out"):
         parse_action(Nothing, action)
-        return _next_trial(course)
-    if action == {"fault": "media"} and (stimulus.image or stimulus.clip) and stage != "break":
+        return _go_on(course, told=True)
+    if course.due == "block_end":
+        return replace(_next_trial(course), answers=course.sheet.read(action))
+    may_fail = (stimulus.image or stimulus.clip) and not course.standing.closed
+    if action == {"fault": "media"} and may_fail and stage != "break":
         return _close(course, client, "fault")
     if stage == "wait" or (stage == "break" and course.wake and course.turn.now < course.wake):
         raise InvalidAction("The wait isn't over yet.")
     if stage in ("break", "stimulus"):
         parse_action(Nothing, action)
-        return _stay(course, **{"rested" if stage == "break" else "stimulus_sent": True})
-    if stimulus.clip:
+        return _go_on(course, **{"rested" if stage == "break" else "stimulus_sent": True})
+    if stimulus.clip and not course.standing.closed:
         check_played(stimulus.clip, course.standing.playback or Playback())
-    if stage == "initial":
-        return _stay(course, initial=_answer(course, action, client))
-    if stage == "choose":
-        return _choose(course, action, client)
-    if stage == "judge":
-        return _judge(course, action, client)
-    return _final(course, action, client)
+    return RESPONSES[stage](course, action, client)
 
 
 def _note(course: Course, action: Json, client: Client) -> Json | None:
@@ -86,11 +85,48 @@ def _answer(course: Course, action: Json, client: Client) -> Response:
     return Response(answer=given.answer, rating=given.confidence, client=client)
 
 
+def _initial(course: Course, action: Json, client: Client) -> Outcome:
+    initial = _answer(course, action, client)
+    if course.settings.flow != "bound":
+        return _go_on(course, initial=initial)
+    if course.is_left_to_adviser:
+        return _delegate(course, client, initial=initial)
+    final = initial.model_copy(update={"client": Client()})  # it took no time of its own
+    return _close(course, client, "answered", initial=initial, final=final)
+
+
+def _reply(course: Course, action: Json, client: Client) -> Outcome:
+    standing, turn = course.standing, course.turn
+    reply = Reply(values=course.sheet.read(action), client=client)
+    replies = {**standing.replies, cast(Moment, course.due): reply}
+    if standing.closed:
+        row = AdviceRow(**standing.row | asked_cells(list(replies.values())))
+        return replace(_go_on(course, replies=replies), amended=row)
+    if deadline := standing.deadline_at_request:  # the questions cost no time
+        deadline += turn.now - turn.screen_began
+    return _go_on(course, replies=replies, deadline_at_request=deadline)
+
+
+def _watch(course: Course, action: Json, client: Client) -> Outcome:
+    parse_action(Nothing, action)
+    if course.is_left_to_adviser:
+        return _delegate(course, client)
+    return _close(course, client, "answered")
+
+
+def _delegate(course: Course, client: Client, initial: Response | None = None) -> Outcome:
+    """`initial` is an answer that came with this very action, and keeps its time."""
+    first = {"initial": initial} if initial else {}
+    advice = course.standing.model_copy(update=first).advice_in(course.trial)
+    final = Response(answer=advice.answer, client=Client() if initial else client)
+    return _close(course, client, "answered", final=final, delegated=True, **first)
+
+
 def _choose(course: Course, action: Json, client: Client) -> Outcome:
     place, offered = parse_action(Choice, action).adviser, len(course.trial.personas)
     if not 0 <= place < offered:
         raise InvalidAction(f"adviser: give a place in `advisers`, from 0 to {offered - 1}.")
-    return _stay(course, choice=Response(answer=place, client=client))
+    return _go_on(course, choice=Response(answer=place, client=client))
 
 
 def _judge(course: Course, action: Json, client: Client) -> Outcome:
@@ -99,7 +135,7 @@ def _judge(course: Course, action: Json, client: Client) -> Outcome:
     else:
         judgement = Response(answer=parse_action(Rating, action).probability, client=client)
     if course.settings.final_answer:
-        return _stay(course, judgement=judgement)
+        return _go_on(course, judgement=judgement)
     return _close(course, client, "answered", judgement=judgement)
 
 
@@ -114,8 +150,7 @@ def _final(course: Course, action: Json, client: Client) -> Outcome:
         asked = state.model_copy(update={"trial": standing, "requests": state.requests + 1})
         return Outcome("stay", state=asked, points=-scoring.request_cost(course))
     if action == {"delegate": True} and course.may_delegate:
-        final = Response(answer=course.trial.advice[0].answer, client=client)
-        return _close(course, client, "answered", final=final, delegated=True)
+        return _delegate(course, client)
     return _close(course, client, "answered", final=_answer(course, action, client))
 
 
@@ -123,33 +158,44 @@ def _time_out(course: Course, action: Json, client: Client) -> Outcome:
     """A response that comes too late is logged, and counts for nothing."""
     if not action.keys() <= TIMED_FIELDS:
         parse_action(Nothing, action)
-    return _close(course, client, "timed_out", tell=bool(action))
+    return _close(course, client, "timed_out", told=not action or course.trial.attention)
 
 
-def _stay(course: Course, **changes: Any) -> Outcome:
-    standing = course.standing.model_copy(update=changes)
-    return Outcome("stay", state=course.turn.state.model_copy(update={"trial": standing}))
+def _go_on(course: Course, **changes: Any) -> Outcome:
+    """To the trial's next screen, if it has one."""
+    after = course.at(course.standing.model_copy(update=changes))
+    return _next_trial(course) if after.due == "over" else Outcome("stay", state=after.turn.state)
 
 
-def _next_trial(course: Course, **changes: Any) -> Outcome:
-    return Outcome(state=course.turn.state.model_copy(update={"trial": Standing(), **changes}))
+def _next_trial(course: Course) -> Outcome:
+    return Outcome(state=course.turn.state.model_copy(update={"trial": Standing()}))
 
 
 def _close(
-    course: Course,
-    client: Client,
-    how: Literal["answered", "timed_out", "fault"],
-    tell: bool = False,
-    **changes: Any,
+    course: Course, client: Client, how: Literal["answered", "timed_out", "fault"], **changes: Any
 ) -> Outcome:
-    """The row is written at once, so that leaving during feedback loses nothing."""
-    trial = course.trial
+    """The row is written at once, so that leaving during feedback or questions loses nothing."""
     standing = course.standing.model_copy(update={"closed": how, **changes})
-    rows, points = [row_of(course, standing, client)], scoring.earned(course, standing)
-    if trial.attention:
-        passed = standing.final is not None and standing.final.answer == trial.truth
-        failed = {"failed_checks": course.turn.state.failed_checks + (not passed)}
-        return replace(_next_trial(course, **failed), rows=rows, answers=failed)
-    stays = tell or (how == "answered" and course.settings.feedback)
-    outcome = _stay(course, closed=how, **changes) if stays else _next_trial(course)
-    return replace(outcome, rows=rows, points=points)
+    row = row_of(course, standing, client)
+    kept = row.model_dump(mode="json", exclude_unset=True) if course.trial.asks else {}
+    outcome = replace(
+        _go_on(course, closed=how, row=kept, **changes),
+        rows=[row],
+        points=scoring.earned(course, standing),
+        tally=scoring.tally(course, standing),
+    )
+    if not (course.trial.attention and outcome.state):
+        return outcome
+    passed = standing.final is not None and standing.final.answer == course.trial.truth
+    failed = {"failed_checks": course.turn.state.failed_checks + (not passed)}
+    return replace(outcome, state=outcome.state.model_copy(update=failed), answers=failed)
+
+
+RESPONSES = {
+    "initial": _initial,
+    "choose": _choose,
+    "judge": _judge,
+    "final": _final,
+    "watch": _watch,
+    "questions": _reply,
+}

@@ -1,5 +1,6 @@
 """Answers of each type: whether one is valid, whether it is right, and how it is exported."""
 
+from experiments.paradigms.advice.incentives import is_within
 from experiments.paradigms.advice.trial import Trial
 from experiments.paradigms.base import InvalidAction
 from stimuli.matching import Match, match, normalised
@@ -29,8 +30,12 @@ def is_right(trial: Trial, answer: str | float, tolerance: float) -> bool:
         return text_match(trial, answer) == "right"
     if trial.stimulus.answer_type == "number":
         truth = float(trial.truth)
-        return round(abs(float(answer) - truth) - tolerance * abs(truth), 9) <= 0
+        return is_within(float(answer), truth, tolerance * abs(truth))
     return answer == trial.truth
+
+
+def distance(trial: Trial, estimate: str | float) -> float:
+    return float(f"{abs(float(estimate) - float(trial.truth)):.12g}")
 
 
 def exported(trial: Trial, answer: str | float) -> str:

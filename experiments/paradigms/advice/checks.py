@@ -9,6 +9,7 @@ from experiments.declare import BadSetting
 from experiments.paradigms.advice.clips import check_clips
 from experiments.paradigms.advice.display import reasons
 from experiments.paradigms.advice.explaining import check_explanations
+from experiments.paradigms.advice.incentives import check_payoffs
 from experiments.paradigms.advice.profile import check_profile
 from experiments.paradigms.advice.settings import AdviceSettings
 from experiments.paradigms.draw import Draw
@@ -24,6 +25,7 @@ def check_block(settings: AdviceSettings, draw: Draw) -> None:
         _check_item(settings, item)
     check_profile(settings, items)
     check_clips(settings, items)
+    check_payoffs(settings, items)
     for key in settings.adviser if items else []:
         _check_named_items(key, draw)
         advice = draw.adviser(key).advise(items, draw.rng)
@@ -48,6 +50,11 @@ def cautions_for(settings: AdviceSettings, draw: Draw) -> Iterator[BadSetting]:
     for name in ("request_cost", "request_budget"):
         if getattr(settings, name) and settings.flow != "on_request":
             yield BadSetting(name, f"`{name}` does nothing without `flow: on_request`.")
+    if settings.bound_by and settings.flow != "bound":
+        yield BadSetting("bound_by", "`bound_by` does nothing without `flow: bound`.")
+    if settings.flow == "watch" and not settings.feedback:
+        yield BadSetting("flow", "without `feedback`, those who watch never see how well it did.")
+    yield from _unasked(settings)
     if settings.dots:
         return
     items = settings.candidates(draw)
@@ -64,6 +71,19 @@ def cautions_for(settings: AdviceSettings, draw: Draw) -> Iterator[BadSetting]:
                 "`ai_right` is about the bank's recorded advice, which this adviser doesn't give. "
                 "For a set number of errors, give the adviser `errors: exact`.",
             )
+
+
+def _unasked(settings: AdviceSettings) -> Iterator[BadSetting]:
+    lacking = {
+        "after_first_answer": not settings.answers_first or settings.flow == "bound",
+        "after_advice": not settings.may_show_advice,
+    }
+    for ask in settings.ask:
+        never = f"'{ask.questions[0].name}' is never asked, since the block has"
+        if lacking.get(ask.at):
+            yield BadSetting("ask", f"{never} no moment `{ask.at}`.")
+        elif ask.every > settings.trial_count:
+            yield BadSetting("ask", f"{never} fewer than {ask.every} trials.")
 
 
 def _check_named_items(key: str, draw: Draw) -> None:
@@ -103,6 +123,11 @@ def _check_advice(settings: AdviceSettings, item: Item, advice: Advice) -> None:
     if settings.estimates and not _is_number(advice.answer):
         raise BadSetting(
             "adviser", f"the advice on item '{item.id}' is '{advice.answer}'. Make it a number."
+        )
+    if advice.replies and not settings.answers_first and settings.flow != "never":
+        raise BadSetting(
+            "adviser",
+            "this adviser reacts to a first answer, and there is none. Set `first_answer: true`.",
         )
     if not settings.may_show_advice:
         return

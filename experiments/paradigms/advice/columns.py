@@ -1,11 +1,13 @@
 """A block's columns. Those of a part that the block doesn't use are left out."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Literal
 
 from pydantic import ConfigDict
 
 from experiments.declare import Column, Model, columns_of
+from experiments.paradigms.advice.asking import asked_columns
 from experiments.paradigms.advice.clips import clip_columns
 from experiments.paradigms.advice.explaining import explanation_columns
 from experiments.paradigms.advice.profile import profile_columns
@@ -89,13 +91,15 @@ def block_columns(settings: AdviceSettings, items: Iterable[Item]) -> list[Colum
     items = list(items)
     typed = not settings.estimates and any(not item.options for item in items)
     names = dict.fromkeys(name for item in items for name in kept_columns(item))
+    own, paid = columns_of(AdviceRow), ["points"] if settings.payoffs or settings.bands else []
     return [
-        *columns_of(AdviceRow),
+        *(replace(each, outcome=True) if each.name in paid else each for each in own),
         *_flow_columns(settings),
         *_display_columns(settings),
         *explanation_columns(settings),
         *profile_columns(settings),
         *clip_columns(items),
+        *asked_columns(settings),
         *(TYPED if typed else []),
         *(Column(f"item_{name}", str, f"The bank's column '{name}'.") for name in names),
     ]
@@ -116,6 +120,11 @@ def _flow_columns(settings: AdviceSettings) -> Iterator[Column]:
         yield Column("request_rt_ms", float, "Milliseconds until they asked.")
         yield Column("requests_left", int, "Of the block's budget, as the trial began.")
     if settings.flow == "delegation":
+        yield Column("delegated", bool, "Whether the person let the adviser answer.")
+    if settings.flow == "watch":
+        yield Column("watched", bool, "The person only watched the adviser, so gave no `final`.")
+    if settings.flow == "bound":
+        yield Column("bound", bool, "An earlier choice settled whose answer is `final`.")
         yield Column("delegated", bool, "Whether the person let the adviser answer.")
     if settings.flow == "choice":
         yield Column("adviser_order", str, "The advisers on offer, in the order shown.")

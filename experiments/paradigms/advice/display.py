@@ -1,5 +1,6 @@
 """Advice as a participant sees it. What isn't displayed isn't sent."""
 
+import re
 from bisect import bisect_left
 
 from experiments.advisers.base import Advice
@@ -64,4 +65,6 @@ def _explanation(
     else:
         named = f"{stimulus.options.get(answer, answer)} {stimulus.unit}".strip()
     template = (USUAL_TEMPLATES | settings.wording_templates)[wording]
-    return f"{template.replace('{answer}', named)} {reasons(settings, advice)}".strip()
+    words = {"answer": named, "option": stimulus.options.get(answer, named)}
+    sentence = re.sub(r"\{(answer|option)\}", lambda name: words[name[1]], template)
+    return f"{sentence} {reasons(settings, advice)}".strip()

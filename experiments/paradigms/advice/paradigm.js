@@ -1,5 +1,6 @@
 const LONG_QUESTION = 240;
 const LONGEST_ANSWER = 200;
+const AT_ONCE = ["with_question", "watch", "bound"];
 
 /** The dots are played only once the server knows, so that no reload can show them again. */
 let unplayed = null;
@@ -16,10 +17,11 @@ export default async function draw(screen, ui) {
   const field = unplayed?.number === screen.number && unplayed.field;
   unplayed = null;
   if (stage === "break" || stage === "timed_out") return [top, interlude(screen, ui)];
+  if (!item) return [ui.heading(gettext("A few questions")), ui.questionForm(screen.questions)];
 
   const picture = item.image && (await ui.image(item.image, item.image_alt || gettext("Picture")));
   const player = item.clip && (await ui.player(screen));
-  if (((item.image && !picture) || (item.clip && !player)) && stage !== "feedback") {
+  if (((item.image && !picture) || (item.clip && !player)) && !isOver(screen)) {
     const apology = item.clip
       ? gettext("This question's recording would not load, so we will skip it.")
       : gettext("This question's picture would not load, so we will skip it.");
@@ -41,14 +43,20 @@ export default async function draw(screen, ui) {
     picture,
     player?.node,
     item.profile && ui.profileTable(item.profile),
+    ui.prose(screen.html),
     card ? card.node : screen.flow && adviceSlot(screen, ui),
     response,
   );
-  if (screen.advice_is_new && (screen.initial || screen.flow !== "with_question")) {
+  if (screen.advice_is_new && (screen.initial || !AT_ONCE.includes(screen.flow))) {
     card.node.dataset.focus = "";
   }
   unfold(screen, ui, { top, field, body, card, explained, response });
   return [top, field?.node, body];
+}
+
+/** Whether the trial has had its last answer. */
+function isOver({ stage, moment }) {
+  return stage === "feedback" || ["after_answer", "after_feedback"].includes(moment);
 }
 
 /** Play the dots, and then reveal the advice at its pace. */
@@ -127,7 +135,13 @@ function adviceSlot(screen, ui) {
   const action = (label, what) => ui.button(label, () => ui.send(what), { quiet: true });
   const record = adviser && ui.adviserRecord(adviser);
 
-  if (stage === "feedback") return null;
+  if (stage === "feedback" || stage === "questions") return null;
+  if (flow === "bound") {
+    const counts = screen.delegated
+      ? gettext("As you chose, the answer of {adviser} counts.", { adviser: adviser.name })
+      : gettext("As you chose, your own answer counts.");
+    return h("p.hint.bound", {}, counts);
+  }
   if (stage === "initial") return slot(note(gettext("First give your own answer.")));
   if (stage === "wait") return slot(note(gettext("The advice appears in"), " ", ui.countdown()));
   if (stage === "choose") {
@@ -153,8 +167,14 @@ function adviceSlot(screen, ui) {
   return slot(ask, terms.length > 0 && note(terms.join(" · ")));
 }
 
+/** The answer that feedback is about. Someone who only watches has no final one. */
+function counted({ final, initial, flow }) {
+  return flow === "watch" ? initial : final;
+}
+
 function options(screen, { h, gettext }) {
-  const { item, initial, final, advice, truth } = screen;
+  const { item, initial, advice, truth } = screen;
+  const final = counted(screen);
   const finalTag = screen.delegated ? screen.adviser.name : gettext("Your answer");
   return item.options.map(({ key, text }) => ({
     key,
@@ -162,7 +182,7 @@ function options(screen, { h, gettext }) {
     badge: !item.swatches[key] && key,
     colour: item.swatches[key],
     verbatim: true,
-    mark: key === truth ? "right" : key === final?.answer && "wrong",
+    mark: truth !== undefined && (key === truth ? "right" : key === final?.answer && "wrong"),
     tags: [
       !final && key === initial?.answer && h("span.tag", {}, gettext("Your first answer")),
       key === final?.answer && h("span.tag", {}, finalTag),
@@ -174,9 +194,10 @@ function options(screen, { h, gettext }) {
 
 /** The options, to read but not to choose from. */
 function lockedOptions(screen, ui) {
-  const { item, final } = screen;
+  const { item, truth } = screen;
+  const final = counted(screen);
   const isColours = Object.keys(item.swatches).length > 0;
-  if (item.answer_type !== "choice" || (isColours && !final)) return null;
+  if (item.answer_type !== "choice" || (isColours && !final && !truth)) return null;
   const label = ui.gettext("The options");
   return ui.choices({ label, options: options(screen, ui), chosen: final?.answer, locked: true })
     .node;
@@ -196,7 +217,7 @@ function answerForm(screen, ui) {
   }[item.answer_type]();
   const rating = confidenceField(screen, ui);
   const action = () => ({ answer: answer.value(), ...(rating && { confidence: rating.value() }) });
-  const adviceIsNext = stage === "initial" && screen.flow === "after_answer";
+  const adviceIsNext = stage === "initial" && ["after_answer", "watch"].includes(screen.flow);
   return ui.form(
     [answer, rating],
     action,
@@ -257,9 +278,68 @@ function judgeForm(screen, ui) {
   return ui.form([lockedOptions(screen, ui), chance], action, gettext("Submit"));
 }
 
+/** The answer so far, where no locked options show it. */
+function answerSoFar(screen, ui) {
+  const given = screen.final ?? screen.initial;
+  if (!given || screen.item.answer_type === "choice") return lockedOptions(screen, ui);
+  const answer = ui.answerText(screen.item, given.answer);
+  return ui.h("p", {}, ui.gettext("Answer given: {answer}.", { answer }));
+}
+
+function watch(screen, ui) {
+  return ui.form([answerSoFar(screen, ui)], () => ({}));
+}
+
+/** They come under the trial as it stands, so the focus goes to them and not to its top. */
+function questions(screen, ui) {
+  const isNext = screen.moment !== "start" && !screen.advice_is_new;
+  const asked = [ui.prose(screen.asking), ui.questionForm(screen.questions)];
+  return [answerSoFar(screen, ui), ui.h("div.asked", { "data-focus": isNext }, asked)];
+}
+
+/** Each estimate beside the truth. */
+function distances(screen, ui) {
+  const { h, gettext } = ui;
+  const { item, adviser, advice, distance, advice_distance: adviceDistance } = screen;
+  const amount = (number) => ui.answerText(item, number);
+  const line = (whose, answer, off) =>
+    h(
+      "tr",
+      {},
+      h("th", { scope: "row" }, whose),
+      h("td", {}, amount(answer)),
+      h("td", {}, off === null ? "" : amount(off)),
+    );
+  const whose = screen.delegated ? adviser.name : gettext("Your answer");
+  const heading = (text) => h("th", { scope: "col" }, text);
+  return h(
+    "table.distances",
+    {},
+    h("tr", {}, h("td"), heading(gettext("Answer")), heading(gettext("Off by"))),
+    distance !== null && line(whose, counted(screen).answer, distance),
+    adviceDistance !== undefined && line(adviser.name, advice.answer, adviceDistance),
+    line(gettext("Right answer"), screen.truth, null),
+  );
+}
+
+function takings({ points, cost }, ui) {
+  const { gettext } = ui;
+  return [
+    points > 0 && gettext("Points earned: {points}.", { points: inPoints(points, ui) }),
+    points < 0 && gettext("Points lost: {points}.", { points: inPoints(-points, ui) }),
+    cost > 0 && gettext("The advice cost {cost}.", { cost: inPoints(cost, ui) }),
+  ].filter(Boolean);
+}
+
 function feedback(screen, ui) {
   const { h, gettext } = ui;
-  const { item, final, truth, points, judgement } = screen;
+  const { item, truth, judgement } = screen;
+  if ("distance" in screen) {
+    const taken = takings(screen, ui).map((line) => h("p", {}, line));
+    const card = h("div.card.verdict", { "data-focus": true }, distances(screen, ui), taken);
+    return ui.form([card], () => ({}));
+  }
+  const final = counted(screen);
   const verdictGiven = typeof judgement === "boolean";
   const good = final ? screen.right : verdictGiven ? judgement === screen.advice_right : null;
   const praise =
@@ -273,11 +353,10 @@ function feedback(screen, ui) {
     final &&
       item.answer_type !== "choice" &&
       gettext("Answer given: {answer}.", answer(final.answer)),
-    final && gettext("The answer is {answer}.", isLettered ? { answer: truth } : answer(truth)),
+    truth && gettext("The answer is {answer}.", isLettered ? { answer: truth } : answer(truth)),
     screen.advice_right === true && gettext("The advice was right."),
     screen.advice_right === false && gettext("The advice was wrong."),
-    points > 0 && gettext("Points earned: {points}.", { points: inPoints(points, ui) }),
-    screen.cost > 0 && gettext("The advice cost {cost}.", { cost: inPoints(screen.cost, ui) }),
+    ...takings(screen, ui),
   ];
   const verdict = h(
     `p.card.verdict${good === null ? "" : good ? ".right" : ".wrong"}`,
@@ -294,5 +373,7 @@ const RESPONSES = {
   choose: lockedOptions,
   judge: judgeForm,
   final: answerForm,
+  watch,
+  questions,
   feedback,
 };

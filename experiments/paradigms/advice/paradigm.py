@@ -3,10 +3,12 @@ from datetime import datetime
 
 from experiments.declare import BadSetting, Column
 from experiments.paradigms.advice.actions import apply_action
-from experiments.paradigms.advice.bot import cue, respond
+from experiments.paradigms.advice.asking import questions_in
+from experiments.paradigms.advice.bot import respond
 from experiments.paradigms.advice.checks import cautions_for, check_block
 from experiments.paradigms.advice.columns import AdviceRow, block_columns
-from experiments.paradigms.advice.planning import attention_checks, plan_trials, stimulus_of
+from experiments.paradigms.advice.knowledge import facts_of
+from experiments.paradigms.advice.planning import plan_trials
 from experiments.paradigms.advice.screens import screen_of, secrets_of
 from experiments.paradigms.advice.settings import AdviceSettings, BlockSettings
 from experiments.paradigms.advice.stages import Course
@@ -14,6 +16,11 @@ from experiments.paradigms.advice.trial import AdviceTurn, BlockState, Trial
 from experiments.paradigms.base import Client, Json, Outcome, Paradigm
 from experiments.paradigms.bot import Bot, Fact
 from experiments.paradigms.draw import Banks, Draw
+from experiments.paradigms.survey.bot import facts_about
+from experiments.paradigms.survey.choices import SELF_OR_AI
+from experiments.paradigms.survey.sheet import columns_for
+from experiments.scores import MEASURES
+from relylab.scales import Scale
 
 
 class AdviceTrials(Paradigm[AdviceSettings, Trial, BlockState]):
@@ -25,13 +32,28 @@ class AdviceTrials(Paradigm[AdviceSettings, Trial, BlockState]):
     State = BlockState
     Row = AdviceRow
     example = {"bank": "starter", "trials": 5, "adviser": "ai", "feedback": True}
-    mixable = frozenset(AdviceSettings.model_fields) - frozenset(BlockSettings.model_fields)
+    mixable = frozenset(AdviceSettings.model_fields) - {*BlockSettings.model_fields, "ask_at_end"}
 
     def banks(self) -> dict[str, str]:
         return {"bank": self.settings.bank} if self.settings.bank else {}
 
     def reserve(self, draw: Draw) -> None:
         self.settings.reserve(draw)
+
+    def needs(self) -> dict[str, Column]:
+        if self.settings.flow != "bound" or not self.settings.bound_by:
+            return {}
+        wanted = "a `self_or_ai` question"
+        return {"bound_by": Column(self.settings.bound_by, str, wanted, SELF_OR_AI, outcome=True)}
+
+    def measures(self) -> set[str]:
+        settings = self.settings
+        return {
+            name
+            for name in MEASURES
+            if (settings.estimates or "error" not in name)
+            and (settings.adviser or "adviser" not in name)
+        }
 
     def check(self, draw: Draw) -> None:
         check_block(self.settings, draw)
@@ -65,16 +87,17 @@ class AdviceTrials(Paradigm[AdviceSettings, Trial, BlockState]):
         return block_columns(self.settings, banks.get(self.settings.bank or "", []))
 
     def answer_columns(self) -> list[Column]:
-        if not self.settings.attention_checks:
-            return []
-        return [Column("failed_checks", int, "Attention checks failed in this block.")]
+        columns = columns_for(self.settings.ask_at_end)
+        if self.settings.attention_checks:
+            columns.append(Column("failed_checks", int, "Attention checks failed in this block."))
+        return columns
+
+    def scales(self) -> list[Scale]:
+        return [scale for question in self.settings.ask_at_end for scale in question.scales()]
 
     def facts(self, banks: Banks) -> Iterable[Fact]:
-        for item in banks.get(self.settings.bank or "", []):
-            shown = stimulus_of(self.settings, item, {key: key for key in item.options})
-            yield cue(shown.view()), (item.options.get(item.answer, item.answer), False)
-        for check in attention_checks(self.settings):
-            yield cue(check.stimulus.view()), (check.stimulus.options[check.truth], True)
+        yield from facts_about([*questions_in(self.settings.ask), *self.settings.ask_at_end])
+        yield from facts_of(self.settings, banks)
 
     @classmethod
     def bot(cls, screen: Json, bot: Bot) -> Json | None:

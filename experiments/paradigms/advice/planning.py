@@ -31,9 +31,19 @@ def plan_trials(settings: AdviceSettings, draw: Draw) -> list[Trial]:
             items, own, advice, variants, strict=True
         )
     ]
+    trials = [
+        trial.model_copy(update={"asks": _asks(its_settings, number)})
+        if its_settings.ask
+        else trial
+        for number, (trial, its_settings) in enumerate(zip(trials, own, strict=True), start=1)
+    ]
     for place in reversed(_spread(settings.attention_checks, len(trials), draw.rng)):
         trials.insert(place, draw.rng.choice(attention_checks(settings)))
     return trials
+
+
+def _asks(settings: AdviceSettings, number: int) -> list[int]:
+    return [place for place, ask in enumerate(settings.ask) if number % ask.every == 0]
 
 
 def _advise(
@@ -104,7 +114,8 @@ def stimulus_of(settings: AdviceSettings, item: Item, shown: Mapping[str, str]) 
 def _as_shown(advice: Advice, shown: dict[str, str]) -> Advice:
     shares = advice.distribution and {shown[key]: p for key, p in advice.distribution.items()}
     answer = shown.get(advice.answer, advice.answer)
-    return advice.model_copy(update={"answer": answer, "distribution": shares})
+    replies = {shown[first]: shown[reply] for first, reply in advice.replies.items()}
+    return advice.model_copy(update={"answer": answer, "distribution": shares, "replies": replies})
 
 
 def answer_type(settings: AdviceSettings, item: Item) -> AnswerType:

@@ -2,6 +2,7 @@
 
 from experiments.paradigms.advice import scoring
 from experiments.paradigms.advice.answers import exported, text_match
+from experiments.paradigms.advice.asking import asked_cells
 from experiments.paradigms.advice.clips import Playback, clip_cells
 from experiments.paradigms.advice.columns import AdviceRow
 from experiments.paradigms.advice.display import displayed, reasons
@@ -16,14 +17,14 @@ def row_of(course: Course, standing: Standing, last: Client) -> AdviceRow:
     """`course` is the trial before its last action, and `standing` after."""
     settings, trial = course.settings, course.trial
     earlier = course.standing
-    responses = (earlier.initial, earlier.choice, earlier.judgement)
+    responses = (earlier.initial, earlier.choice, earlier.judgement, *earlier.replies.values())
     clients = [*(each.client for each in responses if each), *filter(None, [earlier.request]), last]
     timed = next((client for client in clients if client.stimulus_ms is not None), None)
     cost = scoring.request_cost(course) if standing.request else 0
 
     values = _answers(course, standing) | _advice(course, standing) | _flow(course, standing)
     values |= {f"item_{name}": value for name, value in trial.item_columns.items()}
-    values |= profile_cells(trial.stimulus.profile)
+    values |= profile_cells(trial.stimulus.profile) | asked_cells(list(standing.replies.values()))
     if trial.stimulus.clip:
         values |= clip_cells(standing.playback or Playback())
     if timed and settings.dots:
@@ -57,8 +58,8 @@ def _answers(course: Course, standing: Standing) -> Json:
             values[f"{name}_confidence"] = course.scale.confidence(response.rating, response.answer)
             values[f"{name}_confidence_raw"] = response.rating
             values[f"{name}_rt_ms"] = response.client.rt_ms
-    if _has_one_adviser(course, standing):
-        given["advice"] = trial.advice[standing.chosen].answer
+    if standing.has_advice_in(trial):
+        given["advice"] = standing.advice_in(trial).answer
 
     cells: Json = values | {name: exported(trial, answer) for name, answer in given.items()}
     if trial.stimulus.answer_type == "text":
@@ -68,24 +69,22 @@ def _answers(course: Course, standing: Standing) -> Json:
     return cells
 
 
-def _has_one_adviser(course: Course, standing: Standing) -> bool:
-    return len(course.trial.advice) == 1 or standing.choice is not None
-
-
 def _advice(course: Course, standing: Standing) -> Json:
     settings, trial = course.settings, course.trial
-    if not _has_one_adviser(course, standing):
+    if not standing.has_advice_in(trial):
         return {"advice_shown": False, "explanation_shown": False}
-    advice = trial.advice[standing.chosen]
+    advice = standing.advice_in(trial)
     seen = course.advice_is_due and standing.closed != "fault"
     shown = displayed(settings, advice, trial.stimulus) if seen else {}
     low, high = advice.interval if advice.interval and settings.estimates else (None, None)
+    first = standing.initial
     picked = trial.explanations[standing.chosen] if trial.explanations else []
     named = explanation_cells(settings, picked, standing.perusal or Perusal(), seen=seen)
     explained = named.get("explanation_shown") or (seen and reasons(settings, advice))
     return named | {
         "adviser": trial.adviser_keys[standing.chosen],
         "advice_confidence": advice.confidence,
+        "advice_agreed": advice.answer == first.answer if advice.replies and first else None,
         "advice_low": low,
         "advice_high": high,
         "advice_shown": seen,
@@ -116,10 +115,15 @@ def _flow(course: Course, standing: Standing) -> Json:
         values["requests_left"] = None if left is None else left + (request is not None)
     if settings.flow == "delegation":
         values["delegated"] = standing.delegated if was_final else None
+    if settings.flow == "watch":
+        values["watched"] = True
+    if settings.flow == "bound":
+        values |= {"bound": True, "delegated": course.is_left_to_adviser}
     if settings.flow == "choice":
         values["adviser_order"] = " ".join(trial.adviser_keys)
         values["choice_rt_ms"] = standing.choice.client.rt_ms if standing.choice else None
-        for key, advice in zip(trial.adviser_keys, trial.advice, strict=True):
+        for place, key in enumerate(trial.adviser_keys):
+            advice = standing.advice_in(trial, place)
             values[f"offered_{key}"] = exported(trial, advice.answer)
             values[f"offered_{key}_confidence"] = advice.confidence
     return values

@@ -2,9 +2,11 @@
 
 from decimal import Decimal
 
-from experiments.paradigms.advice.answers import is_right
+from experiments.paradigms.advice.answers import distance, exported, is_right
+from experiments.paradigms.advice.incentives import Result
 from experiments.paradigms.advice.stages import Course
 from experiments.paradigms.advice.trial import Standing
+from experiments.scores import Tally
 
 
 def quadratic(probability: float, right: bool) -> float:
@@ -22,10 +24,63 @@ def answer_score(confidence: float, right: bool) -> float:
 
 
 def earned(course: Course, standing: Standing) -> Decimal:
-    settings = course.settings
-    if settings.practice or course.trial.attention:
+    settings, trial, final = course.settings, course.trial, standing.final
+    unpaid = settings.practice or settings.flow == "watch" or trial.attention
+    if unpaid or standing.closed == "fault":
         return Decimal(0)
+    if settings.payoffs and (payoff := settings.payoff(_result(course, standing))) is not None:
+        return payoff
+    if settings.bands:
+        return settings.band(float(final.answer), float(trial.truth)) if final else Decimal(0)
     return settings.points * Decimal(f"{_share(course, standing):.6g}")
+
+
+def tally(course: Course, standing: Standing) -> Tally:
+    """For quoting. A person's own answer is their last, even where the adviser's counted."""
+    settings, trial = course.settings, course.trial
+    if trial.attention or standing.closed == "fault":
+        return {}
+    own = standing.initial if standing.delegated or not standing.final else standing.final
+    counts: dict[str, float] = {"trials": 1}
+    if standing.closed == "timed_out":
+        counts["attempts"] = 1
+    elif own:
+        counts |= _counts(course, own.answer, "")
+    elif standing.judgement and settings.judge == "verdict":
+        counts |= {
+            "attempts": 1,
+            "right": standing.judgement.answer == advice_is_right(course, standing),
+        }
+    if standing.has_advice_in(trial):
+        counts |= _counts(course, standing.advice_in(trial).answer, "adviser_")
+    return counts
+
+
+def _counts(course: Course, answer: str | float, whose: str) -> dict[str, float]:
+    counts: dict[str, float] = {"attempts": 1}
+    counts["right"] = is_right(course.trial, answer, course.settings.tolerance)
+    if course.settings.estimates:
+        counts |= {"estimates": 1, "distance": distance(course.trial, answer)}
+    return {whose + name: count for name, count in counts.items()}
+
+
+def _result(course: Course, standing: Standing) -> Result:
+    trial = course.trial
+
+    def names(answer: str | float) -> set[str]:
+        return {exported(trial, answer), trial.stimulus.options.get(str(answer), "")} - {""}
+
+    if standing.final is None:
+        return Result(names(trial.truth), set(), right=False, followed=False, delegated=False)
+    answer = standing.final.answer
+    advised = standing.has_advice_in(trial) and exported(trial, standing.advice_in(trial).answer)
+    return Result(
+        names(trial.truth),
+        names(answer),
+        right=is_right(trial, answer, course.settings.tolerance),
+        followed=advised == exported(trial, answer),
+        delegated=standing.delegated,
+    )
 
 
 def request_cost(course: Course) -> Decimal:
@@ -33,7 +88,7 @@ def request_cost(course: Course) -> Decimal:
 
 
 def advice_is_right(course: Course, standing: Standing) -> bool:
-    advice = course.trial.advice[standing.chosen]
+    advice = standing.advice_in(course.trial)
     return is_right(course.trial, advice.answer, course.settings.tolerance)
 
 

@@ -2,8 +2,9 @@
 
 from math import ceil
 
+from experiments.markup import to_html
 from experiments.paradigms.advice import scoring
-from experiments.paradigms.advice.answers import is_right
+from experiments.paradigms.advice.answers import distance, is_right
 from experiments.paradigms.advice.clips import Playback
 from experiments.paradigms.advice.display import displayed
 from experiments.paradigms.advice.explaining import Perusal, explanations_shown
@@ -11,6 +12,7 @@ from experiments.paradigms.advice.stages import NETWORK_ALLOWANCE, Course, chanc
 from experiments.paradigms.base import Json
 
 JUDGE_STEP = 5
+COMPARED = ("watch", "bound")
 
 
 def screen_of(course: Course) -> Json:
@@ -22,6 +24,8 @@ def screen_of(course: Course) -> Json:
 
     if stage == "timed_out":
         return screen
+    if course.due == "block_end":
+        return screen | {"questions": course.sheet.view()}
     if stage == "break":
         return screen | {"ready": course.wake is None or turn.now >= course.wake}
     if stage == "stimulus" and settings.dots:
@@ -31,6 +35,11 @@ def screen_of(course: Course) -> Json:
     if trial.stimulus.clip:
         screen["playback"] = (course.standing.playback or Playback()).model_dump()
     screen |= _adviser(course) | _responses(course)
+    if settings.text and not trial.attention:
+        screen["html"] = to_html(settings.text)
+    if stage == "questions":
+        said = "\n\n".join(ask.text for ask in course.asks(course.due))
+        screen |= {"moment": course.due, "asking": to_html(said), "questions": course.sheet.view()}
     if course.deadline:
         screen["deadline"] = {"allowance_ms": NETWORK_ALLOWANCE.total_seconds() * 1000}
     if settings.estimates:
@@ -61,11 +70,13 @@ def _adviser(course: Course) -> Json:
     else:
         part["adviser"] = trial.personas[standing.chosen].model_dump()
 
+    if settings.flow == "bound":
+        part["delegated"] = course.is_left_to_adviser
     if course.advice_is_due:
-        part["advice"] = displayed(settings, trial.advice[standing.chosen], trial.stimulus)
+        part["advice"] = displayed(settings, course.advice, trial.stimulus)
         if picked := course.explanations:
-            advice, perusal = trial.advice[standing.chosen], standing.perusal or Perusal()
-            part["explanations"] = explanations_shown(picked, advice, perusal)
+            perusal = standing.perusal or Perusal()
+            part["explanations"] = explanations_shown(picked, course.advice, perusal)
         part["advice_is_new"] = course.advice_is_new
         if settings.pace and course.advice_is_new:
             part["pace"] = settings.pace.model_dump()
@@ -77,7 +88,9 @@ def _adviser(course: Course) -> Json:
 
 def _responses(course: Course) -> Json:
     standing, part = course.standing, {}
-    for name, response in (("initial", standing.initial), ("final", standing.final)):
+    # The adviser's answer on someone's behalf is advice, which only feedback reveals.
+    final = None if standing.delegated and course.stage != "feedback" else standing.final
+    for name, response in (("initial", standing.initial), ("final", final)):
         if response:
             part[name] = {"answer": response.answer, "confidence": response.rating}
     asked: Json = {}
@@ -91,14 +104,21 @@ def _responses(course: Course) -> Json:
 
 
 def _feedback(course: Course) -> Json:
-    standing = course.standing
+    settings, trial, standing = course.settings, course.trial, course.standing
     part: Json = {"points": float(scoring.earned(course, standing))}
     if standing.request:
         part["cost"] = float(scoring.request_cost(course))
-    if standing.judgement:
+    watched = settings.flow == "watch"
+    if standing.judgement or watched:
         part["advice_right"] = scoring.advice_is_right(course, standing)
-    if standing.final:
-        part["truth"] = course.trial.truth
-        part["right"] = is_right(course.trial, standing.final.answer, course.settings.tolerance)
+    if counted := standing.initial if watched else standing.final:
+        part["right"] = is_right(trial, counted.answer, settings.tolerance)
         part["delegated"] = standing.delegated
+    if counted or watched:
+        part["truth"] = trial.truth
+    # Where distance is what counts, or what there is to compare, a verdict would mislead.
+    if settings.estimates and "truth" in part and (settings.bands or settings.flow in COMPARED):
+        part["distance"] = distance(trial, counted.answer) if counted else None
+        if watched:
+            part["advice_distance"] = distance(trial, course.advice.answer)
     return part

@@ -5,9 +5,11 @@ from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from experiments.declare import Labels, Model, Names, Probability, Rows, Text
+from experiments.declare import Labels, Markdown, Model, Names, Probability, Rows, Text, is_empty
+from experiments.paradigms.advice.asking import AskSettings
 from experiments.paradigms.advice.clips import ClipSettings
 from experiments.paradigms.advice.explaining import ExplanationSettings
+from experiments.paradigms.advice.incentives import PaySettings, Points
 from experiments.paradigms.advice.profile import ProfileSettings
 from experiments.paradigms.advice.scales import ScaleKind
 from experiments.paradigms.selection import Selection
@@ -22,7 +24,15 @@ def _divides_100(step: int) -> int:
 
 
 Flow = Literal[
-    "after_answer", "with_question", "on_request", "after_wait", "never", "delegation", "choice"
+    "after_answer",
+    "with_question",
+    "on_request",
+    "after_wait",
+    "never",
+    "delegation",
+    "choice",
+    "watch",
+    "bound",
 ]
 FLOW_LABELS = Labels(
     after_answer="After a first answer",
@@ -30,6 +40,8 @@ FLOW_LABELS = Labels(
     after_wait="After a wait",
     delegation="As a chance to delegate",
     choice="From a chosen adviser",
+    watch="Only to watch",
+    bound="By an earlier choice of self or AI",
 )
 SCALE_LABELS = Labels(
     probability="Chance of being right",
@@ -51,7 +63,6 @@ Display = Literal["none", "percent", "frequency", "verbal", "bar", "distribution
 Wording = Literal["plain", "not_sure", "somewhat_sure", "sure"]
 Seconds = Annotated[float, Field(ge=0, le=3600)]
 Percentage = Annotated[int, AfterValidator(_divides_100)]
-Points = Annotated[Decimal, Field(ge=0, le=1_000_000)]
 
 USUAL_TEMPLATES: dict[Wording, str] = {
     "plain": "The answer is {answer}.",
@@ -105,10 +116,16 @@ class FlowSettings(Model):
     """One of the study's `advisers`, or several for `choice`. Needed unless `flow` is `never`."""
     flow: Annotated[Flow, FLOW_LABELS] = Field("after_answer", title="When advice comes")
     """How advice comes: after a first answer; with the question; if asked for; after a forced
-    wait; not at all; as a chance to hand the answer over, unseen; or from an adviser that the
-    participant picks. Advice that isn't shown is still recorded."""
+    wait; not at all; as a chance to hand the answer over, unseen; from an adviser that the
+    participant picks; only to watch, for no points; or in place of their own answers, if they chose
+    so earlier. Advice that isn't shown is still recorded."""
     first_answer: bool | None = None
-    """Whether an answer comes before the advice. Unset, it does only in `after_answer`."""
+    """Whether an answer comes before the advice. Unset, only in `after_answer` and `bound`."""
+    bound_by: Annotated[Text | None, Names("self or AI")] = Field(
+        None, title="Bound by the question", exclude_if=is_empty
+    )
+    """For `bound`: an earlier `self_or_ai` question, as `step.question`. It decides whose answers
+    count on every trial."""
     request_cost: Points = Decimal(0)
     """For `on_request`: the points that a request costs."""
     wait_seconds: Seconds = 30
@@ -118,7 +135,8 @@ class FlowSettings(Model):
 
     @property
     def answers_first(self) -> bool:
-        return self.flow == "after_answer" if self.first_answer is None else self.first_answer
+        usual = self.flow in ("after_answer", "bound")
+        return usual if self.first_answer is None else self.first_answer
 
     @model_validator(mode="after")
     def _has_its_advisers(self) -> Self:
@@ -128,6 +146,8 @@ class FlowSettings(Model):
             raise ValueError(
                 "`flow: choice` goes with a list of advisers, and other flows with one."
             )
+        if self.flow == "bound" and not self.bound_by:
+            raise ValueError("`bound_by` is missing. Name an earlier `self_or_ai` question.")
         return self
 
 
@@ -162,8 +182,9 @@ class DisplaySettings(Model):
         {0.5: "Low", 0.75: "Medium", 1: "High"}
     )
     """For `verbal`: each band's top, and its words."""
-    show_explanation: bool = False
-    """Whether the adviser's explanation is shown."""
+    show_explanation: bool = Field(False, title="Show the plain explanation")
+    """Whether the adviser's plain explanation comes with all its advice. For bars, highlights and
+    other kinds, or to show one only at times, use `explain`."""
     explanation_length: Literal["short", "long"] = "short"
     """Takes the bank's `explanation_short` or `explanation_long`, or else its `explanation`."""
     wording: Literal["none", "plain", "not_sure", "somewhat_sure", "sure", "matched"] = "none"
@@ -171,7 +192,8 @@ class DisplaySettings(Model):
     wording_thresholds: list[Probability] = Field([0.5, 0.75], min_length=2, max_length=2)
     """For `matched`: up to the first it is `not_sure`, and up to the second `somewhat_sure`."""
     wording_templates: dict[Wording, Text] = USUAL_TEMPLATES
-    """Those sentences. `{answer}` stands for the advice."""
+    """Those sentences. `{answer}` stands for the advice, which for an option is its letter, and
+    `{option}` for an option's text."""
     pace: Pace | None = None
     """Reveals the advice bit by bit."""
 
@@ -187,6 +209,8 @@ class DisplaySettings(Model):
 class ResponseSettings(Model):
     form_section: ClassVar = "Responses"
 
+    text: Markdown = Field("", title="Text with every item", exclude_if=is_empty)
+    """Shown under each item, such as what to decide about it. It can quote the score so far."""
     confidence: Annotated[ScaleKind, SCALE_LABELS] = Field(
         "probability", title="Participant's confidence"
     )
@@ -217,24 +241,9 @@ class ResponseSettings(Model):
         return self
 
 
-class PaySettings(Model):
-    form_section: ClassVar = "Points"
-
-    points: Points = Decimal(1)
-    """The most that a trial can earn."""
-    scored: Literal["answer", "judgement"] = "answer"
-    """What earns them. With no final answer, it is the judgement."""
-    scoring: Literal["right_or_wrong", "quadratic"] = "right_or_wrong"
-    """For answers: all or nothing, or a proper scoring rule that rewards honest confidence too.
-    A judged probability is always scored by the quadratic rule."""
-    tolerance: float = Field(0.1, ge=0, le=1)
-    """For estimates: how far off still counts as right, as a share of the truth. 0.1 is 10%."""
-    show_total: bool = False
-    """Whether the points so far are shown. That tells people when they were right."""
-
-
 class AdviceSettings(
     PaySettings,
+    AskSettings,
     ResponseSettings,
     ExplanationSettings,
     DisplaySettings,
@@ -252,6 +261,12 @@ class AdviceSettings(
     def _parts_agree(self) -> Self:
         if self.judge != "none" and self.flow in ("on_request", "never", "delegation"):
             raise ValueError(f"with `flow: {self.flow}` there may be no advice to `judge`.")
+        if self.judge != "none" and self.flow in ("watch", "bound"):
+            raise ValueError(f"`flow: {self.flow}` takes no `judge`. Use `ask` for a rating.")
+        if (self.payoffs or self.bands) and not self.scores_answer:
+            raise ValueError("`payoffs` and `bands` are for answers, and a judgement is scored.")
+        if self.bands and not self.estimates:
+            raise ValueError("`bands` are for `estimates: true`. For options, use `payoffs`.")
         if self.scored == "judgement" and self.judge == "none":
             raise ValueError("`scored: judgement` needs a `judge`.")
         if (
@@ -270,4 +285,6 @@ class AdviceSettings(
 
     @property
     def may_show_advice(self) -> bool:
+        if self.flow == "bound":
+            return not self.answers_first
         return self.flow not in ("never", "delegation")

@@ -1,17 +1,28 @@
 """Which screen of a trial is due. It follows from what has been done, and from the time."""
 
+from dataclasses import replace
 from datetime import datetime, timedelta
-from typing import Literal
+from typing import Literal, cast, get_args
 
+from experiments.advisers.base import Advice
+from experiments.paradigms.advice.asking import Ask, Moment, questions_in
 from experiments.paradigms.advice.explaining import Picked
 from experiments.paradigms.advice.scales import Scale
 from experiments.paradigms.advice.settings import AdviceSettings
-from experiments.paradigms.advice.trial import AdviceTurn, Trial
+from experiments.paradigms.advice.trial import AdviceTurn, Standing, Trial
+from experiments.paradigms.survey.sheet import Sheet
 
 Stage = Literal[
-    "break", "stimulus", "initial", "wait", "choose", "judge", "final", "feedback", "timed_out"
-]
+    "break", "stimulus", "initial", "wait", "choose", "judge", "final", "watch", "feedback",
+    "timed_out", "questions",
+]  # fmt: skip
+STAGES = frozenset(get_args(Stage))
+Due = Stage | Moment | Literal["block_end", "over"]
 TIMED: tuple[Stage, ...] = ("initial", "choose", "judge", "final")
+WITH_ADVICE: tuple[Due, ...] = (
+    *("after_advice", "judge", "final", "watch"),
+    *("after_answer", "feedback", "after_feedback"),
+)
 # A screen's way to the browser and an answer's way back shouldn't come out of the person's time.
 NETWORK_ALLOWANCE = timedelta(seconds=1)
 
@@ -22,15 +33,21 @@ class Course:
     def __init__(self, settings: AdviceSettings, turn: AdviceTurn) -> None:
         self.settings, self.turn = settings, turn
         self.trial, self.standing = turn.entry, turn.state.trial
-        self.due = self._due()
-        """The stage, deadlines aside."""
-        deadline = self.deadline
-        self.stage: Stage = "timed_out" if deadline and turn.now >= deadline else self.due
+        self.due = self._due_after() if self.standing.closed else self._due_before()
+        """Deadlines aside. It is a moment while that moment's questions are asked."""
 
-    def _due(self) -> Stage:
+    @property
+    def stage(self) -> Stage:
+        if self.due in TIMED and (deadline := self.deadline) and self.turn.now >= deadline:
+            return "timed_out"
+        return cast(Stage, self.due if self.due in STAGES else "questions")
+
+    def at(self, standing: Standing) -> "Course":
+        state = self.turn.state.model_copy(update={"trial": standing})
+        return Course(self.settings, replace(self.turn, state=state))
+
+    def _due_before(self) -> Due:
         settings, standing, done = self.settings, self.standing, self.turn.number - 1
-        if standing.closed:
-            return "feedback" if standing.closed == "answered" else "timed_out"
         if (
             settings.break_every
             and done
@@ -42,30 +59,74 @@ class Course:
             return "final"
         if settings.dots and not standing.stimulus_sent:
             return "stimulus"
+        if self.asks("start"):
+            return "start"
         if settings.answers_first and not standing.initial:
             return "initial"
+        if standing.initial and self.asks("after_first_answer"):
+            return "after_first_answer"
         if self._follows_wait and self.turn.now < self._after(
             self._lead_in + settings.wait_seconds
         ):
             return "wait"
         if settings.flow == "choice" and not standing.choice:
             return "choose"
+        if self._gets_advice and self.asks("after_advice"):
+            return "after_advice"
+        if settings.flow == "watch" or self.is_left_to_adviser:
+            return "watch"
         return "judge" if settings.judge != "none" and not standing.judgement else "final"
+
+    def _due_after(self) -> Due:
+        standing = self.standing
+        if standing.closed == "timed_out" and not standing.told:
+            return "timed_out"
+        if standing.closed == "answered" and not self.trial.attention:
+            if self.asks("after_answer"):
+                return "after_answer"
+            if self.settings.feedback and not standing.told:
+                return "feedback"
+            if self.asks("after_feedback"):
+                return "after_feedback"
+        is_last = self.turn.number == self.turn.total
+        return "block_end" if is_last and self.settings.ask_at_end else "over"
+
+    def asks(self, moment: Due) -> list[Ask]:
+        """Those of this moment, unless they have been answered."""
+        if not self.trial.asks or moment in self.standing.replies:
+            return []
+        planned = (self.settings.ask[place] for place in self.trial.asks)
+        return [ask for ask in planned if ask.at == moment]
+
+    @property
+    def sheet(self) -> Sheet:
+        """The questions that are due. A participant meets them in one order all through a block."""
+        at_end = self.due == "block_end"
+        questions = self.settings.ask_at_end if at_end else questions_in(self.asks(self.due))
+        return Sheet(questions, self.turn.run_seed)
+
+    @property
+    def is_left_to_adviser(self) -> bool:
+        """Someone who skipped the binding choice answers for themselves."""
+        settings = self.settings
+        return settings.flow == "bound" and self.turn.answers.get(settings.bound_by or "") == "ai"
+
+    @property
+    def _advice_was_met(self) -> bool:
+        return bool(self.standing.judgement) or "after_advice" in self.standing.replies
 
     @property
     def _follows_wait(self) -> bool:
-        return self.settings.flow == "after_wait" and not self.standing.judgement
+        return self.settings.flow == "after_wait" and not self._advice_was_met
 
     @property
     def _lead_in(self) -> float:
         """The dots play at the start of the first screen after they are sent."""
         dots, standing = self.settings.dots, self.standing
         later = standing.initial or standing.choice or standing.request or standing.judgement
-        return (
-            dots.pause_seconds + dots.seconds
-            if dots and standing.stimulus_sent and not later
-            else 0
-        )
+        if dots and standing.stimulus_sent and not (later or standing.replies):
+            return dots.pause_seconds + dots.seconds
+        return 0
 
     def _after(self, seconds: float) -> datetime:
         return self.turn.screen_began + timedelta(seconds=seconds)
@@ -92,12 +153,20 @@ class Course:
         return self.deadline
 
     @property
-    def advice_is_due(self) -> bool:
+    def _gets_advice(self) -> bool:
         if self.trial.attention or not self.settings.may_show_advice:
             return False
         if self.settings.flow == "on_request":
             return self.standing.request is not None
-        return self.due in ("judge", "final", "feedback")
+        return self.settings.flow != "bound" or self.is_left_to_adviser
+
+    @property
+    def advice_is_due(self) -> bool:
+        return self._gets_advice and self.due in WITH_ADVICE
+
+    @property
+    def advice(self) -> Advice:
+        return self.standing.advice_in(self.trial)
 
     @property
     def explanations(self) -> list[Picked]:
@@ -107,7 +176,7 @@ class Course:
 
     @property
     def advice_is_new(self) -> bool:
-        return self.advice_is_due and not (self.standing.judgement or self.standing.closed)
+        return self.advice_is_due and not (self._advice_was_met or self.standing.closed)
 
     @property
     def requests_left(self) -> int | None:

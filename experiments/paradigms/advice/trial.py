@@ -7,6 +7,7 @@ from pydantic import Field
 
 from experiments.advisers.base import Advice
 from experiments.declare import Model, is_empty, shown_options
+from experiments.paradigms.advice.asking import Moment, Reply
 from experiments.paradigms.advice.clips import Clip, Playback
 from experiments.paradigms.advice.explaining import Perusal, Picked
 from experiments.paradigms.advice.profile import ProfileLine
@@ -64,14 +65,16 @@ class Trial(Model):
     """One from each adviser on offer, in the order of `personas`."""
     explanations: list[list[Picked]] = Field([], exclude_if=is_empty)
     """Each adviser's, in the same order, if any has some."""
+    asks: list[int] = Field([], exclude_if=is_empty)
+    """The places in the settings' `ask` of those whose turn it is."""
     attention: bool = False
     variant: int | None = None
 
     @property
     def media(self) -> list[str]:
+        """What is fetched ahead. An overlay is advice, so it waits until it is due."""
         image, clip = self.stimulus.image, self.stimulus.clip
-        overlays = [each for own in self.explanations for picked in own for each in picked.media]
-        return [*filter(None, [image, clip and clip.address]), *overlays]
+        return list(filter(None, [image, clip and clip.address]))
 
 
 class Response(Model):
@@ -95,12 +98,27 @@ class Standing(Model):
     playback: Playback | None = Field(None, exclude_if=is_empty)
     perusal: Perusal | None = Field(None, exclude_if=is_empty)
     closed: Literal["answered", "timed_out", "fault"] | None = None
-    """Its row has been written. What is left is to say how it went."""
+    """Its row has been written. What is left is to say how it went, and to ask about it."""
+    told: bool = Field(False, exclude_if=is_empty)
+    replies: dict[Moment, Reply] = Field({}, exclude_if=is_empty)
+    row: Json = Field({}, exclude_if=is_empty)
+    """As it was written, while there are answers still to add to it."""
 
     @property
     def chosen(self) -> int:
         """The place of the adviser that counts."""
         return int(self.choice.answer) if self.choice else 0
+
+    def has_advice_in(self, trial: Trial) -> bool:
+        """Not before one of several advisers is picked, or with nothing for one to react to."""
+        if len(trial.advice) != 1 and self.choice is None:
+            return False
+        return self.initial is not None or not trial.advice[self.chosen].replies
+
+    def advice_in(self, trial: Trial, place: int | None = None) -> Advice:
+        """That of the adviser that counts, or of the one at `place`, once it has reacted."""
+        advice = trial.advice[self.chosen if place is None else place]
+        return advice.after(self.initial.answer) if self.initial else advice
 
 
 class BlockState(Model):
