@@ -1,17 +1,45 @@
 """An item's named explanations, which its bank holds as text in columns of their own."""
 
-from stimuli.images import ImageFolder
-from stimuli.items import Item
+from stimuli.explanations.bars import Bars
+from stimuli.explanations.highlights import Highlights, Mark
+from stimuli.explanations.lists import Examples, Sources
+from stimuli.explanations.names import (
+    PLAIN,
+    Kind,
+    column_named,
+    identity,
+    kind_of,
+    names_in,
+    usual_spelling,
+)
+from stimuli.explanations.reading import (
+    Explanation,
+    Overlay,
+    Prose,
+    alt_of,
+    explanation_of,
+    overlays_of,
+    with_explanations,
+)
 
-
-def with_explanations(item: Item, folder: ImageFolder | None) -> Item:
-    """The item with its overlays' stored names, or a `UserError` for a malformed explanation.
-
-    With no folder, as when an item is edited, overlays must be stored already.
-    """
-    return item
-
-
-def overlays_of(item: Item) -> list[str]:
-    """The stored names of the images that its explanations use."""
-    return []
+__all__ = [
+    "PLAIN",
+    "Bars",
+    "Examples",
+    "Explanation",
+    "Highlights",
+    "Kind",
+    "Mark",
+    "Overlay",
+    "Prose",
+    "Sources",
+    "alt_of",
+    "column_named",
+    "explanation_of",
+    "identity",
+    "kind_of",
+    "names_in",
+    "overlays_of",
+    "usual_spelling",
+    "with_explanations",
+]
