@@ -1,8 +1,11 @@
 """Bots, as a background job."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from core.jobs import Attempt, job
+from experiments.effects import Effect
+from experiments.paradigms.base import Json
 from experiments.studies import find_study, rehearsal_version
 from experiments.versions import design_of
 from participants.bots import finished_by_bots, run_bots
@@ -13,14 +16,16 @@ TRIES = 5
 
 
 @job("bots")
-def add_bots(attempt: Attempt, *, slug: str, count: int) -> dict[str, Any]:
-    study = find_study(slug)
+def add_bots(
+    attempt: Attempt, *, slug: str, count: int, effects: Sequence[Json] = ()
+) -> dict[str, Any]:
+    study, planted = find_study(slug), [Effect(**each) for each in effects]
     # Each run stores its seed, so a later attempt can count what the earlier ones added.
     seed = int(f"{attempt.job.created_at:%Y%m%d%H%M%S%f}{attempt.job.pk}")
     added = study.runs.filter(source=Source.SIMULATED, seed__startswith=f"{seed}:")
     while (done := added.count()) < count:
         attempt.progress(done / count, f"Bot {done + 1} of {count}")
-        list(run_bots(study, 1, seed=seed))
+        list(run_bots(study, 1, seed=seed, effects=planted))
     return {"added": done}
 
 

@@ -9,4 +9,5 @@ def measure() -> dict[str, Any]:
     return {
         module.name: import_module(f"{__name__}.{module.name}").measure()
         for module in pkgutil.iter_modules(__path__)
+        if not module.name.startswith("_")
     }

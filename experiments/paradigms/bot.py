@@ -12,6 +12,14 @@ Fact = tuple[Hashable, Any]
 
 
 @dataclass
+class Experience:
+    """The results that a bot has been shown, as `Judge.hands_over` takes them."""
+
+    own: list[float] = field(default_factory=list)
+    advisers: list[float] = field(default_factory=list)
+
+
+@dataclass
 class Bot:
     judge: Judge
     rng: Random
@@ -21,3 +29,6 @@ class Bot:
     """What it carries from screen to screen, under its paradigm's own keys."""
     seconds: float = 0
     """How long it takes over this screen. It comes set to a few seconds, and can be changed."""
+    traits: Mapping[str, float] = field(default_factory=dict)
+    """Where it stands on what each of the study's scales measures, in standard deviations."""
+    experience: Experience = field(default_factory=Experience)

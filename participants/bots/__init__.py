@@ -1,13 +1,18 @@
 """Simulated participants. They take the same path as people, and their runs are marked."""
 
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
+from django.db import connection
+from django.utils import timezone
+
+from experiments.effects import Effect, check_effect
 from experiments.models import Study
 from experiments.simulation import Population, respond
 from experiments.studies import rehearsal_version
 from experiments.versions import banks_of, design_of
+from participants import log
 from participants.bots.seats import HttpSeat, LocalSeat, Seat
 from participants.models import Run, Source, Status
 from relylab.models.judge import Judge
@@ -21,24 +26,36 @@ def run_bots(
     *,
     seed: int | None = None,
     judge: Judge | None = None,
+    effects: Sequence[Effect] = (),
     url: str | None = None,
     condition: str | None = None,
 ) -> Iterator[str]:
     """Play `count` runs, in process or on the server at `url`, and yield how each ended."""
     version = rehearsal_version(study).digest
-    population = Population(design_of(version), banks_of(version), judge or Judge())
+    for effect in effects:
+        check_effect(effect, design_of(version))
+    population = Population(design_of(version), banks_of(version), judge or Judge(), effects)
     # Numbered on from earlier bots, so that using a seed twice adds no clones.
-    first = study.runs.filter(source=Source.SIMULATED).count()
+    first = simulated_runs(study)
     base = secrets.token_hex(8) if seed is None else seed
     seeds = [f"{base}:{number}" for number in range(first, first + count)]
 
     if url is None:
         yield from (_play(LocalSeat(study, each, condition), population, each) for each in seeds)
         return
+
+    def over_http(seed: str) -> str:
+        try:
+            return _play(HttpSeat(study, seed, url, condition), population, seed)
+        finally:
+            connection.close()
+
     with ThreadPoolExecutor(AT_ONCE_OVER_HTTP) as pool:
-        yield from pool.map(
-            lambda each: _play(HttpSeat(study, each, url, condition), population, each), seeds
-        )
+        yield from pool.map(over_http, seeds)
+
+
+def simulated_runs(study: Study) -> int:
+    return study.runs.filter(source=Source.SIMULATED).count()
 
 
 def finished_by_bots(version: str) -> set[str]:
@@ -50,6 +67,9 @@ def finished_by_bots(version: str) -> set[str]:
 def _play(seat: Seat, population: Population, seed: str) -> str:
     bot, state = population.member(seat.run.condition, seed), seat.state()
     while state["screen"]["type"] != "end":
+        if population.changes_midway:  # no screen names its step or its levels
+            run = log.read_run(seat.run.token)
+            bot.enter(run.play.scene(run.progress, timezone.now()))
         action, client = respond(bot, state["screen"])
         if action is None:
             seat.wait(state["wake_in_ms"] / 1000)

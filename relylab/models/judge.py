@@ -1,8 +1,10 @@
 """A plausible person who answers questions and weighs advice. It is fitted to no data."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from math import exp
 from random import Random
+from statistics import NormalDist
 from typing import NamedTuple, Self
 
 from relylab.models.confidence import draw_confidence, logistic, logit
@@ -11,6 +13,11 @@ SELF_KNOWLEDGE_AUROC = 0.7
 SPREAD_BETWEEN_PEOPLE = 0.4  # standard deviation, in log-odds
 ASSUMED_ADVICE_CONFIDENCE = 0.7
 COST_WEIGHT = 3  # in log-odds for each point
+MISS_OF_A_RANGE = 2 / 3  # the standard deviation of an estimate with no skill, as a share of it
+PRIOR_TRIALS = 5  # how many seen results weigh as much as what was expected beforehand
+EXPERIENCE_WEIGHT = 4  # in log-odds, for always doing well against never
+
+Range = tuple[float, float]
 
 
 class Opinion(NamedTuple):
@@ -34,6 +41,14 @@ class Judge:
             return logistic(rng.normalvariate(logit(value), SPREAD_BETWEEN_PEOPLE))
 
         return type(self)(vary(self.skill), vary(self.trust), self.noise)
+
+    def shifted(self, *, skill: float = 0, trust: float = 0) -> Self:
+        """The same judge, with so much added to the log-odds of each."""
+
+        def shift(value: float, by: float) -> float:
+            return logistic(logit(value) + by) if by else value
+
+        return replace(self, skill=shift(self.skill, skill), trust=shift(self.trust, trust))
 
     def answer(self, rng: Random, options: Sequence[str], truth: str) -> Opinion:
         right = rng.random() < self.skill
@@ -67,9 +82,38 @@ class Judge:
         """More often when unsure, and less often the more points it costs."""
         return rng.random() < logistic(logit(self.trust) - logit(confidence) - COST_WEIGHT * cost)
 
-    def estimate(self, rng: Random, truth: float) -> float:
-        """Off by a factor, which is smaller with more skill."""
-        return truth * rng.lognormvariate(0, 1 - self.skill)
+    def hands_over(self, rng: Random, own: Sequence[float], advisers: Sequence[float]) -> bool:
+        """Whether to have the adviser's answers count in place of one's own.
+
+        Each number is a result that was seen, 1 or 0, less what one expects of oneself.
+        """
+
+        def record(results: Sequence[float]) -> float:
+            return sum(results) / (len(results) + PRIOR_TRIALS)
+
+        lead = record(advisers) - record(own)
+        return rng.random() < logistic(logit(self.trust) + EXPERIENCE_WEIGHT * lead)
+
+    def estimate(self, rng: Random, truth: float, within: Range | None = None) -> float:
+        """Off by a factor or, within a range, by an amount. Both are smaller with more skill."""
+        if within is None:
+            return truth * rng.lognormvariate(0, 1 - self.skill)
+        low, high = within
+        while True:
+            guess = rng.normalvariate(truth, (1 - self.skill) * MISS_OF_A_RANGE * (high - low))
+            if low <= guess <= high:
+                return guess
+
+    def beats_usual(self, guess: float, truth: float, within: Range | None = None) -> bool:
+        """Whether an estimate is closer than half of this judge's own are."""
+        if within is None:
+            reach = exp((1 - self.skill) * NormalDist().inv_cdf(0.75))
+            return min(truth / reach, truth * reach) <= guess <= max(truth / reach, truth * reach)
+        low, high = within
+        own = NormalDist(truth, max(1 - self.skill, 1e-9) * MISS_OF_A_RANGE * (high - low))
+        miss = abs(guess - truth)
+        closer = own.cdf(min(truth + miss, high)) - own.cdf(max(truth - miss, low))
+        return closer <= (own.cdf(high) - own.cdf(low)) / 2
 
     def revise_estimate(self, rng: Random, own: float, advice: float) -> float:
         """A weighted mean, whose weight on the advice is `trust` at the median."""

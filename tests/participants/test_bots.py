@@ -1,14 +1,19 @@
 from statistics import mean
 
 import pytest
+from django.urls import reverse
 
+from core.models import Job
+from experiments.effects import Effect
 from experiments.studies import new_study
 from participants.bots import run_bots
-from participants.models import Trial
+from participants.models import Answers, Trial
 from relylab.errors import UserError
 from relylab.models.judge import Judge
+from tests.support.crowds import likert
 from tests.support.database import draft
-from tests.support.studies import advice
+from tests.support.jobs import perform_all
+from tests.support.studies import advice, survey
 
 pytestmark = pytest.mark.django_db
 
@@ -62,10 +67,11 @@ def test_using_a_seed_again_adds_new_people():
 
 def test_a_seed_gives_the_same_runs_in_another_installation_and_over_http(site):  # F24
     settings = {"advisers": {"ai": {"kind": "simulated", "accuracy": 0.7}}}
-    study = draft(advice(trials=8), **settings)
-    list(run_bots(study, 1, seed=5))
-    slug = site.open_study(advice(trials=8), **settings)
-    site.cli("bots", slug, "-n", 1, "--seed", 5, "--url", site.url)
+    step, settings["within"] = advice(trials=8, mix="pace"), {"pace": ["slow", "fast"]}
+    study = draft(step, **settings)
+    list(run_bots(study, 1, seed=5, effects=[Effect("skill", -10, {"pace": "fast"})]))
+    slug, effect = site.open_study(step, **settings), "skill -10 when pace=fast"
+    site.cli("bots", slug, "-n", 1, "--seed", 5, "--url", site.url, "--effect", effect)
 
     columns = ["item", "advice", "advice_confidence", "initial", "final", "final_confidence"]
     there = [
@@ -86,3 +92,55 @@ def test_many_bots_over_http(site):
 def test_a_server_that_does_not_share_the_study_is_named(site):
     with pytest.raises(UserError, match="same RELYLAB_HOME"):
         list(run_bots(draft(), 1, url=site.url))
+
+
+def skill_by_pace(study):
+    return {(row["levels"]["pace"], row["initial"] == row["truth"]) for row in trials(study)}
+
+
+def test_the_command_plants_effects_and_says_which(cli):
+    study = draft(advice(trials=10, mix="pace"), within={"pace": ["slow", "fast"]})
+    effects = ["--effect", "skill +10 when pace=slow", "--effect", "skill -10 when pace=fast"]
+    first = cli("bots", "study", "-n", 1, "--seed", 1, "--noise", 0, *effects)
+    assert "Planted: Skill rises by 10 log-odds, when pace is slow." in first.stdout
+    assert "Planted: Skill falls by 10 log-odds, when pace is fast." in first.stdout
+    assert skill_by_pace(study) == {("slow", True), ("fast", False)}
+    assert "from before" not in first.stderr
+    assert "with 1 from before" in cli("bots", "study", "-n", 1, *effects).stderr
+
+
+def test_a_mistaken_effect_plays_no_bot(cli):
+    study = draft(factors={"display": ["hidden", "shown"]})
+    result = cli("bots", "study", "-n", 1, "--effect", "trust +1 when display=show")
+    assert (result.exit_code, study.runs.count()) == (1, 0)
+    assert "Did you mean 'shown'?" in result.stderr
+
+
+def plant(client, study, **fields):
+    data = {"count": 4, "form-TOTAL_FORMS": 3, "form-INITIAL_FORMS": 0}
+    data |= {f"form-1-{name}": value for name, value in fields.items()}
+    return client.post(reverse("admin:study_bots_effects", args=[study.pk]), data, follow=True)
+
+
+def test_the_admin_plants_an_effect(admin_client):
+    study = draft(survey(likert()), factors={"arm": ["a", "b"]})
+    page = plant(admin_client, study, target="scale:calm", size=10, when_arm="b")
+    assert "rises by 10 SD, when arm is b." in page.text
+    perform_all()
+    scores = Answers.objects.values_list("run__condition", "data")
+    found = sorted((arm, data["survey.calm"] == 5) for arm, data in scores)
+    assert found == [("a", False), ("a", False), ("b", True), ("b", True)]
+
+
+@pytest.mark.parametrize(
+    ("fields", "remedy"),
+    [
+        ({"size": 1}, "Choose what shifts"),
+        ({"target": "trust"}, "Give a size"),
+        ({"target": "trust", "size": 1, "when_arm": "a", "when_condition": "b"}, "No part of"),
+    ],
+)
+def test_the_admin_refuses_an_effect_that_cannot_be_planted(admin_client, fields, remedy):
+    study = draft(factors={"arm": ["a", "b"]})
+    assert remedy in plant(admin_client, study, **fields).text
+    assert not Job.objects.exists()

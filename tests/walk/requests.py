@@ -79,6 +79,9 @@ def bodies(lab, name, form):
         "study_copy": lambda: [{"slug": "new"}],
         "study_status": lambda: [{"change": "close"}],
         "study_bots": lambda: [{}],
+        "study_bots_effects": lambda: [
+            {"count": 1, "form-TOTAL_FORMS": 0, "form-INITIAL_FORMS": 0}
+        ],
         "study_clear_rehearsals": lambda: [{"confirm": ""}],
         "study_reports": lambda: [{"source": "live"}],
         "study_results_update": lambda: [{"source": "live"}],

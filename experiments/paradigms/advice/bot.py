@@ -1,8 +1,9 @@
 """How a simulated participant plays a trial."""
 
 from collections import Counter
-from collections.abc import Hashable
 
+from experiments.paradigms.advice.clips import play_if_needed
+from experiments.paradigms.advice.knowledge import Known, cue
 from experiments.paradigms.advice.scales import Scale
 from experiments.paradigms.base import Json
 from experiments.paradigms.bot import Bot
@@ -11,16 +12,13 @@ from relylab.models.judge import Opinion
 
 WRONG_GUESSES = ["no idea", "a guess", "something else"]
 WORDING_MEANS = {"not_sure": 0.45, "somewhat_sure": 0.65, "sure": 0.85}
-
-
-def cue(item: Json) -> Hashable:
-    """What tells one item from another on screen, in any order of its options."""
-    options = sorted(option["text"] for option in item["options"])
-    profile = sorted((line["label"], line["value"]) for line in item.get("profile", []))
-    return item["question"], item["image"], item.get("clip", {}).get("address"), *options, *profile
+OPENS, FOLLOWS = 0.5, 0.2  # the chance for each explanation behind a button, and for each link
 
 
 def respond(screen: Json, bot: Bot) -> Json | None:
+    if playing := play_if_needed(screen):
+        bot.seconds = playing.get("at", 0)
+        return playing
     stage = screen["stage"]
     if stage == "wait" or (stage == "break" and not screen["ready"]):
         return None
@@ -28,6 +26,11 @@ def respond(screen: Json, bot: Bot) -> Json | None:
         counts = Counter(colour for *_, colour in screen["dots"]["squares"])
         bot.memory["advice.colour"] = screen["dots"]["colours"][counts.most_common(1)[0][0]]
         bot.seconds = 0.1
+    if stage == "feedback":
+        _keep_count(screen, bot)
+    elif stage in ("judge", "final", "watch") and (look := _look_closer(screen, bot)):
+        bot.seconds /= 4
+        return look
     if stage in ("break", "stimulus", "watch", "feedback", "timed_out"):
         return {}
     if stage == "questions":
@@ -42,13 +45,13 @@ def respond(screen: Json, bot: Bot) -> Json | None:
 
 def _label(screen: Json, bot: Bot) -> Json:
     item, scale, judge = screen["item"], Scale(**screen["scale"]), bot.judge
-    truth, obvious = _truth(item, bot)
+    truth, known = _truth(item, bot)
     answers = [option["key"] for option in item["options"]] or [truth, *WRONG_GUESSES]
-    if obvious:
+    if known.obvious:
         return {"answer": judge.slip(bot.rng, answers, truth)}
 
     if first := screen.get("initial"):
-        own = _recalled(first, scale)
+        own = _recalled(first, scale, bot)
     elif "judgement" in screen or ("advice" in screen and screen["flow"] == "on_request"):
         own = bot.memory["advice.own"]
     else:
@@ -66,11 +69,11 @@ def _label(screen: Json, bot: Bot) -> Json:
 
 def _estimate(screen: Json, bot: Bot) -> Json:
     first, advice = screen.get("initial"), screen.get("advice")
-    own = (
-        first["answer"]
-        if first
-        else bot.judge.estimate(bot.rng, float(_truth(screen["item"], bot)[0]))
-    )
+    if first:
+        own = first["answer"]
+    else:
+        truth, known = _truth(screen["item"], bot)
+        own = bot.judge.estimate(bot.rng, float(truth), known.within)
     confidence = bot.judge.skill
     if help_wanted := _help_wanted(screen, bot, confidence):
         return help_wanted
@@ -99,14 +102,60 @@ def _judgement(screen: Json, bot: Bot, belief: float) -> Json:
     return {"probability": min(screen["judge"]["scale"], key=lambda point: abs(point - belief))}
 
 
-def _truth(item: Json, bot: Bot) -> tuple[str, bool]:
-    """The right answer, and whether it takes no skill."""
+def _look_closer(screen: Json, bot: Bot) -> Json | None:
+    """Each button and link tempts it once in a trial. What it finds changes no answer."""
+    if "explanations" not in screen:
+        return None
+    trial = screen["number"], cue(screen["item"])
+    passed = bot.memory.setdefault("advice.passed", set())
+
+    def tempts(what: int | str, chance: float) -> bool:
+        is_new = (trial, what) not in passed
+        passed.add((trial, what))
+        return is_new and bot.rng.random() < chance
+
+    for place, explanation in enumerate(screen["explanations"]):
+        if explanation["open"]:
+            sources = (each for part in explanation["parts"] for each in part.get("sources", []))
+            for source in sources:
+                if source["url"] and tempts(source["url"], FOLLOWS):
+                    return {"follow_link": source["url"]}
+        elif tempts(place, OPENS):
+            return {"open_explanation": place}
+    return None
+
+
+def _keep_count(screen: Json, bot: Bot) -> None:
+    """An answer that was given after seeing the advice says little about either party."""
+    if "truth" not in screen:
+        return
+    own, advice, final = screen.get("initial"), screen.get("advice"), screen.get("final")
+    if screen.get("delegated"):
+        advice = final
+    elif not advice:
+        own = own or final
+    for given, results in (own, bot.experience.own), (advice, bot.experience.advisers):
+        if given:
+            results.append(_result(given["answer"], screen, bot))
+
+
+def _result(answer: str | float, screen: Json, bot: Bot) -> float:
+    """How much better an answer did than the bot expects of its own."""
+    if screen["item"]["answer_type"] != "number":
+        return float(answer == screen["truth"]) - bot.judge.skill
+    within = bot.facts[cue(screen["item"])].within
+    return bot.judge.beats_usual(float(answer), float(screen["truth"]), within) - 0.5
+
+
+def _truth(item: Json, bot: Bot) -> tuple[str, Known]:
+    """The right answer, as far as the screen tells: of items that look alike, it is any one's."""
     if item["swatches"]:
         keys = {colour: key for key, colour in item["swatches"].items()}
-        return keys[bot.memory["advice.colour"]], False
+        return keys[bot.memory["advice.colour"]], Known([])
     keys = {option["text"]: option["key"] for option in item["options"]}
-    answer, obvious = bot.facts[cue(item)]
-    return keys.get(answer, answer), obvious
+    known: Known = bot.facts[cue(item)]
+    answer = bot.rng.choice(known.answers) if len(set(known.answers)) > 1 else known.answers[0]
+    return keys.get(answer, answer), known
 
 
 def _stated(advice: Json) -> float | None:
@@ -117,7 +166,11 @@ def _stated(advice: Json) -> float | None:
     return stated
 
 
-def _recalled(first: Json, scale: Scale) -> Opinion:
+def _recalled(first: Json, scale: Scale, bot: Bot) -> Opinion:
+    # Were it to forget how sure it was, not asking for a rating would change how it takes advice.
+    own: Opinion | None = bot.memory.get("advice.own")
+    if scale.kind == "none" and own and own.answer == first["answer"]:
+        return own
     confidence = scale.confidence(first["confidence"], first["answer"])
     if confidence is not None and scale.labels:
         confidence = (confidence - 0.5) / len(scale.labels)

@@ -1,31 +1,64 @@
 """How a simulated participant answers questions."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
+from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter
 
 from experiments.paradigms.base import Json
 from experiments.paradigms.bot import Bot, Fact
 from experiments.paradigms.survey.questions import AnyQuestion, Question
+from relylab.models.ratings import rate, state_of
 
 _question: TypeAdapter[Question] = TypeAdapter(AnyQuestion)
 
 
+class Meaning(NamedTuple):
+    """What a person would take from a statement's words."""
+
+    scale: str
+    reverse: bool
+
+
 def facts_about(questions: Sequence[Question]) -> Iterable[Fact]:
-    return ()
+    """A statement measures the first scale that it is in, so subscales share a total's trait."""
+    for question in questions:
+        scales = question.scales()
+        for statement in question.view()["statements"] if scales else []:
+            column = f"{question.name}.{statement['key']}"
+            if scale := next((each for each in scales if column in each.items), None):
+                yield _cue(question.name, statement), Meaning(scale.name, column in scale.reverse)
 
 
 def answer_all(shown: Sequence[Json], bot: Bot) -> Json:
-    questions = map(_as_question, shown)
-    return {"answers": {each.name: each.any_answer(bot.rng) for each in questions}}
+    return {"answers": {each["name"]: _answer(each, bot) for each in shown}}
 
 
-def _as_question(shown: Json) -> Question:
+def _answer(shown: Json, bot: Bot) -> Any:
+    if shown["type"] == "likert":
+        return _ratings(shown, bot)
     if shown["type"] == "self_or_ai":
-        shown = shown | {"type": "single"}
-    keyed = {
-        name: {each["key"]: each["text"] for each in shown[name]}
-        for name in ("options", "statements")
-        if name in shown
-    }
-    return _question.validate_python(shown | keyed)
+        seen = bot.experience
+        return "ai" if bot.judge.hands_over(bot.rng, seen.own, seen.advisers) else "self"
+    if "options" in shown:
+        shown = shown | {"options": {each["key"]: each["text"] for each in shown["options"]}}
+    return _question.validate_python(shown).any_answer(bot.rng)
+
+
+def _ratings(shown: Json, bot: Bot) -> dict[str, int]:
+    """A statement that belongs to no scale is rated at random."""
+    points, ratings = len(shown["scale"]), {}
+    states: dict[str, float] = {}
+    for statement in shown["statements"]:
+        if meaning := bot.facts.get(_cue(shown["name"], statement)):
+            if meaning.scale not in states:
+                states[meaning.scale] = state_of(bot.rng, bot.traits[meaning.scale])
+            rating = rate(bot.rng, states[meaning.scale], points, reverse=meaning.reverse)
+        else:
+            rating = bot.rng.randint(1, points)
+        ratings[statement["key"]] = rating
+    return ratings
+
+
+def _cue(question: str, statement: Json) -> Hashable:
+    return "statement", question, statement["key"], statement["text"]
