@@ -7,7 +7,8 @@ from core.access import Actor, may_everywhere
 from experiments.models import Study
 from experiments.studyfile.reader import read_study
 from relylab.errors import UserError, suggest
-from stimuli.banks import STARTER_BANKS, bank_names
+from stimuli.banks import bank_names
+from stimuli.starter_banks import starter_names
 
 
 def usable_banks(by: Actor, study: Study | None = None) -> list[str]:
@@ -16,7 +17,7 @@ def usable_banks(by: Actor, study: Study | None = None) -> list[str]:
     if study and study.text:
         with suppress(UserError):
             named = read_study(study.text, study.file_name).design.bank_names
-    return list(dict.fromkeys([*bank_names(by), *STARTER_BANKS, *named]))
+    return list(dict.fromkeys([*bank_names(by), *starter_names().values(), *named]))
 
 
 def refuse_others_banks(names: Iterable[str], by: Actor, study: Study | None = None) -> None:

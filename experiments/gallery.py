@@ -14,6 +14,11 @@ from experiments.studyfile.reader import read_study
 HEADINGS = {
     "judge-advisor": "Taking advice",
     "estimation": "Estimating numbers",
+    "tabular-explanations": "Explaining decisions",
+    "highlighted-text": "Highlighting words",
+    "cognitive-forcing": "Making people think",
+    "uncertainty-wording": "Hedged answers",
+    "algorithm-aversion": "Oneself or the model",
     "calibration-gap": "Judging explanations",
     "metacognitive-sensitivity": "An AI that knows itself",
     "recalibration": "Learning when to trust",

@@ -15,7 +15,8 @@ from experiments.bank_access import refuse_others_banks
 from experiments.checking import Snapshot
 from experiments.models import Study, Version
 from experiments.paradigms.draw import Banks
-from experiments.presets import on_bank, preset_text
+from experiments.presets import preset_text
+from experiments.presets.adapting import on_bank, with_bank
 from experiments.rewriting import renamed
 from experiments.study_access import awaited_by_others, entry_problems, refuse_others_studies
 from experiments.studyfile.problems import Problems
@@ -23,7 +24,8 @@ from experiments.studyfile.reader import StudyFile, read_study
 from experiments.studyfile.summary import edit_in_brief
 from experiments.versions import design_of, freeze
 from relylab.errors import UserError, suggest
-from stimuli.banks import STARTER_BANKS, bank_items, bank_names, install_starter_bank
+from stimuli.banks import bank_items, bank_names, install_starters_among
+from stimuli.starter_banks import is_as_shipped, starter_names
 
 TYPED_IN_ADMIN = "the study file"  # in place of a file's name
 
@@ -139,10 +141,14 @@ def create_study(
 def new_study(preset: str, *, slug: str, bank: str | None = None, by: Actor = None) -> Loaded:
     text = preset_text(preset, slug)
     notes: list[str] = []
+    own = [starter_names()[name] for name in read_study(text, preset).design.bank_names]
     if bank:
         refuse_others_banks([bank], by)
-        _install_starters([bank])
-        text, notes = on_bank(text, bank, bank_items(bank))
+        install_starters_among([bank])
+    if bank and not (bank in own and is_as_shipped(bank)):
+        text, notes = on_bank(preset, text, bank, bank_items(bank))
+    elif own:
+        text = with_bank(text, *own)
     return create_study(text, f"{slug}.yaml", notes, by=by)
 
 
@@ -232,13 +238,8 @@ def _store(study: Study, file: StudyFile, by: Actor, *, created: bool) -> Loaded
     return Loaded(study, created, problems_of(study, bank_names(by)), notes)
 
 
-def _install_starters(names: list[str]) -> None:
-    for name in STARTER_BANKS.keys() & names:
-        install_starter_bank(name)
-
-
 def _snapshot(file: StudyFile) -> Snapshot:
-    _install_starters(file.design.bank_names)
+    install_starters_among(file.design.bank_names)
     return Snapshot.of(file)
 
 

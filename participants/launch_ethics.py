@@ -27,10 +27,10 @@ def has_preset_consent(condition: Condition) -> bool:
 
 
 def has_honest_presets_debrief(condition: Condition) -> bool:
-    """Whether its only debrief was written for a preset that had nothing to admit."""
+    """Whether all of its debrief was written for a preset that had nothing to admit."""
     own = _texts(condition, Debrief)
-    return any(
-        own == _texts(preset, Debrief) for preset in _preset_conditions() if not deceptions(preset)
+    return bool(own) and any(
+        own <= _texts(preset, Debrief) for preset in _preset_conditions() if not deceptions(preset)
     )
 
 

@@ -1,5 +1,6 @@
 """Store banks and hand out their items. The admin and the commands both come through here."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -18,35 +19,9 @@ from stimuli.items import Item
 from stimuli.media import store_image
 from stimuli.models import LONGEST_NAME, Bank, BankItem
 from stimuli.reading import Reading, read_bank
-
-
-@dataclass(frozen=True)
-class StarterBank:
-    file: Path
-    description: str
-
+from stimuli.starter_banks import STARTER_BANKS, STARTER_NAME, starter_names
 
 NAME_TAKEN = "That name is taken. Choose another."
-STARTER_NAME = "starter"
-STARTER_FOLDER = Path(__file__).with_name("starter_banks")
-INVENTED = (
-    "The questions and the advice are model-written. The advice is invented, some of it wrong on "
-    "purpose: it is not the measured output of any model."
-)
-STARTER_BANKS = {
-    STARTER_NAME: StarterBank(
-        STARTER_FOLDER / "starter.csv",
-        f"Multiple-choice general-knowledge questions for trying relylab out. {INVENTED}",
-    ),
-    "starter-open": StarterBank(
-        STARTER_FOLDER / "starter-open.csv",
-        f"Short-answer general-knowledge questions for trying relylab out. {INVENTED}",
-    ),
-    "starter-estimates": StarterBank(
-        STARTER_FOLDER / "starter-estimates.csv",
-        f"Heights, lengths and other numbers to estimate, for trying relylab out. {INVENTED}",
-    ),
-}
 
 
 @dataclass(frozen=True)
@@ -121,14 +96,30 @@ def update_item(stored: BankItem, item: Item, *, by: Actor = None) -> bool:
     return True
 
 
-def install_starter_bank(name: str = STARTER_NAME) -> str:
-    """Import one of `STARTER_BANKS` unless a bank has its name already, and return that name."""
-    starter = STARTER_BANKS[name]
+def install_starter_bank(starter: str = STARTER_NAME) -> str:
+    """Import one of `STARTER_BANKS` unless it is there already, and return the bank's name."""
+    name, shipped = starter_names()[starter], STARTER_BANKS[starter]
     if not Bank.objects.filter(name=name).exists():
         # It is nobody's doing, so it has no owner and no line in the audit trail.
-        with read_bank(starter.file) as reading, transaction.atomic():
-            _fill(_claim(name, starter.description)[0], reading)
+        with read_bank(shipped.file) as reading, transaction.atomic():
+            bank, created = Bank.objects.get_or_create(
+                name=name,
+                defaults={
+                    "description": shipped.description,
+                    "imported_at": timezone.now(),
+                    "starter": starter,
+                },
+            )
+            if created:
+                _fill(bank, reading)
     return name
+
+
+def install_starters_among(names: Collection[str]) -> None:
+    if any(name.startswith(STARTER_NAME) for name in names):
+        for starter, name in starter_names().items():
+            if name in names:
+                install_starter_bank(starter)
 
 
 def get_bank(name: str) -> Bank:

@@ -210,7 +210,7 @@ def test_an_editor_keeps_the_studys_bank_but_names_no_other(ann, bank_file):
 
 
 def test_nobody_takes_a_name_that_other_teams_studies_may_use(ann, bank_file):
-    assert set(STARTER_NAMES) == set(STARTER_BANKS)
+    assert set(STARTER_NAMES) <= set(STARTER_BANKS)
     teams.delete_shared(import_bank(bank_file, name="gone", by=ann).bank, by=ann)
     import_bank(bank_file, name="kept", by=ann)
     bo = researcher("bo")

@@ -2,7 +2,8 @@
 
 import pytest
 
-from experiments.presets import on_bank, preset_text
+from experiments.presets import preset_text
+from experiments.presets.adapting import on_bank
 from stimuli.items import Item
 
 CHOICE = {"options": {"A": "Yes", "B": "No"}, "answer": "A"}
@@ -26,6 +27,6 @@ ADVISED = {"ai_answer": "A", "ai_confidence": 0.7}
 )
 def test_a_misfit_is_named(preset, item, count, cause):
     items = [Item(id=str(number), **item) for number in range(count)]
-    _, notes = on_bank(preset_text(preset, "study"), "mine", items)
+    _, notes = on_bank(preset, preset_text(preset, "study"), "mine", items)
     misfits = [note for note in notes if note.startswith("The bank 'mine' doesn't suit")]
     assert [cause in note for note in misfits] == ([True] if cause else [])
