@@ -20,9 +20,10 @@ from participants import hints  # noqa: E402
 from participants.asgi import ActFirst  # noqa: E402
 from participants.assets_first import assets_first  # noqa: E402
 from participants.gate import Gate  # noqa: E402
+from stimuli.serving import media_first  # noqa: E402
 
 everything_else = ProtocolTypeRouter(
-    {"http": pages, "websocket": sockets.application, "lifespan": hints.lifespan}
+    {"http": media_first(pages), "websocket": sockets.application, "lifespan": hints.lifespan}
 )
 guarded = Gate(ActFirst(everything_else, threads=settings.ACT_THREADS))
 application = sub_path.under(settings.FORCE_SCRIPT_NAME, assets_first(guarded))

@@ -21,6 +21,7 @@ NOTHING: Policy = {"default-src": "'none'", "base-uri": "'none'", "form-action":
 PAGE: Policy = {
     "default-src": "'self'",
     "img-src": "'self' blob: data: https:",  # a researcher's Markdown can name any image
+    "media-src": "'self' blob:",  # a clip is fetched whole, and played from that copy
     "object-src": "'none'",
     "base-uri": "'none'",
     "form-action": "'self'",

@@ -6,9 +6,11 @@ import io
 import re
 import unicodedata
 import warnings
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import BinaryIO
 
 import PIL.Image
 import PIL.ImageOps
@@ -21,11 +23,14 @@ ENDINGS = {"PNG": ".png", "JPEG": ".jpg", "GIF": ".gif", "WEBP": ".webp", "BMP":
 CONTENT_TYPES = {ending: f"image/{kind.lower()}" for kind, ending in ENDINGS.items()}
 MOST_IMAGE_BYTES = 20 * MEGABYTE
 MOST_MEGAPIXELS = 50
+CHUNK = 1 << 18
 OUTSIDE = re.compile(r"^/|^[a-z]+:|(^|/)\.\.(/|$)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Image:
+    """A file that a bank uses. A clip travels to the store in the same way."""
+
     name: str
     """Its name in the store. The original name often gives the answer away."""
     source: Path
@@ -49,48 +54,70 @@ def stored_name(data: bytes, ending: str) -> str:
     return hashlib.sha256(data).hexdigest() + ending
 
 
+def hashed_name(file: BinaryIO, ending: str) -> str:
+    """The same, for a file that is too large to read whole."""
+    digest = hashlib.sha256()
+    file.seek(0)
+    while chunk := file.read(CHUNK):
+        digest.update(chunk)
+    return digest.hexdigest() + ending
+
+
 class ImageFolder:
-    """The images under one folder. Nothing outside it is ever opened."""
+    """The images and clips under one folder. Nothing outside it is ever opened."""
 
     def __init__(self, root: Path) -> None:
         self.root = root.resolve()
         self._found: dict[str, Image] = {}
+        self._clips: list[Image] = []
         self._listings: dict[Path, dict[str, list[Path]]] = {}
 
     @property
     def used(self) -> list[Image]:
-        return list({image.name: image for image in self._found.values()}.values())
+        return list({file.name: file for file in [*self._found.values(), *self._clips]}.values())
 
     def get(self, written: str) -> Image:
         if written not in self._found:
-            try:
-                path = self._locate(written)
-                with path.open("rb") as file:
-                    name = verified_name(file.read(MOST_IMAGE_BYTES + 1), written)
-                self._found[written] = Image(name, path)
-            except OSError as error:
-                raise UserError(f"the image '{written}' can't be read: {error.strerror}.") from None
+            path = self.locate(written)
+            with self.reading(written), path.open("rb") as file:
+                name = verified_name(file.read(MOST_IMAGE_BYTES + 1), written)
+            self._found[written] = Image(name, path)
         return self._found[written]
 
-    def _locate(self, written: str) -> Path:
+    def keep(self, name: str, source: Path) -> None:
+        """Count a clip among the files that are used."""
+        self._clips.append(Image(name, source))
+
+    @contextmanager
+    def reading(self, written: str, kind: str = "image") -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise UserError(f"the {kind} '{written}' can't be read: {error.strerror}.") from None
+
+    def locate(self, written: str, kind: str = "image") -> Path:
         relative = written.replace("\\", "/")
         parts = [part for part in relative.split("/") if part not in ("", ".")]
+        home = "images'" if kind == "image" else "bank's"
         outside = UserError(
-            f"the image '{written}' lies outside the images' folder. Put the file in that "
+            f"the {kind} '{written}' lies outside the {home} folder. Put the file in that "
             "folder, and give its path from there."
         )
         if OUTSIDE.search(relative):
             raise outside
-        routes = [parts, ["images", *parts]]
+        usual = ["images"] if kind == "image" else [kind, f"{kind}s", "media"]
+        routes = [parts, *([folder, *parts] for folder in usual)]
         if _folded(parts[0] if parts else "") == _folded(self.root.name):
             routes.append(parts[1:])
         for route in routes:
-            if path := self._follow(route):
+            with self.reading(written, kind):
+                path = self._follow(route)
+            if path:
                 if not path.resolve().is_relative_to(self.root):  # by a symbolic link
                     raise outside
                 return path
         raise UserError(
-            f"the image '{written}' wasn't found. Put it beside the table, zip the two "
+            f"the {kind} '{written}' wasn't found. Put it beside the table, zip the two "
             "together, or name its folder with --images."
         )
 

@@ -1,7 +1,6 @@
 """Edit one item, by the rules of an import."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -13,10 +12,13 @@ from relylab.errors import UserError
 from relylab.tables import parse_probabilities
 from stimuli.answers import with_decimal_points
 from stimuli.banks import update_item
+from stimuli.clip_form import ClipFields
 from stimuli.columns import OPTION_KEYS
+from stimuli.explanations import overlays_of, with_explanations
 from stimuli.images import CONTENT_TYPES, MOST_IMAGE_BYTES, verified_name
+from stimuli.item_fields import TextField, problems_beside, tidy
 from stimuli.items import Item
-from stimuli.media import store_media
+from stimuli.media import find_media, store_media
 from stimuli.models import BankItem
 from stimuli.options import read_options
 from stimuli.reading import ANSWER_ROLES
@@ -32,18 +34,7 @@ class NewImage(NamedTuple):
     file_name: str
 
 
-class TextField(forms.CharField):
-    """Any cell may hold line breaks, which a one-line input would drop."""
-
-    def __init__(self, label: str, *, required: bool = False, help_text: str = "") -> None:
-        widget = widgets.UnfoldAdminTextareaWidget({"rows": 2, "dir": "auto"})
-        super().__init__(label=label, widget=widget, required=required, help_text=help_text)
-
-    def to_python(self, value: Any) -> str:
-        return _tidy(super().to_python(value))
-
-
-class ItemForm(forms.Form):
+class ItemForm(ClipFields):
     seen = forms.JSONField(widget=forms.HiddenInput)
     """The values that the editor began from."""
     topic = TextField("Topic")
@@ -72,7 +63,8 @@ class ItemForm(forms.Form):
         self.stored, self.item = stored, stored.to_item()
         count = len(self.item.options)
         self.option_keys = OPTION_KEYS[: count + SPARE_OPTIONS] if count else []
-        others = [column for column in self.item.extra if column != IMAGE_FILE]
+        file_names = [IMAGE_FILE, *self.file_name_columns()]
+        others = [column for column in self.item.extra if column not in file_names]
         self.extras = {f"extra-{at}": column for at, column in enumerate(others)}
         values = self._values()
         super().__init__(sent, files, initial=values | {"seen": values})
@@ -100,6 +92,7 @@ class ItemForm(forms.Form):
             **{name: getattr(item, name) or "" for name in [*TEXTS, *ANSWER_ROLES, "image"]},
             **{key: item.options.get(key, "") for key in self.option_keys},
             **{name: item.extra[column] for name, column in self.extras.items()},
+            **self.clip_values(),
             "ai_confidence": "" if confidence is None else f"{confidence * 100:.6g}%",
         }
 
@@ -112,7 +105,7 @@ class ItemForm(forms.Form):
         if seen == values:
             return False
         seen = seen if isinstance(seen, dict) else {}
-        mine = {n: text for n, text in self.data.items() if _tidy(text) != _tidy(seen.get(n))}
+        mine = {n: text for n, text in self.data.items() if tidy(text) != tidy(seen.get(n))}
         self.data = {**values, **mine, "seen": self.fields["seen"].prepare_value(values)}
         return True
 
@@ -131,7 +124,7 @@ class ItemForm(forms.Form):
     def clean_new_image(self) -> NewImage | None:
         if file := self.cleaned_data["new_image"]:
             data = file.read(MOST_IMAGE_BYTES + 1)
-            with self._problems_beside("new_image"):
+            with problems_beside(self, "new_image"):
                 return NewImage(verified_name(data, file.name), data, file.name)
         return None
 
@@ -139,17 +132,26 @@ class ItemForm(forms.Form):
         data = self.cleaned_data
         if self.overtaken:
             self.add_error(None, "Someone else saved this item while you were editing it.")
-        if data.get("question") == "" and not self._image():
+        if data.get("question") == "" and not (self._image() or self.edited_clip()):
             self.add_error("question", "Write the question, or give the item an image.")
         data["options"] = {}
         if self.option_keys:
             self._clean_options(data)
         elif typed := [r for r in ANSWER_ROLES if r in self.changed_data and r in data]:
             data.update(zip(typed, with_decimal_points([data[r] for r in typed]), strict=True))
+        if not self.errors:
+            self._clean_explanations()
+
+    def _clean_explanations(self) -> None:
+        """Any field can spoil one: highlights must fit the question, and overlays an image."""
+        with problems_beside(self, None):
+            edited = with_explanations(self._edited(), None)
+            if not all(map(find_media, {*overlays_of(edited)} - {*overlays_of(self.item)})):
+                raise UserError("that overlay isn't stored. Import the bank again with its file.")
 
     def _clean_options(self, data: dict[str, Any]) -> None:
         cells = {key: data.get(key, "") for key in self.option_keys}
-        with self._problems_beside(next((key for key in cells if not cells[key]), "A")):
+        with problems_beside(self, next((key for key in cells if not cells[key]), "A")):
             options = data["options"] = read_options(cells)
             if not options:
                 raise UserError("give two or more options.")
@@ -157,37 +159,32 @@ class ItemForm(forms.Form):
                 if data[role] not in options:
                     self.add_error(role, f"Option {data[role]} is empty. Choose another.")
 
-    @contextmanager
-    def _problems_beside(self, name: str) -> Iterator[None]:
-        try:
-            yield
-        except UserError as error:
-            self.add_error(name, error.message[0].upper() + error.message[1:])
-
     def _image(self) -> str | None:
         if new := self.cleaned_data.get("new_image"):
             return str(new.name)
         return None if self.cleaned_data.get("remove_image") else self.item.image
 
-    def save(self, *, by: Actor = None) -> bool:
-        """Whether it was stored, which it isn't if another save has just come between."""
-        data = self.cleaned_data
-        extra = self.item.extra | {column: data[name] for name, column in self.extras.items()}
+    def _edited(self) -> Item:
+        data, before = self.cleaned_data, self.item
+        extra = before.extra | {column: data[name] for name, column in self.extras.items()}
         if new := data["new_image"]:
-            store_media(new.name, new.data)
             extra[IMAGE_FILE] = new.file_name
         elif data["remove_image"] and IMAGE_FILE in extra:
             extra[IMAGE_FILE] = ""
-        edited = Item(
-            id=self.item.id,
+        return Item(
+            id=before.id,
             ai_answer=data["ai_answer"] or None,
             image=self._image(),
-            extra=extra,
+            clip=self.edited_clip(),
+            extra=extra | self.edited_file_names(),
+            # An edited cell stands for itself.
+            read_as={c: text for c, text in before.read_as.items() if extra[c] == before.extra[c]},
             **{name: data[name] for name in [*TEXTS, "options", "answer", "ai_confidence"]},
         )
-        return update_item(self.stored, edited, by=by)
 
-
-def _tidy(text: object) -> str:
-    """Browsers send every line break as CRLF."""
-    return str(text or "").replace("\r\n", "\n").strip()
+    def save(self, *, by: Actor = None) -> bool:
+        """Whether it was stored, which it isn't if another save has just come between."""
+        if new := self.cleaned_data["new_image"]:
+            store_media(new.name, new.data)
+        self.store_clip()
+        return update_item(self.stored, with_explanations(self._edited(), None), by=by)

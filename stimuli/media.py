@@ -1,42 +1,68 @@
-"""The store of images. A file is named by its content, so it never changes.
+"""The store of images and clips. A file is named by its content, so it never changes.
 
 Nothing is ever deleted from it, since frozen versions of studies point to these files.
 """
 
 import os
 import re
+import shutil
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from django.conf import settings
 
 from relylab.errors import UserError
-from stimuli.images import CONTENT_TYPES, Image, stored_name
+from stimuli.clips.formats import CLIP_TYPES
+from stimuli.images import CONTENT_TYPES, Image, hashed_name
 
-STORED_NAME = re.compile(r"[0-9a-f]{64}\.[a-z]+")
+STORED_NAME = re.compile(r"[0-9a-f]{64}\.[a-z0-9]+")
+STORED_TYPES = CONTENT_TYPES | CLIP_TYPES
 
 
 def store_image(image: Image) -> None:
-    if find_media(image.name):
-        return
-    data = image.source.read_bytes()
-    if stored_name(data, Path(image.name).suffix) != image.name:
-        raise UserError(f"{image.source.name} changed while it was being read. Import it again.")
-    store_media(image.name, data)
+    if not find_media(image.name):
+        with image.source.open("rb") as file:
+            store_file(image.name, file, shown_as=image.source.name)
+
+
+def store_file(name: str, file: BinaryIO, *, shown_as: str) -> None:
+    """Copy it piece by piece, and only if it still has the content that its name stands for."""
+    with _writing(name) as part:
+        file.seek(0)
+        shutil.copyfileobj(file, part)
+        if hashed_name(part, Path(name).suffix) != name:
+            raise UserError(f"{shown_as} changed while it was being read. Import it again.")
 
 
 def store_media(name: str, data: bytes) -> None:
+    with _writing(name) as part:
+        part.write(data)
+
+
+@contextmanager
+def _writing(name: str) -> Iterator[BinaryIO]:
+    """Written aside and then renamed, so that a crash never leaves half a file under this name."""
     folder = Path(settings.MEDIA_ROOT)
     folder.mkdir(parents=True, exist_ok=True)
-    # Written aside and then renamed, so that a crash never leaves half a file under this name.
-    with tempfile.NamedTemporaryFile(dir=folder, suffix=".part", delete=False) as part:
-        part.write(data)
-        part.flush()
-        os.fsync(part.fileno())
-    Path(part.name).replace(folder / name)
+    descriptor, aside = tempfile.mkstemp(dir=folder, suffix=".part")
+    try:
+        with os.fdopen(descriptor, "w+b") as part:
+            yield part
+            part.flush()
+            os.fsync(descriptor)
+        Path(aside).replace(folder / name)
+    finally:
+        Path(aside).unlink(missing_ok=True)
 
 
 def find_media(name: str) -> Path | None:
     path = Path(settings.MEDIA_ROOT, name)
-    is_ours = STORED_NAME.fullmatch(name) and path.suffix in CONTENT_TYPES
+    is_ours = STORED_NAME.fullmatch(name) and path.suffix in STORED_TYPES
     return path if is_ours and path.is_file() else None
+
+
+def is_clip(name: str) -> bool:
+    return Path(name).suffix in CLIP_TYPES

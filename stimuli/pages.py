@@ -87,6 +87,8 @@ def edit_item(request: HttpRequest, pk: int, item_pk: int) -> HttpResponse:
         if not form.save(by=request.user):
             return edit_item(request, pk, item_pk)  # which finds what came between
         messages.success(request, f"Saved the item '{stored}'. {FROZEN}")
+        for caution in form.cautions():
+            messages.warning(request, caution)
         return redirect(back)
     context = {"original": bank, "item": stored, "form": form, "back": back, "frozen": FROZEN}
     return render(request, "item_form.html", title=f"Edit the item {stored}", **context)

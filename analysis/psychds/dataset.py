@@ -10,13 +10,13 @@ from analysis.exports import File
 from analysis.psychds.checksums import with_checksums
 from analysis.psychds.description import description, readme
 from analysis.psychds.headline import result_files, script_files
-from analysis.psychds.materials import as_json, image_names, material_files
+from analysis.psychds.materials import as_json, material_files, media_names
 from analysis.psychds.tables import NO_ID, Tables, file_name
 from analysis.results import factor_columns, nothing_yet
 from experiments.models import Study
 from relylab.errors import UserError
 from relylab.trials.selection import counted
-from stimuli.media import find_media
+from stimuli.media import find_media, is_clip
 
 
 class DataSet:
@@ -47,9 +47,9 @@ class DataSet:
         yield from script_files([*factor_columns(self.tables.trials.table, within=True).values()])
         yield from material_files(self.study, versions)
 
-        images = image_names(versions)
-        self.notes += self._cautions(images)
-        page = readme(tables, notes=self.notes, has_results=bool(results), has_images=bool(images))
+        media = media_names(versions)
+        self.notes += self._cautions(media)
+        page = readme(tables, notes=self.notes, has_results=bool(results), media=media)
         yield "README.md", [page.encode()]
         yield "dataset_description.json", [as_json(description(tables, guard=self.guard))]
 
@@ -64,14 +64,15 @@ class DataSet:
             self.notes.append(f"The data set has no results. {error.message}")
             return []
 
-    def _cautions(self, images: list[str]) -> Iterator[str]:
+    def _cautions(self, media: list[str]) -> Iterator[str]:
         yield from about_changes(rules_of(self.study), self.tables.trials.table.versions)
         if active := self.tables.active:
             yield f"Runs that were still under way, and may have gone on since: {active:,}."
         if removed := self.tables.ids_removed:
             yield f"Cells in which people's own recruiter ID was replaced by {NO_ID}: {removed:,}."
-        if lost := [name for name in images if not find_media(name)]:
-            yield f"Images that are no longer stored, and so are left out: {', '.join(lost)}."
+        if lost := [name for name in media if not find_media(name)]:
+            what = "Files" if any(map(is_clip, lost)) else "Images"
+            yield f"{what} that are no longer stored, and so are left out: {', '.join(lost)}."
 
 
 def _copied(chunks: Iterable[bytes], copy: IO[bytes]) -> Iterator[bytes]:

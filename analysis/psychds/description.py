@@ -13,6 +13,7 @@ from analysis.exclusions import rules_of
 from analysis.psychds.checksums import CHECKSUMS
 from analysis.psychds.tables import NO_ID, Tables, file_name, free_text
 from relylab.files import guarded
+from stimuli.media import is_clip
 
 
 def description(tables: Tables, *, guard: bool) -> dict[str, Any]:
@@ -40,7 +41,7 @@ def description(tables: Tables, *, guard: bool) -> dict[str, Any]:
     }
 
 
-def readme(tables: Tables, *, notes: Sequence[str], has_results: bool, has_images: bool) -> str:
+def readme(tables: Tables, *, notes: Sequence[str], has_results: bool, media: Sequence[str]) -> str:
     study, source = tables.trials.table.study, tables.trials.table.source
     counts = (tables.runs, tables.completed, tables.excluded, tables.trial_rows)
     context = {
@@ -61,7 +62,8 @@ def readme(tables: Tables, *, notes: Sequence[str], has_results: bool, has_image
         "no_id": NO_ID,
         "notes": [one_line(note) for note in notes],
         "has_results": has_results,
-        "has_images": has_images,
+        "has_images": not all(map(is_clip, media)),
+        "has_clips": any(map(is_clip, media)),
         "checksums": CHECKSUMS,
     }
     return render_to_string("psychds/README.md", context)

@@ -1,14 +1,16 @@
-"""The frozen study of each version: its file, its design, its banks and their images."""
+"""The frozen study of each version: its file, its design, its banks and their media."""
 
 import json
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 from analysis.exports import File
 from analysis.psychds.redaction import Redactor
 from experiments.models import Study, Version
 from experiments.versions import banks_of, design_of
-from stimuli.media import find_media
+from stimuli.images import CHUNK
+from stimuli.media import find_media, is_clip
 
 
 def material_files(study: Study, versions: Sequence[Version]) -> Iterator[File]:
@@ -22,14 +24,19 @@ def material_files(study: Study, versions: Sequence[Version]) -> Iterator[File]:
         yield f"materials/{version}/study.yaml", [redactor.study_file(version.text).encode()]
         yield f"materials/{version}/design.json", [as_json(redactor.settings(version.design))]
         yield f"materials/{version}/banks.json", [as_json(banks)]
-    for name in image_names(versions):
+    for name in media_names(versions):
         if path := find_media(name):
-            yield f"materials/images/{name}", [path.read_bytes()]
+            yield f"materials/{'clips' if is_clip(name) else 'images'}/{name}", _chunks(path)
 
 
-def image_names(versions: Sequence[Version]) -> list[str]:
+def _chunks(path: Path) -> Iterator[bytes]:
+    with path.open("rb") as file:
+        yield from iter(lambda: file.read(CHUNK), b"")
+
+
+def media_names(versions: Sequence[Version]) -> list[str]:
     banks = (items for version in versions for items in banks_of(version.pk).values())
-    return sorted({item.image for items in banks for item in items if item.image})
+    return sorted({name for items in banks for item in items for name in item.stored_files()})
 
 
 def as_json(value: Any) -> bytes:

@@ -15,10 +15,12 @@ from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 from pydantic_core import to_json
 
+from experiments.models import FrozenBank
 from operations.backup import files, manifest, schema
 from operations.backup.manifest import Manifest, Member, TableMember
 from operations.backup.snapshot import last_id, rows_of, snapshot
 from operations.backup.values import kind_of
+from operations.needed_files import files_of_banks, files_of_frozen, noun_for
 from relylab.errors import UserError
 from relylab.files import whole_or_absent
 from stimuli.models import BankItem
@@ -48,9 +50,9 @@ def save(path: Path, *, replace: bool = False, progress: Progress = lambda share
             raise UserError(
                 f"Cannot read the database ({str(error).strip()}). No backup was written."
             ) from error
-        # Afterwards, since an image is stored before any row names it, and is never deleted.
+        # Afterwards, since a file is stored before any row names it, and is never deleted.
         _save_files(archive, saved, progress)
-        saved.notes += _lacking_images(saved.manifest)
+        saved.notes += _lacking_media(saved.manifest)
         archive.writestr(manifest.NAME, saved.manifest.model_dump_json(indent=1))
     return saved
 
@@ -128,14 +130,20 @@ def _save_files(archive: ZipFile, saved: Saved, progress: Progress) -> None:
             progress(1)
 
 
-def _lacking_images(described: Manifest) -> Iterator[str]:
+def _lacking_media(described: Manifest) -> Iterator[str]:
     """With PostgreSQL, a wrong data folder would otherwise go unnoticed."""
-    needed = BankItem.objects.exclude(image="").order_by().values_list("image", flat=True)
+    needed: set[str] = set()
+    if items := described.tables.get(BankItem._meta.db_table):
+        needed |= files_of_banks(items.columns)
+    if FrozenBank._meta.db_table in described.tables:
+        for digest in FrozenBank.objects.values_list("pk", flat=True):
+            needed |= files_of_frozen(digest)
     held = {name.rpartition("/")[2] for name in described.files}
-    if lacking := {*needed.distinct()} - held:
+    if lacking := needed - held:
         yield (
-            f"This backup lacks {len(lacking):,} of the banks' images, which are not in "
-            f"{settings.MEDIA_ROOT}. Set RELYLAB_HOME to the server's data folder, and try again."
+            f"This backup lacks {len(lacking):,} of the banks' {noun_for(lacking)}s, which are "
+            f"not in {settings.MEDIA_ROOT}. Set RELYLAB_HOME to the server's data folder, and try "
+            "again."
         )
 
 

@@ -1,4 +1,4 @@
-"""The data folder, its disk, and the images in it."""
+"""The data folder, its disk, and the images and clips in it."""
 
 import os
 import shutil
@@ -9,8 +9,9 @@ from pathlib import Path
 
 from django.conf import settings
 
-from experiments.models import FrozenBank, Study, Version
+from experiments.models import Study, Version
 from operations.doctor.findings import Findings, advice, counted, fault, fault_if_public, ok, size
+from operations.needed_files import files_of_frozen, noun_for
 from stimuli.media import find_media
 
 TOO_LITTLE_DISK, LITTLE_DISK = 200e6, 2e9
@@ -94,7 +95,7 @@ def open_files() -> Findings:
 
 
 def images() -> Findings:
-    """Frozen versions name their images, and each that is lost spoils a trial."""
+    """Frozen versions name their images and clips, and each that is lost spoils a trial."""
     needed_by: defaultdict[str, set[tuple[str, str]]] = defaultdict(set)
     for slug, status, banks in Version.objects.values_list("study__slug", "study__status", "banks"):
         for digest in banks.values():
@@ -103,7 +104,7 @@ def images() -> Findings:
     needed: set[str] = set()
     missing: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
     for digest, studies in needed_by.items():  # one at a time, since a bank can be large
-        names = {item["image"] for item in FrozenBank.objects.get(pk=digest).items if item["image"]}
+        names = files_of_frozen(digest)
         needed |= names
         if lost := {name for name in names if not find_media(name)}:
             for study in studies:
@@ -112,10 +113,11 @@ def images() -> Findings:
     for (slug, status), lost in sorted(missing.items()):
         in_use = status in (Study.Status.OPEN, Study.Status.PAUSED)
         yield (fault if in_use else advice)(
-            f"The study '{slug}' ({status}) lacks {counted(len(lost), 'image')}, so some of its "
-            "trials can't be shown.",
+            f"The study '{slug}' ({status}) lacks {counted(len(lost), noun_for(lost))}, so some of "
+            "its trials can't be shown.",
             f"Copy them into {settings.MEDIA_ROOT} from a backup, or import the bank again with "
-            "the same image files.",
+            "the same files.",
         )
     if not missing:
-        yield ok("Every image that a study needs is here." if needed else "No study uses images.")
+        found = f"Every {noun_for(needed)} that a study needs is here."
+        yield ok(found if needed else "No study uses images, audio or video.")

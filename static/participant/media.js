@@ -1,11 +1,14 @@
-/** Fetch images ahead of time and whole, so that a trial starts only once its image can be seen. */
+/** Fetch media ahead of time and whole, so that a trial starts only once they can be shown. */
 
+import { fetchAhead, fetchNow } from "./clip-files.js";
 import { h } from "./dom.js";
 import { pause, timeout } from "./outbox.js";
 
 const TRIES = 3;
 const TIMEOUT_MS = 60000;
-const KEPT = 8;
+/** Four trials' pictures, with their overlays. */
+const KEPT = 24;
+const CLIP = /\.(mp3|wav|ogg|flac|aac|m4a|mp4|webm)$/;
 
 /** @type {Map<string, Promise<string | null>>} */
 const loads = new Map();
@@ -27,6 +30,7 @@ export function located(address) {
 
 /** @param {string} address */
 export function preload(address) {
+  if (CLIP.test(address)) return fetchAhead(located(address), waitForServer);
   if (!loads.has(address)) loads.set(address, load(address));
   for (const [old, loading] of [...loads].slice(0, -KEPT)) {
     loads.delete(old);
@@ -47,6 +51,14 @@ export async function image(address, alt) {
   // The file is known to be sound; a hidden tab may refuse to decode it ahead of time.
   await element.decode().catch(() => {});
   return element;
+}
+
+/**
+ * @param {string} address
+ * @param {(share: number) => void} onProgress
+ */
+export function loadClip(address, onProgress) {
+  return fetchNow(located(address), waitForServer, onProgress);
 }
 
 async function load(address) {

@@ -1,5 +1,6 @@
 /** Draw a stored screen as the participant's page does, with a kit that is linked to no run. */
 
+import { stillPlayer } from "../participant/clips.js";
 import { h } from "../participant/dom.js";
 import { makeKit } from "../participant/kit.js";
 import { located } from "../participant/media.js";
@@ -31,13 +32,18 @@ async function show([screen, ...following]) {
 
   const draw =
     screen.type === "end" ? drawEnding : (await import(setup.scripts[screen.type])).default;
-  main.replaceChildren(h("div.screen", {}, await draw(screen, { ...kit, countdown, image })));
+  const drawn = await draw(screen, { ...kit, countdown, image, player });
+  main.replaceChildren(h("div.screen", {}, drawn));
   announceShown();
 }
 
 /** The participant's page fetches its pictures, and this one may fetch nothing. */
 async function image(address, alt) {
   return h("img.stimulus", { src: located(address), alt });
+}
+
+function player(screen) {
+  return stillPlayer(screen, located(screen.item.clip.address));
 }
 
 function giveUp(error) {
