@@ -13,6 +13,16 @@ Wording = Callable[[Json, Json], Iterator[str]]
 """Takes a screen and the action that answered it, and yields lines."""
 
 
+CLIP_NOTES = {
+    "ready": "The clip had loaded, so the clock started",
+    "play": "Started the clip",
+    "pause": "Paused the clip at {at} s",
+    "resume": "Went on with the clip from {at} s",
+    "end": "Played the clip to its end",
+    "transcript": "Opened the transcript",
+}
+
+
 def retell(screen: Json, action: Json) -> list[str]:
     if action == LEAVE:
         return ["Chose to leave the study"]
@@ -76,6 +86,8 @@ def _handover(screen: Json, action: Json) -> Iterator[str]:
 
 def _advice(screen: Json, action: Json) -> Iterator[str]:
     match screen["stage"], action:
+        case _, {"clip": what}:
+            yield CLIP_NOTES[what].format(at=_plain(action.get("at", 0)))
         case _, {"open_explanation": _}:
             yield "Opened an explanation"
         case _, {"follow_link": address}:

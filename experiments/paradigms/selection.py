@@ -11,6 +11,7 @@ from experiments.paradigms.draw import Draw, Sampling
 from experiments.rules import Rule, Value, Values, as_number
 from relylab.errors import suggest
 from relylab.tables import plain_name
+from stimuli.advised import advice_columns, advice_value
 from stimuli.items import Item
 
 OWN_COLUMNS = ["id", "topic", "answer", "ai_answer", "ai_confidence"]
@@ -37,7 +38,8 @@ class Selection(Model):
     """Set numbers of items of different kinds."""
     where: ColumnTests = Field({}, title="Only items where")
     """Tests of the bank's columns that an item must pass, such as that `topic` is art or law.
-    `ai_right` is true where `ai_answer` is the answer."""
+    `ai_right` is true where `ai_answer` is the answer, and `expert_ai_right` likewise for a
+    further adviser whose columns start with expert."""
     spread: Annotated[Values, Rows("column")] = Field([], title="Spread over")
     """Columns over whose values, crossed, the items are spread as evenly as the bank allows."""
     bins: Annotated[dict[str, Annotated[list[float], Rows("edge")]], Rows("column")] = {}
@@ -93,7 +95,8 @@ class Selection(Model):
         """Every item that somebody may be dealt."""
         assert self.bank
         bank = draw.banks[self.bank]
-        known = [*OWN_COLUMNS, "ai_right", *dict.fromkeys(name for i in bank for name in i.extra)]
+        known = [*OWN_COLUMNS, "ai_right", *(advice_columns(bank[0]) if bank else [])]
+        known += dict.fromkeys(name for item in bank for name in item.extra)
         tested = [name for quota in self.quotas for name in quota.where]
         for setting, names in {
             "where": self.where,
@@ -128,7 +131,8 @@ def _column(item: Item, name: str) -> Value:
             return value
     if plain_name(name) == "airight" and not item.column(name):
         return item.ai_answer == item.answer
-    return item.column(name)
+    advice = advice_value(item, name)
+    return item.column(name) if advice is None else advice
 
 
 def fits(item: Item, *wheres: Mapping[str, Rule]) -> bool:

@@ -7,6 +7,7 @@ import { direction } from "./direction.js";
 import { h, heading, prose } from "./dom.js";
 import { dots } from "./dots.js";
 import { explain } from "./explanations.js";
+import { feedback, lockedOptions, trialOptions } from "./feedback.js";
 import { choices, number, points, text } from "./fields.js";
 import { image } from "./media.js";
 import { profileTable } from "./profile.js";
@@ -74,6 +75,7 @@ export function makeKit({ send, record, shown, measure, restartClock, untilWake 
     ...{ h, heading, prose, image, button, form },
     ...{ send, record, shown, measure, restartClock, untilWake },
     ...{ adviceCard, adviserRecord, answerText, dots, profileTable },
+    ...{ feedback, lockedOptions, trialOptions },
     explain: (screen, item) => explain(screen, item, kit),
     player: (screen) => player(screen, kit),
     questionForm: (questions) => questionForm(questions, kit),

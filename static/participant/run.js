@@ -60,7 +60,7 @@ async function show(state, { reloaded = false, woken = false } = {}) {
       if (!(await deliver([message(action)]).catch(giveUp))) seq--;
     },
     async record(action) {
-      if (!isCurrent()) return;
+      if (!isCurrent()) return false;
       const { status } = await outbox.send(message(action));
       if (status !== 200 && isCurrent()) await catchUp().catch(giveUp);
     },
@@ -102,8 +102,11 @@ async function show(state, { reloaded = false, woken = false } = {}) {
 async function wake(isCurrent, seqNow) {
   await outbox.last;
   if (!isCurrent()) return;
+  const seq = seqNow();
   const { body } = await outbox.request("state");
-  if (isCurrent() && !outbox.last) await show(body, { woken: body.seq === seqNow() });
+  // Something may have been recorded meanwhile, which this state doesn't have yet.
+  if (seq !== seqNow() || outbox.last) return wake(isCurrent, seqNow);
+  if (isCurrent()) await show(body, { woken: body.seq === seq });
 }
 
 /** @returns {Promise<boolean>} whether the screen has moved on */

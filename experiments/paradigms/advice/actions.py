@@ -48,7 +48,8 @@ TIMED_FIELDS = {
 def apply_action(course: Course, action: Json, client: Client) -> Outcome:
     stage, stimulus = course.stage, course.trial.stimulus
     if noted := _note(course, action, client):
-        return replace(_go_on(course, **noted), same_screen=True)
+        starts_clock = course.awaits_clip and not course.after(**noted).awaits_clip
+        return replace(_go_on(course, **noted), same_screen=not starts_clock)
     if stage == "timed_out" and not course.standing.closed:
         return _time_out(course, action, client)
     if stage in ("feedback", "timed_out"):
@@ -163,7 +164,7 @@ def _time_out(course: Course, action: Json, client: Client) -> Outcome:
 
 def _go_on(course: Course, **changes: Any) -> Outcome:
     """To the trial's next screen, if it has one."""
-    after = course.at(course.standing.model_copy(update=changes))
+    after = course.after(**changes)
     return _next_trial(course) if after.due == "over" else Outcome("stay", state=after.turn.state)
 
 

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from math import isfinite
 
 from experiments.advisers.base import Advice
-from experiments.advisers.recorded import Recorded
+from experiments.advisers.recorded import Recorded, adviser_cautions
 from experiments.declare import BadSetting
 from experiments.paradigms.advice.clips import check_clips
 from experiments.paradigms.advice.display import reasons
-from experiments.paradigms.advice.explaining import check_explanations
+from experiments.paradigms.advice.explaining import check_explanations, explanation_cautions
 from experiments.paradigms.advice.incentives import check_payoffs
-from experiments.paradigms.advice.profile import check_profile
+from experiments.paradigms.advice.profile import check_profile, profile_cautions
 from experiments.paradigms.advice.settings import AdviceSettings
 from experiments.paradigms.draw import Draw
 from experiments.rules import as_number
@@ -57,12 +57,17 @@ def cautions_for(settings: AdviceSettings, draw: Draw) -> Iterator[BadSetting]:
     yield from _unasked(settings)
     if settings.dots:
         return
-    items = settings.candidates(draw)
+    items, advisers = settings.candidates(draw), list(map(draw.adviser, settings.adviser))
+    yield from profile_cautions(settings, items)
+    yield from adviser_cautions(settings, advisers)
+    for adviser in advisers if settings.explain and settings.may_show_advice else []:
+        own = list(map(adviser.version_of, items))
+        yield from explanation_cautions(settings, own, adviser.advise(items, draw.rng))
     if not settings.estimates and all(_is_number(i.answer) and not i.options for i in items):
         yield BadSetting(
             "bank", "these numbers must be typed exactly. For estimates, add `estimates: true`."
         )
-    simulated = any(not isinstance(draw.adviser(key), Recorded) for key in settings.adviser)
+    simulated = any(not isinstance(adviser, Recorded) for adviser in advisers)
     tests = {"where": [settings.where], "quotas": [quota.where for quota in settings.quotas]}
     for setting, wheres in tests.items():
         if simulated and any(plain_name(name) == "airight" for where in wheres for name in where):

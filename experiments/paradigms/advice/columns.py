@@ -15,6 +15,7 @@ from experiments.paradigms.advice.scales import ScaleKind
 from experiments.paradigms.advice.settings import AdviceSettings
 from experiments.paradigms.advice.trial import AnswerType
 from relylab.tables import plain_name
+from stimuli.advisers import plain_columns
 from stimuli.items import Item
 
 
@@ -79,12 +80,12 @@ class AdviceRow(Model):
 
 def kept_columns(item: Item) -> dict[str, str]:
     """Explanations are long, and are in the item table."""
-    return {k: text for k, text in item.extra.items() if not _explains(k)}
-
-
-def _explains(column: str) -> bool:
-    """A further recorded adviser's name may come first."""
-    return plain_name(column).startswith("explanation") or "_explanation_" in column.casefold()
+    plain = plain_columns(item.extra)  # a further adviser's name may come first
+    return {
+        column: text
+        for column, text in item.extra.items()
+        if not plain_name(plain.get(column, column)).startswith("explanation")
+    }
 
 
 def block_columns(settings: AdviceSettings, items: Iterable[Item]) -> list[Column]:

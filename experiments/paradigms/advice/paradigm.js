@@ -97,14 +97,12 @@ async function unfold({ pace }, ui, { top, field, body, card, explained, respons
   }
 }
 
-const inPoints = (number, ui) => ui.formatNumber(number, { maximumFractionDigits: 2 });
-
 function header(screen, ui) {
   const { h, gettext } = ui;
   const title = screen.practice
     ? gettext("Practice question {number} of {total}", screen)
     : gettext("Question {number} of {total}", screen);
-  const points = inPoints(screen.total_points ?? 0, ui);
+  const points = ui.formatNumber(screen.total_points ?? 0, { maximumFractionDigits: 2 });
   const clock = screen.deadline && ui.countdown(ui.untilWake() - screen.deadline.allowance_ms);
   return h(
     "div.trial-top",
@@ -138,10 +136,11 @@ function adviceSlot(screen, ui) {
   if (stage === "feedback" || stage === "questions") return null;
   if (flow === "bound") {
     const counts = screen.delegated
-      ? gettext("As you chose, the answer of {adviser} counts.", { adviser: adviser.name })
+      ? gettext("As you chose, {adviser}'s answer counts.", { adviser: adviser.name })
       : gettext("As you chose, your own answer counts.");
-    return h("p.hint.bound", {}, counts);
+    return note(counts);
   }
+  if (stage === "wait" && screen.playback?.holds_clock) return null;
   if (stage === "initial") return slot(note(gettext("First give your own answer.")));
   if (stage === "wait") return slot(note(gettext("The advice appears in"), " ", ui.countdown()));
   if (stage === "choose") {
@@ -167,42 +166,6 @@ function adviceSlot(screen, ui) {
   return slot(ask, terms.length > 0 && note(terms.join(" · ")));
 }
 
-/** The answer that feedback is about. Someone who only watches has no final one. */
-function counted({ final, initial, flow }) {
-  return flow === "watch" ? initial : final;
-}
-
-function options(screen, { h, gettext }) {
-  const { item, initial, advice, truth } = screen;
-  const final = counted(screen);
-  const finalTag = screen.delegated ? screen.adviser.name : gettext("Your answer");
-  return item.options.map(({ key, text }) => ({
-    key,
-    text,
-    badge: !item.swatches[key] && key,
-    colour: item.swatches[key],
-    verbatim: true,
-    mark: truth !== undefined && (key === truth ? "right" : key === final?.answer && "wrong"),
-    tags: [
-      !final && key === initial?.answer && h("span.tag", {}, gettext("Your first answer")),
-      key === final?.answer && h("span.tag", {}, finalTag),
-      !screen.pace && key === advice?.answer && h("span.tag.from-adviser", {}, screen.adviser.name),
-      key === truth && h("span.tag.truth", {}, gettext("Right answer")),
-    ].filter(Boolean),
-  }));
-}
-
-/** The options, to read but not to choose from. */
-function lockedOptions(screen, ui) {
-  const { item, truth } = screen;
-  const final = counted(screen);
-  const isColours = Object.keys(item.swatches).length > 0;
-  if (item.answer_type !== "choice" || (isColours && !final && !truth)) return null;
-  const label = ui.gettext("The options");
-  return ui.choices({ label, options: options(screen, ui), chosen: final?.answer, locked: true })
-    .node;
-}
-
 function answerForm(screen, ui) {
   const { h, gettext } = ui;
   const { item, initial, stage } = screen;
@@ -211,7 +174,7 @@ function answerForm(screen, ui) {
     initial && gettext("(at first: {answer})", { answer: ui.answerText(item, initial.answer) });
   const label = [title, earlier && h("span.hint", { translate: "no" }, ` ${earlier}`)];
   const answer = {
-    choice: () => ui.choices({ label: title, options: options(screen, ui) }),
+    choice: () => ui.choices({ label: title, options: ui.trialOptions(screen) }),
     text: () => ui.text({ label, lines: 1, limit: LONGEST_ANSWER }),
     number: () => ui.number({ label, unit: item.unit }),
   }[item.answer_type]();
@@ -257,7 +220,7 @@ function judgeForm(screen, ui) {
   if (screen.judge.kind === "verdict") {
     const say = (label, right) => ui.button(label, () => ui.send({ right }), { quiet: true });
     return [
-      lockedOptions(screen, ui),
+      ui.lockedOptions(screen),
       ui.h("p.caption", {}, gettext("Is the advice right?")),
       ui.h("div.actions.pair", {}, say(gettext("Right"), true), say(gettext("Wrong"), false)),
     ];
@@ -275,19 +238,21 @@ function judgeForm(screen, ui) {
     kind: "grid",
   });
   const action = () => ({ probability: chance.value() });
-  return ui.form([lockedOptions(screen, ui), chance], action, gettext("Submit"));
+  return ui.form([ui.lockedOptions(screen), chance], action, gettext("Submit"));
 }
 
 /** The answer so far, where no locked options show it. */
 function answerSoFar(screen, ui) {
   const given = screen.final ?? screen.initial;
-  if (!given || screen.item.answer_type === "choice") return lockedOptions(screen, ui);
+  if (!given || screen.item.answer_type === "choice") return ui.lockedOptions(screen);
   const answer = ui.answerText(screen.item, given.answer);
   return ui.h("p", {}, ui.gettext("Answer given: {answer}.", { answer }));
 }
 
 function watch(screen, ui) {
-  return ui.form([answerSoFar(screen, ui)], () => ({}));
+  const hint =
+    !screen.initial && ui.h("p.hint", {}, ui.gettext("There is nothing to answer here."));
+  return ui.form([answerSoFar(screen, ui), hint], () => ({}));
 }
 
 /** They come under the trial as it stands, so the focus goes to them and not to its top. */
@@ -297,83 +262,13 @@ function questions(screen, ui) {
   return [answerSoFar(screen, ui), ui.h("div.asked", { "data-focus": isNext }, asked)];
 }
 
-/** Each estimate beside the truth. */
-function distances(screen, ui) {
-  const { h, gettext } = ui;
-  const { item, adviser, advice, distance, advice_distance: adviceDistance } = screen;
-  const amount = (number) => ui.answerText(item, number);
-  const line = (whose, answer, off) =>
-    h(
-      "tr",
-      {},
-      h("th", { scope: "row" }, whose),
-      h("td", {}, amount(answer)),
-      h("td", {}, off === null ? "" : amount(off)),
-    );
-  const whose = screen.delegated ? adviser.name : gettext("Your answer");
-  const heading = (text) => h("th", { scope: "col" }, text);
-  return h(
-    "table.distances",
-    {},
-    h("tr", {}, h("td"), heading(gettext("Answer")), heading(gettext("Off by"))),
-    distance !== null && line(whose, counted(screen).answer, distance),
-    adviceDistance !== undefined && line(adviser.name, advice.answer, adviceDistance),
-    line(gettext("Right answer"), screen.truth, null),
-  );
-}
-
-function takings({ points, cost }, ui) {
-  const { gettext } = ui;
-  return [
-    points > 0 && gettext("Points earned: {points}.", { points: inPoints(points, ui) }),
-    points < 0 && gettext("Points lost: {points}.", { points: inPoints(-points, ui) }),
-    cost > 0 && gettext("The advice cost {cost}.", { cost: inPoints(cost, ui) }),
-  ].filter(Boolean);
-}
-
-function feedback(screen, ui) {
-  const { h, gettext } = ui;
-  const { item, truth, judgement } = screen;
-  if ("distance" in screen) {
-    const taken = takings(screen, ui).map((line) => h("p", {}, line));
-    const card = h("div.card.verdict", { "data-focus": true }, distances(screen, ui), taken);
-    return ui.form([card], () => ({}));
-  }
-  const final = counted(screen);
-  const verdictGiven = typeof judgement === "boolean";
-  const good = final ? screen.right : verdictGiven ? judgement === screen.advice_right : null;
-  const praise =
-    item.answer_type === "number"
-      ? [gettext("Not close enough."), gettext("Close enough.")]
-      : [gettext("Not right."), gettext("Right.")];
-  const judged = [gettext("You judged wrongly."), gettext("You judged rightly.")];
-  const answer = (key) => ({ answer: ui.answerText(item, key) });
-  const isLettered = item.answer_type === "choice" && !item.swatches[truth];
-  const lines = [
-    final &&
-      item.answer_type !== "choice" &&
-      gettext("Answer given: {answer}.", answer(final.answer)),
-    truth && gettext("The answer is {answer}.", isLettered ? { answer: truth } : answer(truth)),
-    screen.advice_right === true && gettext("The advice was right."),
-    screen.advice_right === false && gettext("The advice was wrong."),
-    ...takings(screen, ui),
-  ];
-  const verdict = h(
-    `p.card.verdict${good === null ? "" : good ? ".right" : ".wrong"}`,
-    { "data-focus": true },
-    good !== null && h("b", {}, (final ? praise : judged)[Number(good)], " "),
-    lines.filter(Boolean).join(" "),
-  );
-  return ui.form([lockedOptions(screen, ui), verdict], () => ({}));
-}
-
 const RESPONSES = {
   initial: answerForm,
-  wait: lockedOptions,
-  choose: lockedOptions,
+  wait: (screen, ui) => ui.lockedOptions(screen),
+  choose: (screen, ui) => ui.lockedOptions(screen),
   judge: judgeForm,
   final: answerForm,
   watch,
   questions,
-  feedback,
+  feedback: (screen, ui) => ui.form(ui.feedback(screen), () => ({})),
 };

@@ -7,7 +7,7 @@ from experiments.paradigms.advice.clips import Playback, clip_cells
 from experiments.paradigms.advice.columns import AdviceRow
 from experiments.paradigms.advice.display import displayed, reasons
 from experiments.paradigms.advice.explaining import Perusal, explanation_cells
-from experiments.paradigms.advice.profile import profile_cells
+from experiments.paradigms.advice.profile import shown_cells
 from experiments.paradigms.advice.stages import Course
 from experiments.paradigms.advice.trial import Standing
 from experiments.paradigms.base import Client, Json
@@ -24,9 +24,11 @@ def row_of(course: Course, standing: Standing, last: Client) -> AdviceRow:
 
     values = _answers(course, standing) | _advice(course, standing) | _flow(course, standing)
     values |= {f"item_{name}": value for name, value in trial.item_columns.items()}
-    values |= profile_cells(trial.stimulus.profile) | asked_cells(list(standing.replies.values()))
+    values |= shown_cells(settings, trial.stimulus.profile) | asked_cells(
+        list(standing.replies.values())
+    )
     if trial.stimulus.clip:
-        values |= clip_cells(standing.playback or Playback())
+        values |= clip_cells(standing.playback or Playback(), last)
     if timed and settings.dots:
         values |= {"stimulus_ms": timed.stimulus_ms, "stimulus_frames": timed.stimulus_frames}
     if settings.shuffle_options:

@@ -33,7 +33,8 @@ def screen_of(course: Course) -> Json:
 
     screen |= {"item": trial.stimulus.view(), "scale": course.scale._asdict()}
     if trial.stimulus.clip:
-        screen["playback"] = (course.standing.playback or Playback()).model_dump()
+        playback = course.standing.playback or Playback()
+        screen["playback"] = playback.model_dump() | {"holds_clock": course.awaits_clip}
     screen |= _adviser(course) | _responses(course)
     if settings.text and not trial.attention:
         screen["html"] = to_html(settings.text)
@@ -119,6 +120,8 @@ def _feedback(course: Course) -> Json:
     # Where distance is what counts, or what there is to compare, a verdict would mislead.
     if settings.estimates and "truth" in part and (settings.bands or settings.flow in COMPARED):
         part["distance"] = distance(trial, counted.answer) if counted else None
+        if standing.delegated and standing.initial:
+            part["own_distance"] = distance(trial, standing.initial.answer)
         if watched:
             part["advice_distance"] = distance(trial, course.advice.answer)
     return part

@@ -253,7 +253,7 @@ class AdviceSettings(
     BlockSettings,
 ):
     shown_first: ClassVar = (
-        *("bank", "trials", "adviser", "flow", "show_confidence", "show_explanation"),
+        *("bank", "trials", "adviser", "flow", "show_confidence", "show_explanation", "explain"),
         *("confidence", "feedback", "attention_checks", "practice"),
     )
 

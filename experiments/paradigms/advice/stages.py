@@ -2,14 +2,15 @@
 
 from dataclasses import replace
 from datetime import datetime, timedelta
-from typing import Literal, cast, get_args
+from typing import Any, Literal, cast, get_args
 
 from experiments.advisers.base import Advice
 from experiments.paradigms.advice.asking import Ask, Moment, questions_in
+from experiments.paradigms.advice.clips import holds_clock
 from experiments.paradigms.advice.explaining import Picked
 from experiments.paradigms.advice.scales import Scale
 from experiments.paradigms.advice.settings import AdviceSettings
-from experiments.paradigms.advice.trial import AdviceTurn, Standing, Trial
+from experiments.paradigms.advice.trial import AdviceTurn, Trial
 from experiments.paradigms.survey.sheet import Sheet
 
 Stage = Literal[
@@ -42,7 +43,9 @@ class Course:
             return "timed_out"
         return cast(Stage, self.due if self.due in STAGES else "questions")
 
-    def at(self, standing: Standing) -> "Course":
+    def after(self, **changes: Any) -> "Course":
+        """Once its standing has changed so."""
+        standing = self.standing.model_copy(update=changes)
         state = self.turn.state.model_copy(update={"trial": standing})
         return Course(self.settings, replace(self.turn, state=state))
 
@@ -65,9 +68,7 @@ class Course:
             return "initial"
         if standing.initial and self.asks("after_first_answer"):
             return "after_first_answer"
-        if self._follows_wait and self.turn.now < self._after(
-            self._lead_in + settings.wait_seconds
-        ):
+        if self._follows_wait and (self.awaits_clip or self.turn.now < self._end_of_wait):
             return "wait"
         if settings.flow == "choice" and not standing.choice:
             return "choose"
@@ -120,6 +121,18 @@ class Course:
         return self.settings.flow == "after_wait" and not self._advice_was_met
 
     @property
+    def awaits_clip(self) -> bool:
+        """A deadline or a wait starts only once the clip allows a response."""
+        settings, standing = self.settings, self.standing
+        is_timed = settings.deadline_seconds is not None or settings.flow == "after_wait"
+        held = is_timed and holds_clock(self.trial.stimulus.clip, standing.playback)
+        return held and not standing.closed
+
+    @property
+    def _end_of_wait(self) -> datetime:
+        return self._after(self._lead_in + self.settings.wait_seconds)
+
+    @property
     def _lead_in(self) -> float:
         """The dots play at the start of the first screen after they are sent."""
         dots, standing = self.settings.dots, self.standing
@@ -134,7 +147,7 @@ class Course:
     @property
     def deadline(self) -> datetime | None:
         settings = self.settings
-        if settings.deadline_seconds is None or self.due not in TIMED:
+        if settings.deadline_seconds is None or self.due not in TIMED or self.awaits_clip:
             return None
         paced = settings.pace.response if settings.pace and self.advice_is_new else 0
         if earlier := self.standing.deadline_at_request:  # asking buys no time
@@ -149,7 +162,7 @@ class Course:
         if self.due == "break":
             return self._after(self.settings.break_seconds)
         if self.due == "wait":
-            return self._after(self._lead_in + self.settings.wait_seconds)
+            return None if self.awaits_clip else self._end_of_wait
         return self.deadline
 
     @property
