@@ -8,7 +8,8 @@ from experiments.paradigms.bot import Bot
 
 class PageSettings(Model):
     text: Markdown
-    """What the page says."""
+    """What the page says. It can quote the score so far: {{points}}, or of a step called main,
+    {{main.right}}, {{main.trials}} and {{main.adviser_right}}."""
     title: Text | None = None
     """The page's heading."""
 

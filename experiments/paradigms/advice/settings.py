@@ -210,7 +210,8 @@ class ResponseSettings(Model):
     form_section: ClassVar = "Responses"
 
     text: Markdown = Field("", title="Text with every item", exclude_if=is_empty)
-    """Shown under each item, such as what to decide about it. It can quote the score so far."""
+    """Shown under each item, such as what to decide about it. It can quote the score so far, as
+    in {{main.right}} of {{main.trials}}."""
     confidence: Annotated[ScaleKind, SCALE_LABELS] = Field(
         "probability", title="Participant's confidence"
     )
