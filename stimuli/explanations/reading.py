@@ -35,7 +35,7 @@ def explanation_of(item: Item, name: str) -> Explanation | None:
     cell = _cell(item, name)
     if kind_of(name) == "text":
         return Prose(cell) if cell else None
-    return None if cell in NOTHING else _read(item, Heading("", name), cell)
+    return None if cell in NOTHING else read_cell(item, Heading("", name), cell)
 
 
 def alt_of(item: Item, name: str, adviser: str = "") -> str:
@@ -50,11 +50,11 @@ def with_explanations(item: Item, folder: ImageFolder | None) -> Item:
     With no folder, as when an item is edited, overlays must be stored already.
     """
     stored, problems = {}, []
-    for column, heading, cell in _structured(item):
+    for column, heading, cell in structured_cells(item):
         try:
             if folder and kind_of(heading.name) == "overlay":
                 cell = stored[column] = folder.get(cell).name
-            _read(item, heading, cell)
+            read_cell(item, heading, cell)
         except UserError as error:
             problems.append(f"in the column '{column}', {error.message}")
     if problems:
@@ -66,12 +66,12 @@ def overlays_of(item: Item) -> list[str]:
     """The stored names of the images that its explanations use."""
     return [
         cell
-        for _, heading, cell in _structured(item)
+        for _, heading, cell in structured_cells(item)
         if kind_of(heading.name) == "overlay" and STORED_IMAGE.fullmatch(cell)
     ]
 
 
-def _structured(item: Item) -> Iterator[tuple[str, Heading, str]]:
+def structured_cells(item: Item) -> Iterator[tuple[str, Heading, str]]:
     """The filled cells that aren't plain text, of every adviser."""
     for column, cell in item.extra.items():
         heading = column_named(column)
@@ -92,7 +92,7 @@ def _cell(item: Item, name: str, adviser: str = "") -> str:
     return ""
 
 
-def _read(item: Item, heading: Heading, cell: str) -> Explanation | None:
+def read_cell(item: Item, heading: Heading, cell: str) -> Explanation | None:
     match kind_of(heading.name):
         case "bars":
             return read_bars(cell, item.options)
