@@ -16,7 +16,7 @@ from stimuli.banks import banks_with_counts, describe_bank
 from stimuli.browsing import list_items
 from stimuli.forms import BankUploadForm
 from stimuli.models import Bank
-from stimuli.recorded import advice_record
+from stimuli.recorded import advice_records
 from stimuli.uploads import tidy_uploads
 
 
@@ -68,7 +68,7 @@ class BankAdmin(SharedAdmin):
     ) -> Any:
         bank, asked = kwargs["obj"], request.GET
         context["listing"] = list_items(bank, search=asked.get("q", ""), page=asked.get("page"))
-        context["record"] = advice_record(bank)
+        context["records"] = advice_records(bank)
         context |= {"bank_tabs": team_pages.tabs(request, bank), "show_history": False}
         context |= {"show_save_and_add_another": False, "show_save_and_continue": False}
         return super().render_change_form(request, context, **kwargs)

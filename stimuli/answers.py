@@ -87,17 +87,17 @@ def with_decimal_points(answers: list[str]) -> list[str]:
 def _keys(cell: str, options: Options, style: AnswerStyle) -> list[str]:
     if style is AnswerStyle.TEXT:
         exact = [key for key, text in options.items() if text == cell]
-        return exact or [key for key, text in options.items() if _loose(text) == _loose(cell)]
+        return exact or [key for key, text in options.items() if loose(text) == loose(cell)]
     if style is AnswerStyle.LETTERS:
         if not (letter := LETTER.fullmatch(cell)) or (key := letter[1].upper()) not in options:
             return []
         # "B. Paris" is B only if B is Paris: "C. elegans" is no letter.
-        return [key] if not letter[2] or _loose(letter[2]) == _loose(options[key]) else []
+        return [key] if not letter[2] or loose(letter[2]) == loose(options[key]) else []
     if not (number := NUMBER.fullmatch(cell)):
         return []
     first = 0 if style is AnswerStyle.FROM_0 else 1
     return [key for at, key in enumerate(options, start=first) if at == int(number[1])]
 
 
-def _loose(text: str) -> str:
+def loose(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).casefold().replace("’", "'").split())

@@ -1,12 +1,13 @@
 """The roles that a bank's columns can play, and the names that people give them."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from string import ascii_uppercase
 
 from relylab.errors import UserError
 from relylab.tables import Table, match_roles, plain_name
+from stimuli.clips import clip_columns
 
 ROLES = {
     "id": ["item id", "question id", "qid"],
@@ -20,29 +21,54 @@ ROLES = {
     "image": ["image file", "image path", "picture"],
     "image_alt": ["alt", "alt text", "image description"],
 }
+# In a bank of questions, these could be anything. In a table of cases, they can't.
+CASE_NAMES = {
+    "answer": ["label", "true label", "ground truth", "outcome", "target", "actual", "y true"],
+    "ai_answer": ["prediction", "predicted", "predicted label", "model prediction", "y pred"],
+    "ai_confidence": ["confidence", "prediction confidence"],
+}
 # Too loose to act on, as `correct` may say whether the AI was, but worth suggesting.
 HINTS = {
     "question": r"\b(questions?|text|item|problem|stimulus)\b",
     "answer": r"^(?!(ai|model)\b).*\b(answers?|correct|right|true|key|solution|target|label)\b",
     "ai_answer": r"^(ai|llm|gpt|chatgpt)\b(?! (low|high|correct)$)",
 }
+CASES_REMEDY = (
+    " If each row is a case, such as a loan, ask one question of them all with --question, and "
+    "give each of their options with --option."
+)
 OPTION_WORDS = ["option", "choice", "answer", "opt"]
 OPTION_KEYS = list(ascii_uppercase)
 
 
-def match_columns(table: Table, mapping: Mapping[str, str]) -> dict[str, str]:
-    """The column for each role that has one. Each option's letter is a role."""
+def match_columns(
+    table: Table, mapping: Mapping[str, str], *, question: bool = False, options: bool = False
+) -> dict[str, str]:
+    """The column for each role that has one. Each option's letter is a role.
+
+    `question` and `options` say that those were given once, for the whole bank.
+    """
     try:
         columns = match_roles(table.columns, ROLES | _option_roles(table, mapping), mapping)
     except UserError as error:
         raise UserError(f"{table.name}: {error}") from None
+    if question or options:
+        columns |= _case_columns(table, columns, settled=mapping)
+    for role in ["question"] * question + ["options", "A"] * options:
+        if role in columns:
+            what = "question" if role == "question" else "options"
+            raise UserError(
+                f"{table.name} has a column for the {what}, '{columns[role]}', so the whole bank "
+                f"needs none. Remove the bank's {what}, or set the column aside with --map {role}=."
+            )
 
-    missing = [] if columns.keys() & {"question", "image"} else ["question"]
+    missing = [] if question or poses_questions(table, columns) else ["question"]
     missing += [] if "answer" in columns else ["answer"]
     if missing:
         raise UserError(
             f"{table.name} has no column for the {' or the '.join(missing)}. Its columns are: "
             f"{', '.join(table.columns[:40])}. {mapping_remedy(missing[0], table, columns)}"
+            + (CASES_REMEDY if "question" in missing else "")
         )
     if "options" in columns and "A" in columns:
         raise UserError(
@@ -52,13 +78,18 @@ def match_columns(table: Table, mapping: Mapping[str, str]) -> dict[str, str]:
     return columns
 
 
+def poses_questions(table: Table, roles: Iterable[str]) -> bool:
+    """Whether its rows bring something to answer: a question, an image, or audio or video."""
+    return bool({"question", "image"}.intersection(roles) or clip_columns(table.columns))
+
+
 def evident_columns(table: Table) -> dict[str, str]:
     """As much as the columns' names settle. A role that two of them claim is left open."""
     columns: dict[str, str] = {}
     for role, names in (ROLES | _option_roles(table, {})).items():
         with suppress(UserError):
             columns |= match_roles(table.columns, {role: names})
-    return columns
+    return columns if poses_questions(table, columns) else columns | _case_columns(table, columns)
 
 
 def exact_mapping(columns: Mapping[str, str]) -> dict[str, str]:
@@ -80,6 +111,19 @@ def mapping_remedy(role: str, table: Table, columns: Mapping[str, str]) -> str:
     if column := likely_column(role, table, columns):
         return f"If it is '{column}', rename that to '{role}' or use --map \"{role}={column}\"."
     return f"Rename a column to '{role}', or say which it is with --map {role}=COLUMN."
+
+
+def _case_columns(
+    table: Table, columns: Mapping[str, str], settled: Iterable[str] = ()
+) -> dict[str, str]:
+    """For the roles that are still open, the columns that a table of cases would have."""
+    free = [column for column in table.columns if column not in columns.values()]
+    closed = {plain_name(role) for role in [*columns, *settled]}
+    found: dict[str, str] = {}
+    for role, names in CASE_NAMES.items():
+        with suppress(UserError):  # two columns claim it
+            found |= {} if plain_name(role) in closed else match_roles(free, {role: names})
+    return found
 
 
 def _option_roles(table: Table, mapping: Mapping[str, str]) -> dict[str, list[str]]:

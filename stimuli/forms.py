@@ -11,11 +11,14 @@ from relylab.errors import UserError
 from relylab.tables import TABLE_ENDINGS
 from stimuli.answers import AnswerStyle
 from stimuli.banks import Imported, import_bank
+from stimuli.common_form import CommonForm
 from stimuli.models import LONGEST_NAME, Bank
 from stimuli.reading import parse_scale
 
 # Each label ends in the option by which the import's messages call it.
 OVERRIDES = [
+    "question",
+    "options",
     "mapping",
     "answers_as",
     "confidence_scale",
@@ -38,7 +41,8 @@ class ScaleField(forms.CharField):
 class FileForm(forms.Form):
     file = forms.FileField(
         widget=widgets.UnfoldAdminFileFieldWidget({"accept": ",".join([*TABLE_ENDINGS, ".zip"])}),
-        help_text="An Excel, CSV or JSON file. With images, a zip of the table and the images.",
+        help_text="An Excel, CSV or JSON file. With images, audio or video, a zip of the table and "
+        "those files.",
     )
 
 
@@ -74,7 +78,7 @@ class NameForm(forms.Form):
             self.add_error("name", f"There is already a bank of this name. Choose another{remedy}.")
 
 
-class BankUploadForm(NameForm, FileForm):
+class BankUploadForm(CommonForm, NameForm, FileForm):
     """An import in one step, for whatever posts a file straight to the add route."""
 
     mapping = forms.CharField(
@@ -126,6 +130,11 @@ class BankUploadForm(NameForm, FileForm):
         widget=widgets.UnfoldAdminTextInputWidget,
         help_text="What separates the cells, such as ; or the word tab.",
     )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["question"].label = "Question for every item (--question)"
+        self.fields["options"].label = "Options for every item (--option)"
 
     def basics(self) -> list[forms.BoundField]:
         return [field for field in self if field.name not in OVERRIDES]

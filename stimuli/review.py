@@ -11,6 +11,7 @@ from core.fields import to_json
 from relylab.errors import UserError
 from relylab.tables import Table, read_table
 from stimuli.columns import exact_mapping
+from stimuli.common_form import ProposingForm
 from stimuli.folders import opened_table
 from stimuli.images import ImageFolder
 from stimuli.models import Bank, BankItem
@@ -25,6 +26,7 @@ class Review:
     settings: SettingsForm
     table: Table | None = None
     columns: ColumnsForm | None = None
+    common: ProposingForm | None = None
     reading: Reading | None = None
     problems: list[str] = field(default_factory=list)
 
@@ -32,7 +34,8 @@ class Review:
     def signature(self) -> str:
         """Stands for the choices, so that only a reading that was shown can be confirmed."""
         roles = self.columns.roles if self.columns else {}
-        return sha256(to_json([self.settings.cleaned_data, roles]).encode()).hexdigest()
+        common = self.common.cleaned_data if self.common else {}
+        return sha256(to_json([self.settings.cleaned_data, roles, common]).encode()).hexdigest()
 
     @property
     def notes(self) -> list[str]:
@@ -52,7 +55,7 @@ class Review:
 
     def needs_settings(self) -> bool:
         """Whether to unfold them: one is in use, or may be the remedy."""
-        recommended = any("” setting" in line or "under “" in line for line in self.problems)
+        recommended = any("” setting" in line or "scale”" in line for line in self.problems)
         return self.table is None or recommended or self.settings.has_changed()
 
     def first_items(self) -> list[tuple[BankItem, str]]:
@@ -88,7 +91,9 @@ def _read(review: Review, path: Path, sent: Mapping[str, Any]) -> None:
     layout = {name: how.get(name) for name in ["encoding", "separator", "sheet", "header_row"]}
     review.table = read_table(path, **layout)
     review.columns = ColumnsForm(review.table, sent)
-    if not (review.columns.is_valid() and review.settings.is_valid()):
+    review.columns.full_clean()
+    review.common = ProposingForm(review.table, review.columns.roles, sent)
+    if not all([review.common.is_valid(), review.columns.is_valid(), review.settings.is_valid()]):
         unplaced = [str(line) for line in review.columns.non_field_errors()]
         review.problems = unplaced or ["Correct the choices that are marked below."]
         return
@@ -98,4 +103,6 @@ def _read(review: Review, path: Path, sent: Mapping[str, Any]) -> None:
         mapping=exact_mapping(review.columns.roles),
         answers_as=how["answers_as"],
         confidence_scale=how["confidence_scale"],
+        question=review.common.cleaned_data["question"],
+        options=review.common.cleaned_data["options"],
     )

@@ -11,11 +11,12 @@ from unfold import widgets
 
 from relylab.tables import Table
 from stimuli.answers import AnswerStyle
-from stimuli.columns import OPTION_KEYS, evident_columns
+from stimuli.columns import OPTION_KEYS, evident_columns, poses_questions
 from stimuli.forms import ScaleField
 
 MOST_COLUMNS_SHOWN = 200
 SAMPLES = 3
+ASK_ONCE = "If each row is a case, such as a loan, write one “Question for every item” instead."
 ROLE_LABELS = {
     "question": "Question",
     "answer": "Right answer",
@@ -56,6 +57,8 @@ ANSWER_STYLES = {
 # The reader's messages name the command's options, which are controls here.
 CONTROLS = {
     r'--map ("[^"]*"|\w+=\w*)( --map \w+=\w*)*': "the drop-downs under “Columns”",
+    r'--option "([^"]*?)=([^"]*)"': r"“\1 = \2” under “Options for every item”",
+    r"use --option for each": "list them under “Options for every item”",
     r"--confidence-scale (\d+-\d+)": r"\1 under “Confidence scale”",
     r", or [^,]* with --images": "",
     **{
@@ -124,7 +127,7 @@ class ColumnsForm(forms.Form):
         shown = dict.fromkeys([*table.columns[:MOST_COLUMNS_SHOWN], *evident])
         # Named by the column, not its place, so a choice never lands on another sheet's column.
         self.columns = {f"role-{sha256(c.encode()).hexdigest()[:12]}": c for c in shown}
-        self.table = table
+        self.table, self.has_question = table, bool(sent.get("question", "").strip())
         super().__init__(
             {name: sent.get(name, evident.get(c, "")) for name, c in self.columns.items()}
         )
@@ -158,8 +161,10 @@ class ColumnsForm(forms.Form):
                 self.add_error(fields[key], f"No column is option {before}, which comes first.")
         if "options" in fields and "A" in fields:
             self.add_error(fields["options"], "The options have columns of their own too.")
-        missing = [] if fields.keys() & {"question", "image"} else ["the question"]
-        missing += [] if "answer" in fields else ["the right answer"]
+        unasked = not (self.has_question or poses_questions(self.table, fields))
+        missing = ["the question"] * unasked + ["the right answer"] * ("answer" not in fields)
         if missing:
             wanted = " and the one that holds ".join(missing)
             self.add_error(None, f"Choose the column that holds {wanted}, below.")
+        if unasked:
+            self.add_error(None, ASK_ONCE)

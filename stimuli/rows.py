@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from relylab.errors import UserError
 from relylab.tables import Table, plain_name
+from stimuli.items import ItemClip
 
 
 @dataclass
@@ -16,8 +17,11 @@ class Row:
     extra: dict[str, str]
     formatted: dict[str, str | None]
     """By role, the numbers that a workbook shows otherwise, as in `Table.formatted`."""
+    read_as: dict[str, str] = field(default_factory=dict)
+    """As in `Item`."""
     options: dict[str, str] = field(default_factory=dict)
     confidence: float | None = None
+    clip: ItemClip | None = None
     problems: list[str] = field(default_factory=list)
 
     def __getitem__(self, role: str) -> str:
@@ -31,6 +35,10 @@ class Row:
     def shown_options(self) -> dict[str, str]:
         """Participants read `$5.50`, while an answer is matched to the plain 5.5 in `options`."""
         return {key: self.formatted.get(key) or text for key, text in self.options.items()}
+
+    def note_reading(self, column: str, meaning: str) -> None:
+        if meaning != self.extra[column]:
+            self.read_as[column] = meaning
 
     @contextmanager
     def collecting_problems(self) -> Iterator[None]:
@@ -57,6 +65,7 @@ def rows_of(table: Table, columns: Mapping[str, str]) -> list[Row]:
                 cells={role: cells[column] for role, column in columns.items()},
                 extra={name: cells[column] for name, column in extras.items()},
                 formatted={role: formatted[c] for role, c in columns.items() if c in formatted},
+                read_as={c: text for c, text in formatted.items() if text and c in extras},
             )
         )
     return rows

@@ -9,7 +9,10 @@ from stimuli.rows import Row
 SPREADSHEET_ERRORS = {"#DIV/0!", "#N/A", "#NAME?", "#NUM!", "#REF!", "#VALUE!"}
 
 
-def likely_slips(rows: list[Row], table: Table, columns: Mapping[str, str]) -> Iterator[str]:
+def likely_slips(
+    rows: list[Row], table: Table, columns: Mapping[str, str], *, cases: bool
+) -> Iterator[str]:
+    """`cases` have the same options, so their AI is probably a classifier."""
     rated = any(row.confidence is not None for row in rows)
     if "ai_answer" not in columns and (rated or likely_column("ai_answer", table, columns)):
         remedy = mapping_remedy("ai_answer", table, columns)
@@ -31,6 +34,11 @@ def likely_slips(rows: list[Row], table: Table, columns: Mapping[str, str]) -> I
         ],
         "the AI's answer is missing": [advised and not r["ai_answer"] for r in rows],
         "the AI's confidence is missing": [rated and r.confidence is None for r in rows],
+        "the AI's confidence is under 50%, with two options. It should be the probability that "
+        "the AI's own answer is right, and not that of one class": [
+            cases and len(r.options) == 2 and r.confidence is not None and r.confidence < 0.5
+            for r in rows
+        ],
         "the image has no image_alt to describe it to a screen reader": [
             bool(r["image"]) and not r["image_alt"] for r in rows
         ],

@@ -11,6 +11,7 @@ import click
 from config.cli.options import json_option, print_json, print_notes, table_options
 from config.startup import start_django
 from relylab.errors import UserError
+from stimuli.advisers import advisers_in
 from stimuli.answers import AnswerStyle
 from stimuli.items import Item
 from stimuli.reading import parse_scale
@@ -40,9 +41,20 @@ def _to_scale(
 @click.option("--name", required=True, help="What studies call this bank.")
 @click.option("--description", default="", help="Where the questions and the advice come from.")
 @click.option(
+    "--question", metavar="TEXT", help="One question for every item, if the file has none."
+)
+@click.option(
+    "--option",
+    "options",
+    metavar="[CODE=]TEXT",
+    multiple=True,
+    help="An option of every item, if the file has none. Repeat it for each. 1=Repaid says that "
+    "the file's answer 1 means Repaid.",
+)
+@click.option(
     "--images",
     type=click.Path(exists=True, path_type=Path),
-    help="The folder or zip with the images.  [default: beside the table]",
+    help="The folder or zip with the images, audio or video.  [default: beside the table]",
 )
 @click.option(
     "--answers-as",
@@ -57,7 +69,7 @@ def _to_scale(
     help="The confidences that stand for 0% and 100%, such as 1-7.",
 )
 @table_options
-def import_(file: Path, **options: Any) -> None:
+def import_(file: Path, **how: Any) -> None:
     """Import FILE: a table, or a folder or zip with a table and its images.
 
     A bank of the same name is replaced. If any row is bad, nothing changes.
@@ -65,7 +77,7 @@ def import_(file: Path, **options: Any) -> None:
     start_django()
     from stimuli.banks import import_bank
 
-    imported = import_bank(file, **options)
+    imported = import_bank(file, **how)
     print_notes(imported.reading.notes)
     click.echo(imported)
     click.echo(imported.reading.describe_columns())
@@ -124,17 +136,21 @@ def _summary(items: list[Item]) -> list[str]:
         lines.append(textwrap.fill(f"Topics: {', '.join(named)}{more}", 88, subsequent_indent="  "))
     if images := sum(item.image is not None for item in items):
         lines.append(f"With an image: {images:,}")
+    if clips := sum(item.clip is not None for item in items):
+        lines.append(f"With audio or video: {clips:,}")
     if right := [
         item.ai_answer == item.answer for item in items if item.ai_answer and item.options
     ]:
         lines.append(f"AI's accuracy: {mean(right):.1%} ({sum(right):,} of {len(right):,})")
     if confidences := [item.ai_confidence for item in items if item.ai_confidence is not None]:
         lines.append(f"AI's mean confidence: {mean(confidences):.1%}")
+    if advisers := advisers_in(items[0].extra):
+        lines.append(f"Further advisers: {', '.join(advisers)}")
     return lines
 
 
 def _item_text(item: Item) -> str:
-    lines = [f"{item.id}: {item.question or '(an image)'}"]
+    lines = [f"{item.id}: {item.question or ('(a clip)' if item.clip else '(an image)')}"]
     if image := item.column("image_file"):
         lines.append(f"  Image: {image}")
     lines += [f"  {key}. {text}" for key, text in item.options.items()]

@@ -1,11 +1,19 @@
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from random import Random
-from typing import ClassVar
+from typing import Annotated, ClassVar
+
+from pydantic import Field
 
 from experiments.advisers.base import Advice, Adviser
 from experiments.advisers.cells import number_in
-from experiments.declare import BadSetting
+from experiments.declare import BadSetting, Names, Text, is_empty
+from experiments.paradigms.selection import Selection
+from relylab.errors import UserError
+from relylab.tables import plain_name
+from stimuli.advised import TESTABLE, advised_by
+from stimuli.advisers import advisers_in
+from stimuli.explanations import kind_of
 from stimuli.items import Item
 
 ROUNDING_PER_OPTION = 0.0051
@@ -21,24 +29,58 @@ class Recorded(Adviser):
 
     form_title: ClassVar = "Recorded in the bank"
 
+    columns: Annotated[Text | None, Names("recorded advisers")] = Field(
+        None, title="Whose columns", exclude_if=is_empty
+    )
+    """For a bank that holds several advisers: the name that this one's columns start with, such as
+    expert for `expert_ai_answer`. Unset, it reads the plain `ai_answer`."""
+
+    def version_of(self, item: Item) -> Item:
+        try:
+            return advised_by(self.columns, item) if self.columns else item
+        except UserError as error:
+            raise BadSetting("adviser", str(error)) from None
+
     def advise(self, items: Sequence[Item], rng: Random) -> list[Advice]:
-        return [self._advice(item) for item in items]
+        return [self._advice(self.version_of(item)) for item in items]
 
     def _advice(self, item: Item) -> Advice:
+        prefix = f"{self.columns}_" if self.columns else ""
         if item.ai_answer is None:
+            others = [] if self.columns else list(advisers_in(item.extra))
             raise BadSetting(
                 "adviser",
-                f"a recorded adviser needs an ai_answer for every item, and item '{item.id}' has "
-                "none. Add it to the bank, or use an adviser of kind 'simulated'.",
+                f"a recorded adviser needs an {prefix}ai_answer for every item, and item "
+                f"'{item.id}' has none. Add it to the bank, "
+                + (f"set the adviser's `columns` to {' or '.join(others)}, " if others else "")
+                + "or use an adviser of kind 'simulated'.",
             )
         return Advice(
             answer=item.ai_answer,
             confidence=item.ai_confidence,
             explanation=item.explanation,
             explanations=_explanations(item),
-            distribution=_distribution(item),
-            interval=_interval(item),
+            distribution=_distribution(item, prefix),
+            interval=_interval(item, prefix),
         )
+
+
+def adviser_cautions(selection: Selection, advisers: Sequence[Adviser]) -> Iterator[BadSetting]:
+    """Where items are picked by the advice with no name, and no adviser gives that."""
+    names = [adviser.columns for adviser in advisers if isinstance(adviser, Recorded)]
+    tested = {
+        "where": list(selection.where),
+        "quotas": [column for quota in selection.quotas for column in quota.where],
+        "spread": selection.spread,
+    }
+    for setting, columns in tested.items() if names and all(names) else []:
+        for role in (role for role in TESTABLE if plain_name(role) in map(plain_name, columns)):
+            yield BadSetting(
+                setting,
+                f"`{role}` is about the bank's plain ai_answer, while this adviser reads the "
+                f"columns of '{names[0]}'. To pick items by its own advice, use "
+                f"`{names[0]}_{role}`.",
+            )
 
 
 def _explanations(item: Item) -> dict[str, str]:
@@ -46,14 +88,14 @@ def _explanations(item: Item) -> dict[str, str]:
     versions = {}
     for column, text in item.extra.items():
         match re.findall(r"[^\W_]+", column.casefold()):
-            case ["explanation", *name] if name and text:
+            case ["explanation", *name] if name and text and kind_of(name[0]) == "text":
                 versions["_".join(name)] = text
     return versions
 
 
-def _distribution(item: Item) -> dict[str, float] | None:
+def _distribution(item: Item, prefix: str) -> dict[str, float] | None:
     columns = [f"p_{key}" for key in item.options]
-    weights = _all_or_none(item, columns)
+    weights = _all_or_none(item, columns, prefix)
     if not weights:
         return None
     total = sum(weights)
@@ -61,35 +103,40 @@ def _distribution(item: Item) -> dict[str, float] | None:
     if min(weights) < 0 or not any(abs(total / whole - 1) <= slack for whole in (1, 100)):
         raise BadSetting(
             "adviser",
-            f"in item '{item.id}', {', '.join(columns)} are {', '.join(f'{w:g}' for w in weights)}."
-            " Give probabilities that add up to 1, or percentages that add up to 100.",
+            f"in item '{item.id}', {', '.join(prefix + name for name in columns)} are "
+            f"{', '.join(f'{weight:g}' for weight in weights)}. "
+            "Give probabilities that add up to 1, or percentages that add up to 100.",
         )
     return {key: weight / total for key, weight in zip(item.options, weights, strict=True)}
 
 
-def _interval(item: Item) -> tuple[float, float] | None:
-    ends = _all_or_none(item, ["ai_low", "ai_high"])
+def _interval(item: Item, prefix: str) -> tuple[float, float] | None:
+    ends = _all_or_none(item, ["ai_low", "ai_high"], prefix)
     if not ends:
         return None
     low, high = ends
     if low > high:
         raise BadSetting(
             "adviser",
-            f"in item '{item.id}', ai_low ({low:g}) is above ai_high ({high:g}). Swap them.",
+            f"in item '{item.id}', {prefix}ai_low ({low:g}) is above {prefix}ai_high ({high:g}). "
+            "Swap them.",
         )
     return low, high
 
 
-def _all_or_none(item: Item, columns: Sequence[str]) -> list[float]:
-    """The numbers in columns that only make sense together."""
+def _all_or_none(item: Item, columns: Sequence[str], prefix: str) -> list[float]:
+    """The numbers in columns that only make sense together. `prefix` is theirs in the bank."""
     if not any(map(item.column, columns)):
         return []
-    cells = {name: number_in(item, name, item.column(name).removesuffix("%")) for name in columns}
+    cells = {
+        prefix + name: number_in(item, prefix + name, item.column(name).removesuffix("%"))
+        for name in columns
+    }
     numbers = [number for number in cells.values() if number is not None]
     if 0 < len(numbers) < len(columns):
         empty = next(name for name, number in cells.items() if number is None)
         raise BadSetting(
             "adviser",
-            f"item '{item.id}' has no {empty}. Fill all of {', '.join(columns)}, or none of them.",
+            f"item '{item.id}' has no {empty}. Fill all of {', '.join(cells)}, or none of them.",
         )
     return numbers

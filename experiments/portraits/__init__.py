@@ -15,6 +15,7 @@ from experiments.declare import BadSetting
 from experiments.portraits.choices import Choices, draw_choices
 from experiments.portraits.draws import DRAWS, EvenRandom, choice_questions, number_questions
 from experiments.portraits.estimates import Estimates, draw_estimates
+from experiments.portraits.reactions import describe_reactions
 
 MOST_PICTURES = 6
 
@@ -28,6 +29,8 @@ class Portrait:
     choices: Choices | None = None
     estimates: Estimates | None = None
     recorded: bool = False
+    columns: str | None = None
+    """Whose a recorded adviser reads, where its bank holds several."""
     note: str = ""
     draws: int = DRAWS
 
@@ -61,7 +64,7 @@ def portraits(advisers: Mapping[str, Adviser]) -> list[Portrait]:
 def _portrait(behaviour: _Behaviour) -> Portrait:
     adviser = behaviour.adviser
     if isinstance(adviser, Recorded):
-        return Portrait(recorded=True)
+        return Portrait(recorded=True, columns=adviser.columns)
     if adviser.named_items():
         return Portrait(
             note="There is no picture, since its advice depends on which of the items that you "
@@ -79,7 +82,10 @@ def _draw(adviser: Adviser) -> Portrait:
     """On questions with options or, if it refuses those, on numbers."""
     try:
         items = choice_questions()
-        return Portrait(choices=draw_choices(items, adviser.advise(items, EvenRandom())))
+        advice = adviser.advise(items, EvenRandom())
+        if any(given.replies for given in advice):
+            return Portrait(note=describe_reactions(items, advice))
+        return Portrait(choices=draw_choices(items, advice))
     except BadSetting:
         items = number_questions()
         advice = adviser.advise(items, EvenRandom())

@@ -8,7 +8,7 @@ from pytest_django.asserts import assertContains, assertNotContains
 
 from stimuli.banks import bank_items, get_bank, import_bank, install_starter_bank, update_item
 from stimuli.models import BankItem
-from stimuli.recorded import advice_record
+from stimuli.recorded import advice_records
 
 pytestmark = pytest.mark.django_db
 
@@ -156,12 +156,12 @@ def test_the_advice_is_scored_and_follows_edits(admin_client, table_file):
     rows += ["5,e,,,Cusco,qosqo!,0.95,Qosqo", "6,f,,,4,4.0,,"]
     bank = import_bank(table_file(HEADER, *rows), name="quiz").bank
     page = browse(admin_client, bank)
-    record = page.context["record"]
+    [record] = page.context["records"]
     assert (record.advised, record.rated, record.accuracy) == (5, 4, 0.6)
     assert (record.ece, record.auroc) == pytest.approx(((0.5 + 0.25 + 0.05) / 4, 3.5 / 4))
     assertContains(page, '<circle cx="75.0" cy="50.0"')
 
-    assert save(edit(admin_client, bank, "2"), ai_answer="A").context["record"].accuracy == 0.8
+    assert save(edit(admin_client, bank, "2"), ai_answer="A").context["records"][0].accuracy == 0.8
 
 
 def test_what_cannot_be_measured_is_not_given_a_number(admin_client, table_file):
@@ -174,4 +174,4 @@ def test_what_cannot_be_measured_is_not_given_a_number(admin_client, table_file)
 
 def test_the_starter_banks_score_as_documented():
     names = map(install_starter_bank, ["starter", "starter-open"])
-    assert [advice_record(get_bank(name)).right for name in names] == [42, 32]
+    assert [advice_records(get_bank(name))[0].right for name in names] == [42, 32]
