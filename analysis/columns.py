@@ -24,8 +24,8 @@ RUN = [
 EXCLUDED_FOR = Column(
     "excluded_for",
     str,
-    "Why this participant is left out of analyses, if they are: one of the study's rules, or "
-    "by_hand for a researcher's own decision.",
+    "Why this participant is left out of analyses, if they are: one of the study's rules "
+    "(answer:NAME for one about an answer), or by_hand for a researcher's own decision.",
 )
 QUALITY_FLAGS = Column(
     "quality_flags",
@@ -137,5 +137,6 @@ def merged(columns: Iterable[Column]) -> list[Column]:
             type=first.type if len(types) == 1 else float if types == {int, float} else str,
             description=" Or: ".join(wordings),
             values=tuple(dict.fromkeys(first.values + column.values)) if len(types) == 1 else (),
+            outcome=first.outcome or column.outcome,
         )
     return list(by_name.values())

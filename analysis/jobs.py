@@ -1,15 +1,18 @@
 """A study's report, results and shareable data set, as background jobs."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
+from functools import partial
 from typing import Any
 
 import relylab
 from analysis.basis import basis_of
 from analysis.psychds import dataset_stem, dataset_zip
-from analysis.results import study_report, study_results
+from analysis.results import splits, study_report, study_results
 from core.jobs import Attempt, job
 from experiments.studies import find_study
 from participants.models import Source
+from relylab.notes import without_options
 
 ANALYSING = 0.3  # of the time, roughly; drawing takes the rest
 
@@ -25,7 +28,8 @@ def make_report(attempt: Attempt, *, slug: str, source: str, by: list[str]) -> d
         by=by,
         on_progress=lambda share, doing: attempt.progress(ANALYSING * share, doing),
     )
-    page = report.html(
+    plainly = partial(without_options, splits=splits(study, source))
+    page = report.reworded(plainly).html(
         lambda share, doing: attempt.progress(ANALYSING + (1 - ANALYSING) * share, doing)
     )
     marked = "" if source == Source.LIVE else f"-{source}"
@@ -38,7 +42,7 @@ def work_out_results(attempt: Attempt, *, slug: str, source: str, by: list[str])
     study = find_study(slug)
     basis = basis_of(study, source)
     attempt.progress(0, "Reading and analysing the trials")
-    return basis | {"shown": _shown(study_results(study, source, by=by))}
+    return basis | {"shown": shown(study_results(study, source, by=by), splits(study, source))}
 
 
 @job("dataset")
@@ -51,11 +55,15 @@ def make_dataset(attempt: Attempt, *, slug: str, source: str) -> dict[str, Any]:
     return basis
 
 
-def _shown(results: "relylab.Results") -> dict[str, Any]:
-    """The parts that admin/analysis/results.html reads, under the same names."""
+def shown(results: "relylab.Results", splits: Sequence[str]) -> dict[str, Any]:
+    """What admin/analysis/results.html reads. Its readers can split, but have no other options."""
+    from relylab.analysis.display import effect_rows, scale_rows
+
     return {
         "overall": {"participants": results.overall.participants, "trials": results.overall.trials},
-        "notes": results.notes,
+        "notes": [without_options(note, splits) for note in results.notes],
+        "effects": effect_rows(results),
+        "scales": scale_rows(results),
         "groups": [{"name": group.name} for group in results.groups],
         "conditions": list(results.conditions),
         "sections": [
@@ -65,7 +73,10 @@ def _shown(results: "relylab.Results") -> dict[str, Any]:
                 "caution": section.caution,
                 "rows": [
                     {
-                        "metric": {"label": row.metric.label, "definition": row.metric.definition},
+                        "metric": {
+                            "label": row.metric.label,
+                            "definition": row.metric.definition.replace("`", ""),
+                        },
                         "cells": [asdict(cell) for cell in row.cells],
                     }
                     for row in section.rows

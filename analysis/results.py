@@ -10,7 +10,11 @@ from typing import TYPE_CHECKING, Any
 from django.db.models import Count, QuerySet
 
 import relylab
-from analysis.exclusions import about_changes, rules_of
+from analysis.exclusions import rules_of
+from analysis.reading import Options, frame_of, read_study_trials
+from analysis.reading import nothing_yet as nothing_yet
+from analysis.reading import study_data as study_data
+from analysis.reading import study_trials as study_trials
 from analysis.tables import Table, study_table
 from experiments.models import Study
 from experiments.versions import banks_of, design_of
@@ -20,8 +24,6 @@ from relylab.errors import NoTrials
 if TYPE_CHECKING:
     import pandas as pd
 
-Options = dict[str, Any]
-
 MOST_KINDS = 20  # more have no contrasts
 
 
@@ -29,13 +31,13 @@ def study_results(
     study: Study, source: str, by: Sequence[str] = (), **options: Any
 ) -> "relylab.Results":
     """`by` and `options` are those of `relylab.analyze`."""
-    trials, options = _read(study, options | {"source": source})
+    trials, options = read_study_trials(study, options | {"source": source})
     results = relylab.analyze(trials, by=by, **options)
     notes = [
         f"'{factor}' varies within participants, and these values pool its levels. "
         f"--by {column} compares them, with paired contrasts."
         for factor, column in _within(study, source).items()
-        if column not in by
+        if column not in by and not any(f"--by {column} " in note for note in results.notes)
     ]
     return replace(results, notes=[*results.notes, *notes])
 
@@ -53,7 +55,7 @@ def study_report(
 
     runs = _roster(study, source, options)
     try:
-        trials, options = _read(study, options | {"source": source})
+        trials, options = read_study_trials(study, options | {"source": source})
     except NoTrials as error:
         parts = list(flow.of_roster(runs, [], [rules_of(study)])) if len(runs) else []
         return report_without_trials(study.slug, source, error, parts)
@@ -68,21 +70,6 @@ def study_report(
     return relylab.make_report(trials, by=by, **options)
 
 
-def study_data(study: Study, options: Options) -> tuple["pd.DataFrame", Options]:
-    """The study's trials, and `options` completed with those that read them rightly."""
-    # A study records no answer as an empty cell, so an option called NA is just an option.
-    options = {"name": study.slug, "source": "live", "missing": ()} | _given(options)
-    return study_trials(study, options["source"]), options
-
-
-def study_trials(study: Study, source: str) -> "pd.DataFrame":
-    """The same table as the export."""
-    frame = _frame(study_table(study, "trials", source))
-    if frame.empty:
-        raise NoTrials(nothing_yet(study, source, "trials"))
-    return frame
-
-
 def splits(study: Study, source: str) -> list[str]:
     """The columns that it makes sense to split the study's trials by."""
     table = study_table(study, "trials", source)
@@ -90,12 +77,6 @@ def splits(study: Study, source: str) -> list[str]:
     of_items = {name for version in table.versions for name in _item_splits(version.pk)}
     exported = (column.name for column in table.columns if column.name in of_items)
     return ["condition", "block", *(between | within).values(), *exported]
-
-
-def nothing_yet(study: Study, source: str, table: str) -> str:
-    others = set(study.runs.exclude(source=source).values_list("source", flat=True).distinct())
-    hints = [f"It has {other} runs: add --source {other}." for other in sorted(others)]
-    return " ".join([f"The study '{study.slug}' has no {source} {table} yet.", *hints])
 
 
 def attrition(study: Study, source: str) -> list[dict[str, Any]]:
@@ -124,41 +105,16 @@ def _counted(groups: QuerySet[Run, Any]) -> QuerySet[Run, Any]:
     return groups.annotate(runs=Count("*"))
 
 
-def _read(study: Study, options: Options) -> tuple["relylab.Trials", Options]:
-    """The trials, and the options that aren't about reading them."""
-    from relylab.trials import ReadOptions
-
-    frame, options = study_data(study, options)
-    reading = {name: options.pop(name) for name in ReadOptions.__optional_keys__ & options.keys()}
-    trials = relylab.read_trials(frame, **reading)
-    if reading.get("keep_excluded"):
-        return trials, options
-    rules, versions = rules_of(study), study_table(study, "trials", reading["source"]).versions
-    notes = [*trials.notes, *about_changes(rules, versions)]
-    return replace(trials, rules=[rules, *trials.rules], notes=notes), options
-
-
 def _roster(study: Study, source: str, options: Options) -> "pd.DataFrame":
     from relylab.trials import roster, runs
     from relylab.trials.reader import several
 
-    people = _frame(study_table(study, "participants", source))
+    people = frame_of(study_table(study, "participants", source))
     if wanted := several(options.get("version") or ()):
         people = people[people["version"].map(lambda name: runs.is_version(name, wanted))]
     if options.get("keep_excluded"):
         people = people.assign(excluded_for="")
     return people[roster.COLUMNS].astype("str").fillna("")
-
-
-def _frame(table: Table) -> "pd.DataFrame":
-    import pandas as pd
-
-    names = [column.name for column in table.columns]
-    return pd.DataFrame((tuple(map(row.get, names)) for row in table.rows), columns=names)
-
-
-def _given(options: Options) -> Options:
-    return {name: value for name, value in options.items() if value is not None}
 
 
 @lru_cache(maxsize=128)

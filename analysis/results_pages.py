@@ -9,7 +9,7 @@ from django.utils.http import urlencode
 from django.views.decorators.http import require_POST
 
 from analysis.basis import basis_of, changes
-from analysis.jobs import work_out_results
+from analysis.jobs import shown, work_out_results
 from analysis.report_pages import NEEDS, ReportForm, report_card, watch
 from analysis.results import attrition, study_results
 from core.models import Job
@@ -17,6 +17,7 @@ from experiments.models import Study
 from experiments.study_pages import render, study_view
 from participants.models import Source, Trial
 from relylab.errors import UserError
+from relylab.notes import without_options
 
 MOST_TRIALS_AT_ONCE = 5000
 MOST_RUNS_AT_ONCE = 300
@@ -31,7 +32,10 @@ def results(request: HttpRequest, study: Study) -> HttpResponse:
         context |= {"by": by, "splits": form.splits[source], "reports": report_card(study, form)}
         context["attrition"] = attrition(study, source)
         split = [] if by == "condition" else [by]
-        context |= (_stored if _is_large(study, source) else _fresh)(study, source, split)
+        if _is_large(study, source):
+            context |= _stored(study, source, split)
+        else:
+            context |= _fresh(study, source, split, form.splits[source])
     return render(request, "admin/analysis/results.html", study, **context)
 
 
@@ -64,11 +68,11 @@ def _is_large(study: Study, source: str) -> bool:
     return runs[MOST_RUNS_AT_ONCE:].exists() or trials[MOST_TRIALS_AT_ONCE:].exists()
 
 
-def _fresh(study: Study, source: str, by: list[str]) -> dict[str, Any]:
+def _fresh(study: Study, source: str, by: list[str], splits: list[str]) -> dict[str, Any]:
     try:
-        return {"results": study_results(study, source, by=by)}
+        return {"results": shown(study_results(study, source, by=by), splits)}
     except UserError as error:
-        return {"error": error}
+        return {"error": without_options(str(error))}
 
 
 def _stored(study: Study, source: str, by: list[str]) -> dict[str, Any]:

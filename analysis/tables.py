@@ -1,6 +1,5 @@
 """A study's tables, as described columns and a stream of rows."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -11,7 +10,8 @@ from typing import Any, TypeVar
 from django.db.models import Exists, Max, OuterRef
 
 from analysis import columns
-from analysis.exclusions import reasons_for, rules_of
+from analysis.carried import Carried, answers_of
+from analysis.exclusions import reasons_for
 from analysis.items import items_of
 from analysis.stored import Row as Row
 from analysis.stored import StoredRows, trial_blocks, trial_rows
@@ -19,8 +19,9 @@ from core.fields import to_json
 from experiments.declare import Column
 from experiments.engine import Progress
 from experiments.models import Study, Version
+from experiments.studies import study_file
 from experiments.versions import banks_of, design_of
-from participants.models import Answers, Event, Run, Status
+from participants.models import Event, Run, Status
 from participants.playing import bonus_cents
 from participants.quality.assessing import evidence_of
 from participants.quality.speed import speed_limits
@@ -51,7 +52,8 @@ def study_table(study: Study, name: str, source: str, *, with_ids: bool = False)
     if name == "items":
         return Table(name, study, source, runs.versions, *items_of(runs.versions))
     own_columns, read_rows = RUN_TABLES[name]
-    rules = rules_of(study)
+    today = study_file(study).design  # so that everyone is judged and analysed alike
+    rules = today.exclude
     read_columns = own_columns(runs.versions)
     own = [*(columns.recruiter_columns(name) if with_ids else []), *read_columns]
     quality = columns.quality_columns(name)
@@ -64,6 +66,8 @@ def study_table(study: Study, name: str, source: str, *, with_ids: bool = False)
             runs.versions, within=name in ("trials", "review")
         ).items()
     }
+    named = {factor: column.name for factor, column in factors.items()}
+    carried = Carried(runs.versions, today.moderators, named) if name == "trials" else None
 
     def with_shared(read: Reader[Own]) -> Iterator[tuple[Row, Own]]:
         limits = speed_limits([study.pk])
@@ -73,6 +77,8 @@ def study_table(study: Study, name: str, source: str, *, with_ids: bool = False)
                 codes = shown_codes(batch)
                 for run in batch:
                     shared[run.pk] |= _recruiter_cells(run, codes.get(run.pk))
+            for run_id, cells in carried.cells(batch) if carried else ():
+                shared[run_id] |= cells
             evidence = evidence_of(batch, limits) if quality or rules.flags() else {}
             for run_id, found in evidence.items():
                 measured = columns.quality_cells(found)
@@ -85,7 +91,8 @@ def study_table(study: Study, name: str, source: str, *, with_ids: bool = False)
 
     def join(shared: Row, row: Row) -> Row:
         levels = row.pop("levels", {})
-        return shared | row | {factors[key].name: levels[key] for key in levels}
+        joined = shared | row | {named[key]: levels[key] for key in levels}
+        return joined | carried.at(shared, levels) if carried and carried.repeated else joined
 
     rows: Iterator[Row]
     if name == "trials":
@@ -93,6 +100,7 @@ def study_table(study: Study, name: str, source: str, *, with_ids: bool = False)
     else:
         rows = starmap(join, with_shared(read_rows))
     first, rest = columns.RUN[:2], [*columns.RUN[2:], columns.EXCLUDED_FOR, *quality]
+    own += carried.columns if carried else []
     return Table(name, study, source, runs.versions, [*first, *factors.values(), *own, *rest], rows)
 
 
@@ -158,10 +166,13 @@ def _trial_columns(versions: Sequence[Version]) -> list[Column]:
 def _paradigms_columns(digest: str) -> list[Column]:
     """Cached, since a paradigm may look at every item."""
     banks, found = banks_of(digest), []
-    for step in design_of(digest).steps:
-        found += [columns.BLOCK_ORDER] if step.within else []
-        for paradigm in step.paradigms:
-            found += paradigm.trial_columns(banks)
+    for condition in design_of(digest).conditions:
+        for step in condition.steps:
+            found += [columns.BLOCK_ORDER] if step.within else []
+            for paradigm in step.paradigms:
+                found += paradigm.trial_columns(banks)
+        for each in condition.advisers.values():
+            found += each.adviser.trial_columns()
     return found
 
 
@@ -180,9 +191,7 @@ def _participant_columns(versions: Sequence[Version]) -> list[Column]:
 
 
 def _participant_rows(runs: list[Run]) -> Iterable[tuple[int, Row]]:
-    answers: dict[int, Row] = defaultdict(dict)
-    for each in Answers.objects.filter(run__in=runs).order_by("run_id", "seq").iterator():
-        answers[each.run_id] |= each.data
+    answers = answers_of(runs)
     for run in runs:
         if run.ending == Status.WITHDRAWN:  # a zero would pass for something that they did
             yield run.pk, {"started_at": _iso(run.started_at), "trials": 0}

@@ -59,7 +59,7 @@ class DataSet:
             return []
         trials.seek(0)
         try:
-            return result_files(trials, name=self.study.slug, source=self.source)
+            return result_files(trials, self.tables.trials.table)
         except UserError as error:
             self.notes.append(f"The data set has no results. {error.message}")
             return []

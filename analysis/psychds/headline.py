@@ -13,6 +13,8 @@ from django.conf import settings
 import relylab
 from analysis.exports import File
 from analysis.psychds.materials import as_json
+from analysis.questionnaires import codebook_of
+from analysis.tables import Table
 from relylab.trials.cells import as_text
 
 SCRIPTS = settings.ASSETS / "templates" / "psychds"
@@ -23,15 +25,22 @@ HEADLINE = re.compile(
     | (agreement|over_reliance)(_unaided|_as_assigned)? | switch | rair | rsr | under_reliance
     | request_rate | delegation_rate | judgement_accuracy | hit_rate | false_alarm_rate
     | (advice|judged)_(ece|brier|auroc) | (initial|advice|final)_mae | weight_of_advice
+    | bound_(own|advice|final)_(accuracy|mae) | (outcome|asked)\..+
     | (puzzle_accuracy|share_solved|reward_rate|usage_fraction)_(before|during|after)""",
     re.VERBOSE,
 )
 
 
-def result_files(trials: IO[bytes], *, name: str, source: str) -> list[File]:
+def result_files(trials: IO[bytes], table: Table) -> list[File]:
     """From the trials as exported, since the study itself may have gained more since."""
     frame = pd.read_csv(trials, dtype="category", na_filter=False)
-    results = relylab.analyze(frame, name=name, source=source, missing=())
+    results = relylab.analyze(
+        frame,
+        name=table.study.slug,
+        source=table.source,
+        missing=(),
+        codebook=codebook_of(table.columns, table.versions),
+    )
     conditions = frame["condition"].drop_duplicates()
     as_exported = dict(zip(as_text(conditions), conditions, strict=True))
     return [

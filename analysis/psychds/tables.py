@@ -11,6 +11,7 @@ from analysis.exports import TableBytes
 from analysis.formats import write_csv
 from analysis.tables import Row, Table, study_table
 from experiments.models import Study
+from relylab.naming import ASKED
 
 TYPED_IN_TRIALS = ("initial", "final", "initial_text", "final_text")
 SHORTEST_ID_SOUGHT = 8  # recruiters' are longer; 1 or anna would be found in ordinary answers
@@ -72,9 +73,11 @@ class Tables:
 def free_text(table: Table) -> list[str]:
     """The columns that hold what participants typed."""
     texts = [column.name for column in table.columns if column.type is str and not column.values]
+    texts = [name for name in texts if not name.endswith(".order")]
     if table.name == "participants":
         return [name for name in texts if "." in name]  # answers are named step.question
-    return list(TYPED_IN_TRIALS) if "final_text" in texts else []
+    asked = [name for name in texts if name.startswith(ASKED)]
+    return [*(TYPED_IN_TRIALS if "final_text" in texts else ()), *asked]
 
 
 def file_name(table: Table) -> str:

@@ -34,6 +34,12 @@ Attrition = list[dict[str, Any]]
 @click.option("--unaided-block", multiple=True, metavar="NAME", help="One without advice.")
 @click.option("--by", multiple=True, metavar="COLUMN", help="Split by this.  [default: condition]")
 @click.option("--against", metavar="NAME", help="The condition that the table compares others to.")
+@click.option(
+    "--outcome", multiple=True, metavar="COLUMN", help="A score, rating or choice to compare too."
+)
+@click.option(
+    "--moderator", multiple=True, metavar="COLUMN", help="A trait to regress the metrics on."
+)
 @report_options
 @json_option
 def analyze(
@@ -50,8 +56,8 @@ def analyze(
     FILE has one row per trial, from relylab or from anywhere else. The roles for --map are
     participant, condition, block, trial, item, truth, initial, initial_confidence, advice,
     advice_confidence, final, final_confidence, judged_probability, judged_right, advice_shown,
-    requested, delegated and timed_out; for puzzles, phase, objects_right, solved, seconds,
-    requests and solo_seconds. A metric is reported whenever its columns are there.
+    requested, delegated, timed_out, watched and bound; for puzzles, phase, objects_right, solved,
+    seconds, requests and solo_seconds. A metric is reported whenever its columns are there.
     """
     from relylab.analysis.terminal import render
 

@@ -31,9 +31,10 @@ def _to_scales(
     return for_person | by_role or None
 
 
-def _to_rules(ctx: click.Context, param: click.Parameter, values: Sequence[str]) -> dict[str, str]:
-    pairs = (value.partition("=") for value in values)
-    return {rule.strip().replace("-", "_"): limit.strip() or "true" for rule, _, limit in pairs}
+def _to_rules(ctx: click.Context, param: click.Parameter, values: Sequence[str]) -> dict[str, Any]:
+    from relylab.exclusions import rules_in_options
+
+    return rules_in_options(values)
 
 
 def trial_options(command: F) -> F:
@@ -53,7 +54,8 @@ def trial_options(command: F) -> F:
             callback=_to_rules,
             help="Leave people out, and count them: incomplete, failed_checks_over=N, "
             "median_seconds_under=S, focus_losses_over=N, or a quality flag: "
-            "failed_comprehension, speeding, straight_lining, away, copied, pasted or automated.",
+            "failed_comprehension, speeding, straight_lining, away, copied, pasted or automated. "
+            "Or by a column: answers.COLUMN=VALUE, answers.COLUMN.at_most=N.",
         ),
         click.option(
             "--keep-excluded",

@@ -6,7 +6,9 @@ from typing import Any
 
 from experiments import registry
 from experiments.advisers.base import Adviser
+from experiments.declare import Column
 from experiments.rules import as_number
+from experiments.studyfile.answers import check_exclusions
 from experiments.studyfile.cells import Levels, cells_of, settle
 from experiments.studyfile.design import AdviserSpec, Cell, Condition, Design
 from experiments.studyfile.entry import WITHOUT_LASTING_IDS
@@ -58,6 +60,8 @@ def read_study(text: str, name: str) -> StudyFile:
     problems.refuse_if_any()
 
     _check_bonus(source, timeline, problems)
+    check_exclusions(source, timeline.answers, problems)
+    _check_moderators(source, timeline, problems)
     for cell in cells:
         with problems.noting_faults():
             _check_order(source, timeline, cell)
@@ -130,6 +134,24 @@ def _check_bonus(source: Mapping[str, Any], timeline: Timeline, problems: Proble
         for name in part["steps"]:
             if name not in names:
                 problems.add(line_of(name), f"there is no step '{name}'. {suggest(name, names)}")
+
+
+def _check_moderators(source: Mapping[str, Any], timeline: Timeline, problems: Problems) -> None:
+    usable = [name for name, column in timeline.answers.items() if _can_moderate(column)]
+    for name in source.get("moderators") or []:
+        if name in usable:
+            continue
+        fault = (
+            f"'{name}' is neither a number nor a choice of two, so it can't be a moderator."
+            if name in timeline.answers
+            else f"no step collects the answer '{name}'."
+        )
+        remedy = suggest(name, usable) if usable else "Add a survey with a scale or a number."
+        problems.add(line_of(name), f"{fault} {remedy}")
+
+
+def _can_moderate(column: Column) -> bool:
+    return column.type is not str or len(column.values) == 2
 
 
 def _check_order(source: Mapping[str, Any], timeline: Timeline, cell: Cell) -> None:

@@ -7,7 +7,7 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field, ValidationInfo, field_validator
 
-from experiments.declare import Model, Name, Names, Rows, Text, matching, refuse_repeats
+from experiments.declare import Model, Name, Names, Rows, Text, is_empty, matching, refuse_repeats
 from experiments.studyfile.entry import Entry
 from experiments.studyfile.recruiting import Completion, RecruiterName
 from relylab.exclusions import Exclusions
@@ -16,6 +16,7 @@ FORMAT = 1
 MOST_CONDITIONS = 256
 MOST_FACTORS = 100
 MOST_LEVELS = 1_000
+MOST_MODERATORS = 20
 
 
 Slug = Annotated[
@@ -52,6 +53,10 @@ class Bonus(Rate):
 
     currency: Currency = "USD"
     """Its three-letter code."""
+    start_cents: int = Field(
+        0, ge=0, le=10_000_000, title="To start with, in cents", exclude_if=is_empty
+    )
+    """What everyone has before any points, so that losses have something to come out of."""
     parts: list[BonusPart] = []
     """Steps that have a rate or a cap of their own."""
 
@@ -68,7 +73,8 @@ class Bonus(Rate):
         for part in self.parts:
             points = sum(rest.pop(name, 0) for name in part.steps)
             total += part.within_limits(points * part.cents_per_point)
-        total += max(Decimal(0), sum(rest.values(), Decimal(0)) * self.cents_per_point)
+        own = self.start_cents + sum(rest.values(), Decimal(0)) * self.cents_per_point
+        total += max(Decimal(0), own)
         return int(self.within_limits(total).to_integral_value(ROUND_HALF_UP))
 
 
@@ -124,6 +130,12 @@ class StudySettings(Model):
         Exclusions(), title="Exclusion rules", exclude_if=lambda rules: not rules
     )
     """Whom analyses leave out."""
+    moderators: Annotated[list[str], Names("answers")] = Field(
+        [], max_length=MOST_MODERATORS, exclude_if=is_empty
+    )
+    """Answers, such as a trait scale's score, that may change how people respond to the
+    conditions. The report fits a line for each in every condition, and compares the slopes. Each
+    must be a number, or a choice of two, and is best asked before the conditions differ."""
 
     @field_validator("factors", "within")
     @classmethod

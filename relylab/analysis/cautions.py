@@ -3,13 +3,16 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 
+import numpy as np
+import pandas as pd
+
 from relylab.analysis.exposure import Exposure, marked
 from relylab.analysis.results import Results
 from relylab.errors import UserError
 from relylab.metrics.tally import Integers
 from relylab.trials import Trials, likely
 from relylab.trials.puzzles import PHASES
-from relylab.trials.roles import ANSWERS, CONFIDENCES
+from relylab.trials.roles import ANSWERS, CONFIDENCES, is_export
 from relylab.trials.scales import rating_column
 from relylab.trials.selection import counted
 
@@ -24,6 +27,7 @@ def about_design(
     yield from _about_timeouts(trials)
     yield from _about_missing(trials, exposure)
     yield from _about_advice(trials, exposure, conditions)
+    yield from _about_flows(trials.frame)
     outside = len(trials.frame) - sum(len(rows) for rows in conditions.values())
     if (conditions or by) and outside:
         yield (
@@ -100,7 +104,7 @@ def _about_unused(trials: Trials) -> Iterator[str]:
     frame, named = trials.frame, trials.columns
     if "initial" in named and named["initial"] == named.get("final"):
         yield f"'{named['final']}' is both initial and final. Map an only answer just once."
-    if {"source", "version"} <= named.keys():
+    if is_export(named):
         return
     wanted = ["condition", "final", "initial"]
     wanted += [
@@ -115,8 +119,11 @@ def _about_unused(trials: Trials) -> Iterator[str]:
 def _about_missing(trials: Trials, exposure: Exposure) -> Iterator[str]:
     """Answers that a trial lacks, though others of its condition and block have them."""
     frame = trials.frame
-    expected = ~(marked(frame, "timed_out") | exposure.withheld)
+    answerable = ~(marked(frame, "timed_out") | exposure.withheld | marked(frame, "watched"))
+    # Whoever handed a whole block over may not have been asked for answers of their own.
+    excused = {"initial": marked(frame, "bound") & marked(frame, "delegated"), "final": False}
     for role in frame.columns.intersection(["initial", "final"]):
+        expected = answerable & ~np.asarray(excused[role])
         cells = [frame[name][expected] for name in ("group", "block") if name in frame]
         given = frame[role][expected].notna()
         lacking = ~given[given.groupby(cells, observed=True, dropna=False).transform("any")]
@@ -155,16 +162,48 @@ def _about_timeouts(trials: Trials) -> Iterator[str]:
         )
 
 
+def _about_flows(frame: pd.DataFrame) -> Iterator[str]:
+    if watched := int(marked(frame, "watched").sum()):
+        yield (
+            f"Trials that people only watched ({watched:,}) have no final answer, and count in no "
+            "measure of reliance. Their advice and any first answers count towards accuracy "
+            "or error."
+        )
+    if (bound := marked(frame, "bound")).any():
+        yield (
+            f"On trials under a binding choice ({bound.sum():,}), one choice of self or AI settled "
+            "whose answers counted, so they count in no measure of reliance and give no unaided "
+            "baseline."
+        )
+        if not bound.all():
+            yield (
+                "Compare conditions under “After the binding choice”, since accuracy and error "
+                "elsewhere also pool other blocks, which conditions may not share."
+            )
+    if "advice_agreed" in frame:
+        yield (
+            f"On {counted(int(frame['advice_agreed'].count()), 'trial')}, the adviser reacted to "
+            "the first answer. Its accuracy then depends on the person's, and its rate of agreeing "
+            "is built into agreement, over- and under-reliance and their unaided baselines, so "
+            "those don't compare people across rates. Switching, which counts only disagreements, "
+            "does; person and AI aren't independent members of a team."
+        )
+
+
 def _about_advice(
     trials: Trials, exposure: Exposure, conditions: Mapping[str, Integers]
 ) -> Iterator[str]:
     frame = trials.frame
     if "advice" not in frame or "final" not in frame:
         return
-    advised, timed_out = frame["advice"].notna().to_numpy(), marked(frame, "timed_out")
-    if unknown := int((advised & ~exposure.on_offer & ~exposure.withheld & ~timed_out).sum()):
+    apart = marked(frame, "watched") | marked(frame, "bound")
+    if apart.any() and not exposure.on_offer.any():
+        return
+    advised = frame["advice"].notna().to_numpy()
+    accounted = exposure.on_offer | exposure.withheld | apart | marked(frame, "timed_out")
+    if unknown := int((advised & ~accounted).sum()):
         yield f"Reliance leaves out the trials whose advice_shown is empty ({unknown:,})."
-    if delegated := int(marked(frame, "delegated").sum()):
+    if delegated := int((marked(frame, "delegated") & ~apart).sum()):
         yield (
             f"The final answer of a delegated trial ({delegated:,}) is the adviser's, so it counts "
             "as following the advice in the keys that end in _as_assigned, as does an own answer "
@@ -181,7 +220,7 @@ def _about_advice(
             "There are no unaided answers to compare with. If people had no advice in some "
             "condition or block, name it with --unaided-condition or --unaided-block."
         )
-    explained = (exposure.on_offer & advised) | exposure.withheld
+    explained = (exposure.on_offer & advised) | exposure.withheld | apart
     for name, rows in conditions.items():
         if frame["final"].iloc[rows].notna().any() and not explained[rows].any():
             yield f"Nobody saw advice in '{name}'. If that was by design, add --unaided-condition."

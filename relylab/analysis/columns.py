@@ -7,6 +7,8 @@
 | `final_assigned` | the same where it was on offer; only if people could choose to look |
 | `aided`, `withheld` | the answer where advice was on offer, and withheld; only if some was |
 | `unaided` | the initial answer where advice was seen, and the answer where it was withheld |
+| `bound_own`, `bound_advice`, `bound_final` | the answers on trials under a binding choice |
+| `bound_X_chose_self`, `bound_X_chose_ai` | the same, of those who chose so |
 | `X_right` | 1 where answer X is the truth, else 0 |
 | `X_probability`, `X_rank` | confidence X as a probability, and on any ordered scale |
 | `requested`, `delegated` | 1 or 0, where people had the choice |
@@ -34,9 +36,13 @@ Columns: TypeAlias = dict[str, Floats]
 
 def derive_columns(frame: pd.DataFrame, exposure: Exposure) -> Columns:
     answers = {role: _floats(frame[role]) for role in ANSWERS if role in frame}
-    columns = answers | dict(_by_exposure(answers, exposure))
+    bound = marked(frame, "bound")
+    columns = answers | dict(_after_choice(answers, frame) if bound.any() else ())
+    # Where advice was only ever watched or chosen outright, there is no reliance to measure.
+    relied = exposure.on_offer.any() or not (bound | marked(frame, "watched")).any()
+    columns |= dict(_by_exposure(answers, exposure) if relied else ())
     for role in ("requested", "delegated"):
-        if role in frame:
+        if role in frame and (frame[role].notna() & ~bound).any():
             columns[role] = _only(_floats(frame[role]), exposure.optional)
     columns |= {
         role: _floats(frame[role]) for role in ("judged_right", "timed_out") if role in frame
@@ -91,6 +97,18 @@ def _by_exposure(answers: Columns, exposure: Exposure) -> Iterator[tuple[str, Fl
         yield "withheld", withheld
     if exposure.withheld.any() or "initial" in answers:
         yield "unaided", np.where(exposure.seen, initial, withheld)
+
+
+def _after_choice(answers: Columns, frame: pd.DataFrame) -> Iterator[tuple[str, Floats]]:
+    bound, chose_ai = marked(frame, "bound"), marked(frame, "delegated")
+    chose_self = ~chose_ai & frame.reindex(columns=["delegated"])["delegated"].notna().to_numpy()
+    found = {name: answers[name] for name in ("advice", "final") if name in answers}
+    if "final" in answers:
+        initial = answers.get("initial", np.full(len(frame), np.nan))
+        found["own"] = np.where(np.isnan(initial) & chose_self, answers["final"], initial)
+    for name, values in found.items():
+        for choice, rows in {"": bound, "_chose_self": chose_self, "_chose_ai": chose_ai}.items():
+            yield f"bound_{name}{choice}", _only(values, bound & rows)
 
 
 def _by_phase(frame: pd.DataFrame) -> Iterator[tuple[str, Floats]]:

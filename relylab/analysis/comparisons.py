@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import reduce
 from itertools import combinations
@@ -12,13 +12,13 @@ import numpy as np
 
 from relylab.analysis.bootstrap import Resampled
 from relylab.analysis.factors import Term
-from relylab.analysis.results import Contrast, Effect
+from relylab.analysis.records import Contrast, Effect, Slope
 from relylab.analysis.sample import Measured, Sample
 from relylab.analysis.uncertainty import holm
-from relylab.metrics import METRICS
+from relylab.metrics import Metric
 from relylab.metrics.tally import Floats, Integers
 
-C = TypeVar("C", Contrast, Effect)
+C = TypeVar("C", Contrast, Effect, Slope)
 
 
 def contrasts(sample: Sample, measured: Sequence[Measured], names: Sequence[str]) -> list[Contrast]:
@@ -27,25 +27,27 @@ def contrasts(sample: Sample, measured: Sequence[Measured], names: Sequence[str]
     for (earlier, against), (later, name) in combinations(enumerate(names, 1), 2):
         weights = np.zeros(len(sample.groups))
         weights[[earlier, later]] = -1, 1
-        sides = _sides(sample, weights)
-        shared = len(np.intersect1d(*sides, assume_unique=True))
+        sides, shared = _sides(sample, weights), shared_people(sample, weights)
         for each in measured:
             value, low, high, p = _compare(each, weights, sides)
             found.append(Contrast(each.metric.key, name, against, value, low, high, shared, p))
-    return _adjusted(found)
+    return adjusted(found, {each.metric.key: each.metric for each in measured})
 
 
 def effects(sample: Sample, measured: Sequence[Measured], terms: Sequence[Term]) -> list[Effect]:
     found = []
     for term in terms:
         weights = np.append(0, term.weights)
-        sides = _sides(sample, weights)
-        shared = len(np.intersect1d(*sides, assume_unique=True))
+        sides, shared = _sides(sample, weights), shared_people(sample, weights)
         for each in measured:
             value, low, high, p = _compare(each, weights, sides)
             names = each.metric.key, " × ".join(term.factors), term.comparison, len(term.factors)
             found.append(Effect(*names, value, low, high, shared, p))
-    return _adjusted(found)
+    return adjusted(found, {each.metric.key: each.metric for each in measured})
+
+
+def shared_people(sample: Sample, weights: Floats) -> int:
+    return len(np.intersect1d(*_sides(sample, weights), assume_unique=True))
 
 
 def _sides(sample: Sample, weights: Floats) -> tuple[Integers, Integers]:
@@ -74,14 +76,14 @@ def _compare(
     return value, *found.interval((-most, most)), math.nan if math.isnan(value) else found.p
 
 
-def _adjusted(comparisons: list[C]) -> list[C]:
+def adjusted(comparisons: list[C], metrics: Mapping[str, Metric]) -> list[C]:
     """Each section's comparisons are one family, as they are one table of the report."""
     families = defaultdict(list)
     for place, each in enumerate(comparisons):
-        families[METRICS[each.metric].section].append(place)
-    adjusted = {
+        families[metrics[each.metric].section].append(place)
+    by_place = {
         place: p
         for family in families.values()
         for place, p in zip(family, holm([comparisons[place].p for place in family]), strict=True)
     }
-    return [replace(each, p_adjusted=adjusted[place]) for place, each in enumerate(comparisons)]
+    return [replace(each, p_adjusted=by_place[place]) for place, each in enumerate(comparisons)]

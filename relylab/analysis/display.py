@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import TYPE_CHECKING
 
 from relylab.errors import UserError, suggest
-from relylab.metrics import METRICS, Metric
-from relylab.metrics.registry.metric import AMOUNT
+from relylab.metrics import Metric
+from relylab.metrics.registry.metric import AMOUNT, OUTCOMES, UNBOUNDED
 
 if TYPE_CHECKING:
-    from relylab.analysis.results import Results
+    from relylab.analysis.records import Contrast, Moderation, Slope
+    from relylab.analysis.results import Estimate, Results
+
+Differences = dict[tuple[str, str], tuple[float, float, float]]
 
 UNDEFINED = "–"
 ECE_CAUTION = (
@@ -23,6 +27,14 @@ PER_PARTICIPANT = (
     "The puzzles' measures are worked out per participant and then averaged, so their n counts "
     "participants."
 )
+ONCE = "A participant's score or choice counts once, so its n counts those, and not trials."
+SLOPES = (
+    "A change is the slope of a straight line, and the overall one is the mean of the conditions'. "
+    "A difference between slopes is moderation. Their intervals come from leaving out each "
+    "participant in turn."
+)
+EFFECT_HEADINGS = ["", "value", "95% interval", "adj. p"]
+SCALE_HEADINGS = ["Scale", "alpha", "95% interval", "items", "people"]
 
 
 @dataclass(frozen=True)
@@ -50,9 +62,14 @@ class Section:
     title: str
     against: str | None  # the reference condition
     rows: list[Row]
+    about_slopes: bool = False
 
     @property
     def caution(self) -> str:
+        if self.about_slopes:
+            return SLOPES
+        if any(row.metric.once for row in self.rows):
+            return ONCE
         if any(row.metric.per_participant for row in self.rows):
             return PER_PARTICIPANT
         return ECE_CAUTION if any(row.metric.key.endswith("_ece") for row in self.rows) else ""
@@ -60,34 +77,101 @@ class Section:
 
 def sections(results: Results, against: str | None) -> list[Section]:
     against = reference(results, against)
+    differences = _from_reference(results.differences, against)
+
+    def row(metric: Metric) -> Row:
+        found = [group.metrics[metric.key] for group in results.groups]
+        return _row(results, metric, found, differences, sign="")
+
+    return [
+        *(
+            Section(str(title), against, [row(metric) for metric in metrics])
+            for title, metrics in groupby(results.measures.values(), lambda metric: metric.section)
+        ),
+        *(_slopes(results, each, against) for each in results.moderators.values() if each.lines),
+    ]
+
+
+def effect_rows(results: Results) -> list[tuple[str, list[list[str]]]]:
+    """For each main metric, its name and the cells under `EFFECT_HEADINGS`."""
+    found = []
+    for key, metric in results.measures.items():
+        style = f"+z.{decimals(metric, results.overall.metrics[key].value)}f"
+        rows = [
+            [
+                f"{e.factor}: {e.comparison}",
+                *_texts(e.value, e.low, e.high, style),
+                p_value(e.p_adjusted),
+            ]
+            for e in results.terms
+            if e.metric == key and not math.isnan(e.value)
+        ]
+        if rows and metric.is_main:
+            found.append((f"{metric.label} ({key})", rows))
+    return found
+
+
+def p_value(p: float) -> str:
+    """A table's cell.
+
+    >>> p_value(0.0004), p_value(0.25), p_value(math.nan)
+    ('< .001', '.250', '–')
+    """
+    if math.isnan(p):
+        return UNDEFINED
+    return "< .001" if p < 0.001 else f"{round(p, 12):.3f}".removeprefix("0")
+
+
+def scale_rows(results: Results) -> list[list[str]]:
+    """The cells under `SCALE_HEADINGS`. A scale that versions changed has a row for each form."""
+    names = [scale.scale for scale in results.scales]
+    return [
+        [
+            scale.scale + f" ({', '.join(scale.versions)})" * (names.count(scale.scale) > 1),
+            *_texts(scale.alpha, scale.low, scale.high, "z.2f"),
+            f"{scale.items:,}",
+            f"{scale.participants:,}",
+        ]
+        for scale in results.scales
+    ]
+
+
+def _slopes(results: Results, moderation: Moderation, against: str | None) -> Section:
+    differences = _from_reference(moderation.differences, against)
+    rows = [
+        _row(results, results.measures[key], list(slopes), differences, sign="+")
+        for key, slopes in groupby(moderation.lines, lambda slope: slope.metric)
+    ]
+    return Section(f"Change {moderation.unit}", against, rows, about_slopes=True)
+
+
+def _from_reference(contrasts: Sequence[Contrast], against: str | None) -> Differences:
     differences = {}
-    for contrast in results.differences:
+    for contrast in contrasts:
         if contrast.against == against:
             numbers = contrast.value, contrast.low, contrast.high
             differences[contrast.metric, contrast.condition] = numbers
         elif contrast.condition == against:
             numbers = -contrast.value, -contrast.high, -contrast.low
             differences[contrast.metric, contrast.against] = numbers
+    return differences
 
-    def row(metric: Metric) -> Row:
-        places = decimals(metric, results.overall.metrics[metric.key].value)
-        cells = []
-        for group in results.groups:
-            found = group.metrics[metric.key]
-            texts = _texts(found.value, found.low, found.high, f"z.{places}f")
-            numbers = (
-                None if group is results.overall else differences.get((metric.key, group.name))
-            )
-            compared = numbers and not math.isnan(numbers[0])
-            difference = _texts(*numbers, f"+z.{places}f") if numbers and compared else ("", "")
-            cells.append(Cell(group.name, *texts, f"{found.n:,}", *difference))
-        return Row(metric, cells)
 
-    reported = (METRICS[key] for key in results.overall.metrics)
-    return [
-        Section(str(title), against, [row(metric) for metric in metrics])
-        for title, metrics in groupby(reported, lambda metric: metric.section)
-    ]
+def _row(
+    results: Results,
+    metric: Metric,
+    estimates: Sequence[Estimate | Slope],
+    differences: Differences,
+    sign: str,
+) -> Row:
+    places, cells = decimals(metric, results.overall.metrics[metric.key].value), []
+    for group, found in zip(results.groups, estimates, strict=True):
+        texts = _texts(found.value, found.low, found.high, f"{sign}z.{places}f")
+        numbers = None if group is results.overall else differences.get((metric.key, group.name))
+        compared = numbers and not math.isnan(numbers[0])
+        difference = _texts(*numbers, f"+z.{places}f") if numbers and compared else ("", "")
+        cells.append(Cell(group.name, *texts, f"{found.n:,}", *difference))
+    return Row(metric, cells)
 
 
 def reference(results: Results, wanted: str | None) -> str | None:
@@ -103,15 +187,18 @@ def reference(results: Results, wanted: str | None) -> str | None:
         return None
 
     def measured(name: str) -> int:
-        metrics = results.conditions[name].metrics
-        baselines = {METRICS[key].baseline for key in metrics}
-        return len({METRICS[k].section for k in metrics.keys() - baselines if metrics[k].n > 0})
+        found, metrics = results.conditions[name].metrics, results.measures
+        baselines = {metric.baseline for metric in metrics.values()}
+        filled = {metrics[key].section for key in found.keys() - baselines if found[key].n > 0}
+        return len(filled - {*OUTCOMES})
 
     return wanted or max(results.conditions, key=measured)
 
 
 def decimals(metric: Metric, typical: float) -> int:
     """Three for rates. An error or a time has a unit, and gets three figures or more."""
+    if metric.section in OUTCOMES and metric.bounds == UNBOUNDED:
+        return 2 if abs(typical) >= 1 else 3
     if metric.bounds != AMOUNT or not 0 < typical < math.inf:
         return 3
     return max(0, 2 - math.floor(math.log10(typical)))

@@ -13,7 +13,8 @@ from relylab.trials import Trials
 
 @dataclass(frozen=True)
 class Exposure:
-    """A trial may be none of these: `advice_shown` is empty, or time ran out before advice."""
+    """A trial may be none of these: `advice_shown` is empty, time ran out before advice, it was
+    only watched, or an earlier choice of self or AI had settled whose answer counts."""
 
     seen: Booleans
     optional: Booleans  # the person chose whether to look or to delegate
@@ -31,9 +32,10 @@ def exposure_of(
     flags = frame.reindex(columns=["advice_shown", "requested", "delegated"]).astype("boolean")
     declared = _named(trials, "condition", unaided_conditions)
     declared |= _named(trials, "block", unaided_blocks)
+    decided = ~(marked(frame, "watched") | marked(frame, "bound"))
 
     shown = flags["advice_shown"].fillna(flags["requested"])
-    if conflicts := int((declared & shown.to_numpy(bool, na_value=False)).sum()):
+    if conflicts := int((declared & decided & shown.to_numpy(bool, na_value=False)).sum()):
         raise UserError(
             f"{trials.name} says that advice was shown on {conflicts:,} of the trials declared "
             "unaided. Check the name given to --unaided-condition or --unaided-block."
@@ -45,9 +47,9 @@ def exposure_of(
     # A trial that timed out may only have ended before its advice was due.
     hidden = ~shown.to_numpy(bool, na_value=True) & ~marked(frame, "timed_out")
     return Exposure(
-        seen=shown.to_numpy(bool, na_value=False) & ~declared,
-        optional=optional,
-        withheld=declared | (hidden & ~optional),
+        seen=shown.to_numpy(bool, na_value=False) & ~declared & decided,
+        optional=optional & decided,
+        withheld=(declared | (hidden & ~optional)) & decided,
     )
 
 

@@ -32,7 +32,7 @@ def levels_of(trials: Trials, by: Sequence[str], examples: Mapping[str, int]) ->
     factors = [
         factor
         for column in columns
-        for factor in (_crossed_by_condition(trials.frame) if column == "condition" else [column])
+        for factor in (_crossed_by_condition(trials) if column == "condition" else [column])
     ]
     texts = pd.DataFrame({factor: as_text(rows[factor]) for factor in factors})
     return {name: texts.loc[row].to_dict() for name, row in examples.items()}  # type: ignore[misc]
@@ -44,7 +44,7 @@ def terms(groups: Mapping[str, Levels]) -> Iterator[Term]:
     Groups that lack a level, as a control does, take no part. The rest must be fully crossed.
     """
     cells, values = _design(groups)
-    if len(values) < 2 or empty_cells(groups):
+    if not _is_crossed(groups):
         return
     for size in range(1, len(values) + 1):
         for factors in combinations(values, size):
@@ -54,6 +54,26 @@ def terms(groups: Mapping[str, Levels]) -> Iterator[Term]:
                 parts = [f"{later} − {earlier}" for earlier, later in pairs]
                 words = " × ".join(f"({part})" for part in parts) if size > 1 else parts[0]
                 yield Term(factors, words, signs * 2**size / np.count_nonzero(signs))
+
+
+def without_controls(groups: Mapping[str, Levels], unaided: Sequence[str]) -> dict[str, Levels]:
+    """An unaided control has no place among the cells if it repeats one, or spoils the crossing."""
+    aided = {
+        name: dict.fromkeys(levels, "") if name in unaided else levels
+        for name, levels in groups.items()
+    }
+    if _is_crossed(groups) or not _is_crossed(aided):
+        return dict(groups)
+    return aided
+
+
+def _is_crossed(groups: Mapping[str, Levels]) -> bool:
+    cells, values = _design(groups)
+    return len(values) > 1 and not empty_cells(groups) and not _shares_cells(cells)
+
+
+def _shares_cells(cells: Mapping[str, Levels]) -> bool:
+    return len({tuple(levels.values()) for levels in cells.values()}) < len(cells)
 
 
 def empty_cells(groups: Mapping[str, Levels]) -> list[str]:
@@ -86,9 +106,15 @@ def _sign(levels: Levels | None, compared: Mapping[str, tuple[str, str]]) -> int
     return sign
 
 
-def _crossed_by_condition(frame: pd.DataFrame) -> list[str]:
+def _crossed_by_condition(trials: Trials) -> list[str]:
     """An export calls a condition `high/shown`, and has a column that holds each part."""
-    examples = frame.drop_duplicates("condition").dropna(subset="condition")
+    frame = trials.frame.dropna(subset="condition")
+    examples = frame.drop_duplicates("condition")
+
+    def is_constant(column: str) -> bool:
+        """An answer, say, could match the name on one row by chance."""
+        return bool(as_text(frame[column]).groupby(frame["condition"]).nunique().max() == 1)
+
     parts = as_text(examples["condition"]).str.split("/")
     count = int(parts.map(len).max())
     crossed = parts.map(len) == count
@@ -97,7 +123,14 @@ def _crossed_by_condition(frame: pd.DataFrame) -> list[str]:
         wanted = parts[crossed].str[place]
         factors += [
             column
-            for column in frame.columns
-            if column not in factors and as_text(examples[column][crossed]).eq(wanted).all()
+            for column in [*trials.factors, *frame.columns]
+            if column not in factors
+            and as_text(examples[column][crossed]).eq(wanted).all()
+            and is_constant(column)
         ][:1]
-    return factors if len(factors) == count else ["condition"]
+    if len(factors) == count:
+        return factors
+    # A study may also give its conditions names of their own.
+    varied = [name for name in trials.factors if len({*as_text(examples[name])} - {""}) > 1]
+    between = list(filter(is_constant, varied))
+    return between if len(between) > 1 else ["condition"]

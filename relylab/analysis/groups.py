@@ -12,7 +12,7 @@ from relylab.metrics.tally import Integers
 from relylab.tables import plain_name
 from relylab.trials import Trials
 from relylab.trials.cells import as_text
-from relylab.trials.roles import ANSWERS, CONFIDENCES, FLAGS, PUZZLES
+from relylab.trials.roles import ANSWERS, CONFIDENCES, FLAGS, OWN_FLAGS, PUZZLES
 from relylab.trials.scales import rating_column
 
 MOST_CONDITIONS = 200
@@ -23,7 +23,8 @@ def arrange(trials: Trials, by: Sequence[str]) -> Trials:
 
     Rows are ordered by what they hold, so that their order in the file can't touch any result.
     """
-    roles = ["participant", "condition", "block", *ANSWERS, *CONFIDENCES, *FLAGS]
+    roles = ["participant", "condition", "block", *ANSWERS, *CONFIDENCES]
+    roles += [role for role in FLAGS if role in trials.columns or role not in OWN_FLAGS]
     if "objects_right" in trials.frame:
         roles += PUZZLES
     frame = trials.frame.filter([*roles, *map(rating_column, CONFIDENCES)])

@@ -1,16 +1,18 @@
 """What an analysis found, as objects, as JSON and as data frames."""
 
-import math
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field, fields
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import pandas as pd
 
 from relylab.analysis import display, terminal
 from relylab.analysis.bootstrap import RESAMPLES, SEED
+from relylab.analysis.records import Contrast, Effect, Moderation, frame_of, json_of, with_nulls
 from relylab.analysis.uncertainty import LEVEL
-from relylab.metrics import METRICS
+from relylab.metrics import Metric
+from relylab.metrics.registry.metric import OUTCOMES
+from relylab.trials.questionnaires import Reliability
 
 
 @dataclass(frozen=True)
@@ -41,50 +43,9 @@ class Group:
 
     def to_dict(self) -> dict[str, Any]:
         return {"participants": self.participants, "trials": self.trials} | {
-            kind: {key: _with_nulls(asdict(found)) for key, found in getattr(self, kind).items()}
+            kind: {key: with_nulls(asdict(found)) for key, found in getattr(self, kind).items()}
             for kind in ("metrics", "with_items", "participant_means")
         }
-
-
-@dataclass(frozen=True)
-class Contrast:
-    """A metric in `condition` minus the same in `against`, with the 95% interval."""
-
-    metric: str
-    condition: str
-    against: str
-    value: float
-    low: float
-    high: float
-    shared_participants: int
-    p: float = math.nan
-    p_adjusted: float = math.nan
-    """By Holm's method, among the contrasts of the metric's section."""
-
-    @property
-    def paired(self) -> bool:
-        return self.shared_participants > 0
-
-
-@dataclass(frozen=True)
-class Effect:
-    """A main effect, which has order 1, or an interaction, with the 95% interval."""
-
-    metric: str
-    factor: str
-    comparison: str
-    order: int
-    value: float
-    low: float
-    high: float
-    shared_participants: int
-    p: float = math.nan
-    p_adjusted: float = math.nan
-    """By Holm's method, among the effects of the metric's section."""
-
-    @property
-    def paired(self) -> bool:
-        return self.shared_participants > 0
 
 
 @dataclass(frozen=True, repr=False)
@@ -102,6 +63,10 @@ class Results:
     terms: list[Effect] = field(default_factory=list)
     shared_items: int = 0
     """How many items more than one person had. With any, comparisons allow for items."""
+    measures: Mapping[str, Metric] = field(default_factory=dict)
+    """What each key stands for: a metric of the registry, or an outcome."""
+    moderators: Mapping[str, Moderation] = field(default_factory=dict)
+    scales: Sequence[Reliability] = ()
 
     @classmethod
     def without_trials(cls, name: str, source: str | None, why: str) -> "Results":
@@ -123,12 +88,12 @@ class Results:
     @property
     def contrasts(self) -> pd.DataFrame:
         """A row for each metric and pair of conditions."""
-        return pd.DataFrame(_rows(self.differences), columns=_columns(Contrast))
+        return frame_of(self.differences, Contrast)
 
     @property
     def effects(self) -> pd.DataFrame:
         """A row for each metric and main effect or interaction, where factors are crossed."""
-        return pd.DataFrame(_rows(self.terms), columns=_columns(Effect))
+        return frame_of(self.terms, Effect)
 
     @property
     def participants(self) -> pd.DataFrame:
@@ -146,12 +111,22 @@ class Results:
 
     def to_dict(self) -> dict[str, Any]:
         """What `relylab analyze --json` prints. What is undefined is None."""
-        reported = [METRICS[key] for key in self.overall.metrics]
+        reported = self.measures.values()
         return {
             "overall": self.overall.to_dict(),
             "conditions": {name: group.to_dict() for name, group in self.conditions.items()},
-            "contrasts": [_with_nulls(row) for row in _rows(self.differences)],
-            "effects": [_with_nulls(row) for row in _rows(self.terms)],
+            "contrasts": json_of(self.differences),
+            "effects": json_of(self.terms),
+            "outcomes": {
+                metric.key: {
+                    "label": metric.label,
+                    "per": "participant" if metric.once else "trial",
+                }
+                for metric in reported
+                if metric.section in OUTCOMES
+            },
+            "moderators": {name: each.to_dict() for name, each in self.moderators.items()},
+            "scales": [with_nulls(asdict(scale)) for scale in self.scales],
             "shared_items": self.shared_items,
             "baselines": {
                 metric.key: metric.baseline
@@ -166,20 +141,3 @@ class Results:
 
     def __repr__(self) -> str:
         return terminal.render(self, with_notes=True)
-
-
-def _rows(comparisons: Sequence[Contrast | Effect]) -> list[dict[str, Any]]:
-    return [asdict(each) | {"paired": each.paired} for each in comparisons]
-
-
-def _columns(kind: type[Contrast | Effect]) -> list[str]:
-    # The p-values come last, so that the earlier columns keep their places.
-    *first, p, p_adjusted = (each.name for each in fields(kind))
-    return [*first, "paired", p, p_adjusted]
-
-
-def _with_nulls(row: dict[str, Any]) -> dict[str, Any]:
-    return {
-        key: None if isinstance(value, float) and not math.isfinite(value) else value
-        for key, value in row.items()
-    }

@@ -8,17 +8,19 @@ from typing import Unpack
 import numpy as np
 import pandas as pd
 
-from relylab.analysis import cautions, comparisons, factors, groups
+from relylab.analysis import cautions, comparisons, factors, groups, outcomes
 from relylab.analysis.bootstrap import RESAMPLES, SEED
 from relylab.analysis.columns import Columns, derive_columns
 from relylab.analysis.exposure import exposure_of
 from relylab.analysis.intervals import mean_of
 from relylab.analysis.items import SharedItems
+from relylab.analysis.moderation import moderate
 from relylab.analysis.results import Estimate, Group, Results
 from relylab.analysis.sample import Measured, Sample
 from relylab.errors import UserError
 from relylab.metrics import METRICS, Metric
 from relylab.trials import ReadOptions, Trials
+from relylab.trials.questionnaires import about_scales
 from relylab.trials.reader import Data, as_trials, several
 
 FEWEST_RESAMPLES = 100
@@ -44,7 +46,7 @@ def analyze(
         unaided_block: Blocks in which they did.
         resamples: How many times participants are resampled.
         seed: Fixes the resamples, so that the same trials always give the same intervals.
-        read_options: Those of `read_trials`, such as `map` and `estimates`.
+        read_options: Those of `read_trials`, such as `map`, `outcome` and `moderator`.
 
     >>> import pandas as pd
     >>> trials = pd.DataFrame({"truth": [1, 1, 2], "advice": [1, 2, 1], "final": [1, 2, 2]})
@@ -60,14 +62,16 @@ def analyze(
     frame = arranged.frame
     exposure = exposure_of(arranged, several(unaided_condition), several(unaided_block))
     conditions, person = groups.rows_by_group(frame), groups.number_people(frame)
+    kept = outcomes.comparable(trials.outcomes, frame)
     sample = Sample(
-        columns=derive_columns(frame, exposure),
+        columns=derive_columns(frame, exposure) | outcomes.columns_of(kept, frame),
         person=person,
         groups=[np.arange(len(frame)), *conditions.values()],
         has_people="participant" in frame,
         items=SharedItems.of(frame, person),
     )
-    measured = sample.measure(_supported(sample.columns, trials), resamples, seed)
+    metrics = _supported(sample.columns, trials, [outcomes.metric_of(each) for each in kept])
+    measured = sample.measure(metrics, resamples, seed)
     people = pd.factorize(frame["participant"], sort=True)[1] if sample.has_people else None
     overall, *others = (
         _summary(name, group, sample, measured, people)
@@ -77,9 +81,27 @@ def analyze(
     compared = conditions if 1 < len(conditions) <= MOST_CONTRASTED else {}
     examples = {name: frame.index[rows[0]] for name, rows in compared.items()}
     levels = factors.levels_of(trials, by, examples) if compared else {}
+    unaided = [name for name, rows in compared.items() if not exposure.on_offer[rows].any()]
+    levels = factors.without_controls(levels, unaided)
+    terms = list(factors.terms(levels))
+    moderators = {
+        each.name: moderate(
+            each,
+            each.values.loc[frame.index].to_numpy(float),
+            sample,
+            metrics,
+            list(conditions),
+            terms,
+            compare=bool(compared),
+        )
+        for each in trials.moderators
+    }
 
     notes = [*trials.notes, *cautions.about_columns(trials)]
     notes += cautions.about_design(arranged, exposure, conditions, by)
+    notes += outcomes.about(trials.outcomes, kept, frame, by)
+    notes += about_scales(trials.scales)
+    notes += [caution for each in moderators.values() for caution in each.cautions]
     if empty := factors.empty_cells(levels):
         notes.append(
             "Main effects and interactions cannot be estimated, since the factors aren't fully "
@@ -99,13 +121,16 @@ def analyze(
         notes=notes,
         resamples=resamples,
         seed=seed,
-        terms=comparisons.effects(sample, measured, list(factors.terms(levels))),
+        terms=comparisons.effects(sample, measured, terms),
         shared_items=sample.items.count if sample.items else 0,
+        measures={metric.key: metric for metric in metrics},
+        moderators=moderators,
+        scales=trials.scales,
     )
     return replace(results, notes=[*notes, *cautions.about_results(results, by)])
 
 
-def _supported(columns: Columns, trials: Trials) -> list[Metric]:
+def _supported(columns: Columns, trials: Trials, further: Sequence[Metric]) -> list[Metric]:
     kind = "estimates" if trials.estimates else "labels"
     metrics = [
         metric
@@ -113,9 +138,9 @@ def _supported(columns: Columns, trials: Trials) -> list[Metric]:
         if kind in metric.answers
         and (metric.fits(columns) or (metric.fallback and metric.fallback.fits(columns)))
     ]
-    if not metrics:
+    if not (metrics or further):
         raise cautions.nothing_to_measure(trials)
-    return metrics
+    return sorted([*metrics, *further], key=lambda metric: not metric.once)
 
 
 def _summary(

@@ -61,17 +61,18 @@ class Sample:
     ) -> tuple[list[Statistic], list[Floats], ItemVariance | None]:
         """All that is kept of a metric's tallies, which are as long as the table."""
         statistics, own_values, influences = [], [], []
+        items = None if metric.once else self.items
         for group, members in zip(self.groups, self.members, strict=True):
-            rows, tally = self._tally(metric, group)
+            rows, tally = self.tally(metric, group)
             person = self.person[rows]
             statistics.append(Statistic(tally, person, self.people))
             if self.has_people:
                 own_values.append(tally.by(person, self.people)[members])
-            if self.items:
+            if items:
                 influences.append((rows, tally.influence))
-        return statistics, own_values, self.items.variance(influences) if self.items else None
+        return statistics, own_values, items.variance(influences) if items else None
 
-    def _tally(self, metric: Metric, rows: Integers) -> tuple[Integers, Tally | Difference]:
+    def tally(self, metric: Metric, rows: Integers) -> tuple[Integers, Tally | Difference]:
         if metric.fits(self.columns):
             tally = metric.tally(Selection(self.columns, rows))
             if tally.counted.any() or not (metric.fallback and metric.fallback.fits(self.columns)):

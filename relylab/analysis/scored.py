@@ -1,6 +1,7 @@
 """The trials as one table of scores, for figures and fits to draw on."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from relylab.analysis.columns import derive_columns
 from relylab.analysis.exposure import exposure_of
 from relylab.trials import Trials
 from relylab.trials.reader import several
+from relylab.trials.roles import OWN_FLAGS
 
 EVERYONE = "all"
 
@@ -31,10 +33,11 @@ def score(
 
     Rows are in order of participant and position.
     """
-    frame = trials.frame
-    scores = derive_columns(
-        frame, exposure_of(trials, several(unaided_conditions), several(unaided_blocks))
+    frame = trials.frame.drop(columns=[*{*OWN_FLAGS} - {*trials.columns}], errors="ignore")
+    exposure = exposure_of(
+        replace(trials, frame=frame), several(unaided_conditions), several(unaided_blocks)
     )
+    scores = derive_columns(frame, exposure)
     people = frame.get("participant", pd.Series(np.arange(len(frame)), frame.index))
     table = pd.DataFrame(scores, frame.index, copy=False).assign(
         participant=people,

@@ -12,7 +12,14 @@ from typing import TYPE_CHECKING
 
 from rich.cells import cell_len
 
-from relylab.analysis.display import Section, sections
+from relylab.analysis.display import (
+    EFFECT_HEADINGS,
+    SCALE_HEADINGS,
+    Section,
+    effect_rows,
+    scale_rows,
+    sections,
+)
 from relylab.trials.selection import counted
 
 if TYPE_CHECKING:
@@ -22,6 +29,7 @@ WIDTH = 80
 GAP = "  "
 LONGEST_NAME = 14
 WIDEST_LABEL = 54
+WIDEST_EFFECT = 40
 
 # A heading that stands on its own line, or the cells of a row.
 Line = str | Sequence[str]
@@ -38,6 +46,11 @@ def render(results: Results, *, against: str | None = None, with_notes: bool = F
         paragraphs.append(align([line for part in parts for line in _by_condition(part, names)]))
     else:
         paragraphs.append(align([line for part in parts for line in _overall_only(part)]))
+    if effects := effect_rows(results):
+        paragraphs.append(align(list(_effects(effects))))
+    if results.scales:
+        table = align([SCALE_HEADINGS, *scale_rows(results)])
+        paragraphs.append(f"{rule('Reliability of scales')}\n{table}")
     paragraphs.append(_wrap(_legend(results, parts)))
     if with_notes and results.notes:
         paragraphs.append("\n".join(_wrap(f"Note: {note}", indent=GAP) for note in results.notes))
@@ -95,7 +108,7 @@ def _by_condition(section: Section, names: dict[str, str]) -> Iterator[Line]:
     for number, row in enumerate(section.rows):
         if number:
             yield ""
-        yield f"{row.metric.label} ({row.metric.key})"
+        yield _wrap(f"{row.metric.label} ({row.metric.key})", indent=GAP * 2)
         for name, cell in zip(["overall", *names.values()], row.cells, strict=True):
             difference = [cell.difference, cell.difference_interval] if versus else []
             yield [GAP + name, cell.value, cell.interval, cell.n, *difference]
@@ -106,6 +119,15 @@ def _overall_only(section: Section) -> Iterator[Line]:
     for row in section.rows:
         cell = row.cells[0]
         yield [row.metric.label, cell.value, cell.interval, cell.n]
+
+
+def _effects(effects: Sequence[tuple[str, list[list[str]]]]) -> Iterator[Line]:
+    yield from [rule("Main effects and interactions"), EFFECT_HEADINGS]
+    for number, (metric, rows) in enumerate(effects):
+        yield from [""] * bool(number) + [_wrap(metric, indent=GAP * 2)]
+        for label, *cells in rows:
+            *above, last = _wrap(GAP + label, indent=GAP * 2, width=WIDEST_EFFECT).splitlines()
+            yield from [*above, [last, *cells]]
 
 
 def _legend(results: Results, parts: Sequence[Section]) -> str:
@@ -120,7 +142,9 @@ def _legend(results: Results, parts: Sequence[Section]) -> str:
         if results.shared_items:
             sentences.append("They also allow for variation between the items that people shared.")
         if results.terms:
-            sentences.append("--json and --report have main effects and interactions.")
+            sentences.append(
+                "--json and --report have main effects and interactions for all metrics."
+            )
     sentences += dict.fromkeys(part.caution for part in parts if part.caution)
     return " ".join([*sentences, "The JSON also states each definition."])
 

@@ -20,9 +20,12 @@ from relylab.report.chapters import (
     learning,
     measures,
     metacognition,
+    moderators,
+    outcomes,
     paths,
     puzzles,
     reliance,
+    scales,
     sensitivity,
 )
 from relylab.report.document import OnProgress, Report, quietly
@@ -35,19 +38,21 @@ from relylab.trials.selection import counted
 TITLE = "Report: {}"
 CHAPTERS = {
     "Participants": [flow],
+    "Outcomes": [outcomes, scales],
     "Reliance": [reliance, paths, sensitivity],
     "Learning": [learning],
     "Confidence": [confidence, metacognition],
     "Complementarity": [complementarity],
     "Puzzles": [puzzles],
     "Contrasts": [contrasts],
+    "Moderators": [moderators],
     "Other measures": [measures],
 }
 NO_FONT = (
     "No installed font has all the characters of the conditions' names, so figures show boxes for "
     "some. For Chinese, Japanese or Korean, install Noto Sans CJK JP."
 )
-FOR_EACH_SPLIT = [reliance, contrasts]
+FOR_EACH_SPLIT = [outcomes, reliance, contrasts]
 
 
 def make_report(
@@ -65,7 +70,8 @@ def make_report(
 
     Args:
         against: The condition that others are compared with.
-        also_by: Further splits, each of which gets a chapter of reliance and contrasts.
+        also_by: Further splits, each of which gets a chapter of outcomes, reliance and
+            contrasts. Without any, or `by`, a score that was repeated brings its own.
     """
     try:
         trials = as_trials(data, read_options)
@@ -84,6 +90,10 @@ def make_report(
     for done, (title, modules) in enumerate(CHAPTERS.items(), 1):
         on_progress(done / (len(CHAPTERS) + 1), f"Working out: {title}")
         chapters.append(Chapter(title, [part for each in modules for part in each.parts(findings)]))
+    if not (also_by or by):
+        between = ["condition"] if len(findings.results.conditions) > 1 else []
+        repeated = dict.fromkeys(each.per for each in trials.outcomes if each.per)
+        also_by = [[*between, *per] for per in repeated if per != ("condition",)]
     for number, split in enumerate(map(several, also_by), 1):
         further = findings_of(split, None)
         parts = [_renamed(part, number) for each in FOR_EACH_SPLIT for part in each.parts(further)]

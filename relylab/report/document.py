@@ -4,7 +4,7 @@ import os
 import re
 from base64 import b64encode
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -61,6 +61,17 @@ class Report:
     @property
     def stamp(self) -> str:
         return STAMPS.get(self.source or "", "")
+
+    def reworded(self, change: Callable[[str], str]) -> "Report":
+        """The report with each of its notes, cautions and reasons changed."""
+
+        def part_of(part: Exhibit | Missing) -> Exhibit | Missing:
+            if isinstance(part, Missing):
+                return replace(part, reason=change(part.reason))
+            return replace(part, cautions=list(map(change, part.cautions)))
+
+        chapters = [Chapter(each.title, list(map(part_of, each.parts))) for each in self.chapters]
+        return replace(self, chapters=chapters, notes=list(map(change, self.notes)))
 
     def figure(self, name: str) -> Figure:
         """An exhibit's figure, to show in a notebook or to restyle."""

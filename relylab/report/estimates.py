@@ -8,9 +8,10 @@ from dataclasses import asdict
 import pandas as pd
 
 from relylab import metrics
-from relylab.analysis.display import decimals
+from relylab.analysis.display import ONCE, decimals
 from relylab.analysis.results import Group, Results
-from relylab.metrics import METRICS, Metric
+from relylab.metrics import Metric
+from relylab.metrics.registry.metric import OUTCOMES, Section
 from relylab.report.exhibit import number, with_interval
 from relylab.report.findings import Findings
 from relylab.trials.selection import counted
@@ -43,7 +44,7 @@ _UNDEFINED_BECAUSE: dict[object, str] = {
 
 
 def of_section(results: Results, section: str) -> list[Metric]:
-    return [METRICS[key] for key in results.overall.metrics if METRICS[key].section == section]
+    return [metric for metric in results.measures.values() if metric.section == section]
 
 
 def groups_of(results: Results) -> list[Group]:
@@ -66,6 +67,20 @@ def tidy(results: Results, chosen: Sequence[Metric]) -> pd.DataFrame:
     )
 
 
+def points(findings: Findings, drawn: Sequence[Metric]) -> pd.DataFrame:
+    """A row for each participant and metric."""
+    if not (findings.has_people and drawn):
+        return pd.DataFrame()
+    rows = pd.concat(
+        group.own_values[[metric.key for metric in drawn]]
+        .rename_axis("participant")
+        .melt(var_name="metric", ignore_index=False)
+        .assign(condition=group.name, estimate="participant")
+        for group in findings.groups.values()
+    )
+    return rows.dropna(subset="value").reset_index()
+
+
 def table(results: Results, chosen: Sequence[Metric]) -> pd.DataFrame:
     """A row for each metric, and a column for each group."""
     groups = groups_of(results)
@@ -75,6 +90,8 @@ def table(results: Results, chosen: Sequence[Metric]) -> pd.DataFrame:
 
 def how_to_read(results: Results, chosen: Sequence[Metric]) -> str:
     words = "Each value is a mean over participants, whom n counts."
+    if all(metric.once for metric in chosen):
+        return ONCE
     if not all(metric.per_participant for metric in chosen):
         words = "Each value pools trials, and n is its denominator."
         if results.overall.participant_means:
@@ -118,6 +135,10 @@ def few_participants(results: Results) -> Iterator[str]:
 
 def _why_undefined(metric: Metric, filled: pd.DataFrame) -> str:
     """`filled` counts each column's values, in the groups where the metric has none."""
+    if metric.section in OUTCOMES:
+        return "nobody there has a value"
+    if metric.section == Section.BOUND:
+        return "nobody there gave such answers, or made that choice"
     if lacking := [name for name in metric.needs if name in filled and not filled[name].all()]:
         return _LACKING.get(lacking[0], NO_VALUES)
     return _UNDEFINED_BECAUSE.get(metric.measure, NO_VALUES)

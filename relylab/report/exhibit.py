@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from relylab.analysis.display import UNDEFINED
+from relylab.analysis.display import p_value as p_value
 from relylab.report.figures import Drawing
 
 
@@ -61,15 +62,6 @@ def with_interval(value: float, low: float, high: float, style: str = "z.3f") ->
     if not all(map(math.isfinite, (value, low, high))):
         return number(value, style)
     return f"{number(value, style)}\n[{low:{style}}, {high:{style}}]"
-
-
-def p_value(p: float) -> str:
-    """A table's cell.
-
-    >>> p_value(0.0004), p_value(0.25)
-    ('< .001', '.250')
-    """
-    return "< .001" if p < 0.001 else number(p).removeprefix("0")
 
 
 def stated_p(p: float) -> str:

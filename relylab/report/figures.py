@@ -10,15 +10,18 @@ from functools import cache
 from typing import Any, TypeAlias
 
 import matplotlib.style
+import numpy as np
 from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
 
 Drawing: TypeAlias = Callable[[Figure], None]
 
 FORMATS = ("svg", "pdf", "png")
 WIDTH = 7.0  # inches: two columns of a journal's page
 DOTS_PER_INCH = 300
+MOST_VECTOR_POINTS = 300  # in one row; more would make the SVG and PDF files huge
 
 # Okabe and Ito's colours, which people with any common kind of colour blindness can tell apart.
 BLUE, ORANGE, GREEN, VERMILION = "#0072B2", "#E69F00", "#009E73", "#D55E00"
@@ -99,6 +102,14 @@ def legend(figure: Figure, columns: int = 4) -> None:
         if count == 1 or drawn.get_window_extent().width < figure.bbox.width:
             return
         drawn.remove()
+
+
+def participants(axes: Axes, values: ArrayLike, row: int) -> None:
+    """A point for each participant, scattered about a row."""
+    count = np.size(values)
+    spread = row + np.random.default_rng(row).uniform(-0.3, 0.3, count)
+    look: dict[str, Any] = {"alpha": 0.6, "linewidths": 0, "label": "A participant"}
+    axes.scatter(values, spread, 7, SKY, rasterized=count > MOST_VECTOR_POINTS, **look)
 
 
 def label(name: str) -> str:

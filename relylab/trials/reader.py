@@ -14,7 +14,10 @@ from relylab.tables import Table, parse_numbers, plain_name, read_table
 from relylab.trials import conduct, layouts, likely, runs, scales
 from relylab.trials.cells import YES, as_text, parse_flags, table_of
 from relylab.trials.labels import parse_labels
+from relylab.trials.moderators import Moderator, read_moderators
+from relylab.trials.outcomes import Outcome, read_outcomes
 from relylab.trials.puzzles import parse_puzzles
+from relylab.trials.questionnaires import Reliability
 from relylab.trials.roles import (
     ANSWERS,
     CONDUCT,
@@ -22,12 +25,15 @@ from relylab.trials.roles import (
     FLAGS,
     KEPT_MARKS,
     NAMES,
+    OWN_FLAGS,
     PUZZLES,
     ROLES,
     find_roles,
+    is_export,
 )
 from relylab.trials.roster import leave_out_excluded, roster_of
 from relylab.trials.selection import Cells, choose_answers, choose_source, leave_out_marked, without
+from relylab.trials.variables import Described, Sheet
 
 Data: TypeAlias = str | os.PathLike[str] | pd.DataFrame
 Names: TypeAlias = str | int | Sequence[str | int]
@@ -53,6 +59,9 @@ class ReadOptions(FileOptions, total=False):
     version: Names
     exclude: Exclusions | Mapping[str, Any] | None
     keep_excluded: bool
+    outcome: Names
+    moderator: Names
+    codebook: Mapping[str, Described] | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,6 +84,11 @@ class Trials:
     """The exclusion rules that are known to have been applied."""
     columns: Mapping[str, str] = field(default_factory=dict)
     """The table's own name for each role's column."""
+    factors: Sequence[str] = ()
+    """An export's columns that may hold the levels of factors."""
+    outcomes: Sequence[Outcome] = field(default=(), repr=False)
+    moderators: Sequence[Moderator] = field(default=(), repr=False)
+    scales: Sequence[Reliability] = field(default=(), repr=False)
 
     def remedy(self, role: str) -> str:
         """How to supply a role that is missing."""
@@ -94,6 +108,9 @@ def read_trials(
     version: Names = (),
     exclude: Exclusions | Mapping[str, Any] | None = None,
     keep_excluded: bool = False,
+    outcome: Names = (),
+    moderator: Names = (),
+    codebook: Mapping[str, Described] | None = None,
     **file_options: Unpack[FileOptions],
 ) -> Trials:
     """Read one row per trial from a file or a DataFrame, or raise `UserError`.
@@ -111,6 +128,9 @@ def read_trials(
         version: Keeps only these versions of the study, by name or number.
         exclude: Rules that leave people out, as in `{"failed_checks_over": 0}`.
         keep_excluded: Keeps the people whom the table's `excluded_for` column marks.
+        outcome: Columns to compare between conditions, besides an export's own outcomes.
+        moderator: Columns with one value per participant, besides an export's own moderators.
+        codebook: What a study knows about its columns.
         file_options: `encoding`, `separator`, `sheet` and `header_row`, if guessed wrongly.
     """
     if unknown := file_options.keys() - FileOptions.__optional_keys__:
@@ -123,6 +143,7 @@ def read_trials(
 
     unused = set() if rules else {*CONDUCT} - {"excluded_for"}
     cells = {role: as_text(table.frame[roles[role]]) for role in roles if role not in unused}
+    cells |= conduct.tested_answers(table, rules)
     if missing is not None:
         cells = _blank_out(cells, several(missing))
     cells, source = choose_source(cells, source, table)
@@ -132,7 +153,7 @@ def read_trials(
     roster = roster_of(cells, rules, table)
     cells = runs.choose_statuses(cells, several(status), table)
     cells = leave_out_excluded(cells, roster, table)
-    cells = {role: column for role, column in cells.items() if role not in CONDUCT}
+    cells = {role: column for role, column in cells.items() if not conduct.is_conduct(role)}
     failed_checks = conduct.failed_checks(cells)
     cells = leave_out_marked(cells, table)
     cells, numeric = choose_answers(cells, estimates, table)
@@ -144,6 +165,10 @@ def read_trials(
         answers = _labels(cells, table, guess_missing=missing is None, declared=estimates is False)
     outcomes = pd.DataFrame(answers | parse_puzzles(cells, table))
     blank = _blank_rows(outcomes, cells, table)
+    # A row with no answer may still hold a participant's score.
+    whose = pd.DataFrame({role: cells[role] for role in NAMES[:3] if role in cells}, blank.index)
+    marks = None if missing is None else several(missing)
+    sheet = Sheet(table, whose, blank.index[~blank], is_export(roles), marks, codebook or {})
     cells = without(cells, blank, "with no answer of any kind", table)
 
     columns = _names(cells, table) | {role: outcomes[role][~blank] for role in outcomes.columns}
@@ -153,10 +178,19 @@ def read_trials(
     table.notes.extend([*runs.about_runs(cells, failed_checks), *_about_copies(cells, table)])
 
     frame = pd.DataFrame(columns).dropna(axis="columns", how="all")
-    others = _other_columns(table, has_puzzles="objects_right" in roles)
-    applied = [rules] if rules else []
+    others = _other_columns(table, roles)
     return Trials(
-        table.name, frame.join(others), numeric, source, table.notes, roster, applied, roles
+        name=table.name,
+        frame=frame.join(others),
+        estimates=numeric,
+        source=source,
+        notes=table.notes,
+        roster=roster,
+        rules=[rules] if rules else [],
+        columns=roles,
+        factors=[name for name in _exported_factors(table, roles) if name in others],
+        outcomes=read_outcomes(sheet, several(outcome)),
+        moderators=read_moderators(sheet, several(moderator)),
     )
 
 
@@ -199,11 +233,20 @@ def _names(cells: Cells, table: Table) -> dict[str, pd.Series]:
     }
 
 
-def _other_columns(table: Table, *, has_puzzles: bool) -> pd.DataFrame:
+def _other_columns(table: Table, roles: Mapping[str, str]) -> pd.DataFrame:
     reserved = {*ROLES, *(scales.rating_column(role) for role in CONFIDENCES)} - {*CONDUCT}
-    if not has_puzzles:
+    reserved -= {*OWN_FLAGS} - {*roles}
+    if "objects_right" not in roles:
         reserved -= {*PUZZLES}
     return table.frame[[column for column in table.columns if column not in reserved]]
+
+
+def _exported_factors(table: Table, roles: Mapping[str, str]) -> list[str]:
+    """An export has them between `condition` and `block`."""
+    if not (is_export(roles) and {"condition", "block"} <= roles.keys()):
+        return []
+    first, last = (table.columns.index(roles[role]) for role in ("condition", "block"))
+    return table.columns[first + 1 : last]
 
 
 def _blank_rows(outcomes: pd.DataFrame, cells: Cells, table: Table) -> "pd.Series[bool]":

@@ -8,7 +8,12 @@ from relylab.tables import Table, match_roles, plain_name
 
 NAMES = ("participant", "condition", "block", "trial", "item")
 ANSWERS = ("truth", "initial", "advice", "final")
-FLAGS = ("advice_shown", "requested", "delegated", "advice_optional", "judged_right", "timed_out")
+# Another platform's column of one of these names may mean anything, so there it needs --map.
+OWN_FLAGS = ("watched", "bound", "advice_agreed")
+FLAGS = (
+    *("advice_shown", "requested", "delegated", "advice_optional", "judged_right", "timed_out"),
+    *OWN_FLAGS,
+)
 # Marks that are kept, so that the trials can be split by them.
 KEPT_MARKS = ("version", "status", "answer_type")
 MARKS = (*KEPT_MARKS, "source", "practice", "attention", "fault", "doubtful", "confidence_scale")
@@ -38,6 +43,10 @@ ALIASES = {
 }
 
 
+def is_export(roles: Mapping[str, str]) -> bool:
+    return {"source", "version"} <= roles.keys()
+
+
 def find_roles(table: Table, mapping: Mapping[str, str]) -> dict[str, str]:
     """The column for each role that has one. Every guess is noted on the table."""
     aliases = {role: ALIASES.get(role, []) for role in ROLES}
@@ -54,6 +63,9 @@ def find_roles(table: Table, mapping: Mapping[str, str]) -> dict[str, str]:
         found = {role: column for role, column in found.items() if role not in PUZZLES}
 
     declared = {plain_name(role) for role in mapping}
+    if not is_export(found):
+        unmapped = {role for role in OWN_FLAGS if plain_name(role) not in declared}
+        found = {role: column for role, column in found.items() if role not in unmapped}
     guesses = [
         f"'{column}' as {role}"
         for role, column in found.items()

@@ -10,8 +10,8 @@ if (!nzchar(system.file(package = "lme4"))) stop('This needs lme4: install.packa
 # The columns of the study's within-participant factors.
 WITHIN <- c()
 # Unless an outcome is named, the first of these that has values is modelled.
-OUTCOMES <- c("objects_right", "weight_of_advice", "final_mae", "accuracy_final",
-              "judgement_accuracy", "judged_brier")
+OUTCOMES <- c("objects_right", "bound_final_mae", "bound_final_accuracy", "weight_of_advice",
+              "final_mae", "accuracy_final", "judgement_accuracy", "judged_brier")
 
 # This file's place, under source() or Rscript. To run it line by line, set ROOT to the data set.
 script <- c(unlist(lapply(sys.frames(), function(frame) frame$ofile)),
@@ -66,11 +66,16 @@ score <- function(trials) {
   final <- answer(trials, "final")
   requested <- number(trials, "requested")
   delegated <- number(trials, "delegated")
-  seen <- is_true(trials, "advice_shown")
+  # Neither a trial that was only watched, nor one under a binding choice, shows reliance.
+  bound <- is_true(trials, "bound")
+  free <- !bound & !is_true(trials, "watched")
+  seen <- is_true(trials, "advice_shown") & free
   optional <- !is.na(requested) | !is.na(delegated) | is_true(trials, "advice_optional")
   hidden <- column(trials, "advice_shown") == "false"
-  withheld <- hidden & !optional & !is_true(trials, "timed_out")
-  scores <- data.frame(request_rate = requested, delegation_rate = delegated,
+  withheld <- hidden & !optional & !is_true(trials, "timed_out") & free
+  optional <- optional & free
+  own <- ifelse(is.na(initial), only(final, delegated == 0), initial)
+  scores <- data.frame(request_rate = requested, delegation_rate = only(delegated, free),
                        objects_right = number(trials, "objects_right"))
 
   if (estimates) {
@@ -80,6 +85,9 @@ score <- function(trials) {
       initial_mae = abs(initial - truth),
       advice_mae = abs(advice - truth),
       final_mae = abs(final - truth),
+      bound_own_mae = only(abs(own - truth), bound),
+      bound_advice_mae = only(abs(advice - truth), bound),
+      bound_final_mae = only(abs(final - truth), bound),
       weight_of_advice = only(weight, seen & apart)
     ))
   }
@@ -95,6 +103,9 @@ score <- function(trials) {
     accuracy_initial = initial_right,
     accuracy_advice = advice_right,
     accuracy_final = final_right,
+    bound_own_accuracy = only(own == truth, bound),
+    bound_advice_accuracy = only(advice_right, bound),
+    bound_final_accuracy = only(final_right, bound),
     gain_over_advice = final_right - advice_right,
     agreement = only(agrees, seen),
     agreement_unaided = agrees_unaided,
@@ -143,9 +154,23 @@ puzzles <- function(phase, trials) {
   setNames(found, paste0(names(found), "_", phase))
 }
 
+# The mean of a score or rating, or the share of the value after =.
+mean_or_share <- function(key, trials) {
+  name <- sub("=.*", "", key)
+  if (name %in% names(trials) && startsWith(name, "outcome.")) { # a participant's: it counts once
+    trials <- trials[!duplicated(trials[c("participant", strsplit(name, ":")[[1]][-1])]), ]
+  } else if (!name %in% names(trials)) {
+    name <- sub("^outcome[.]", "", name)
+  }
+  if (name == "points") trials <- trials[!is_true(trials, "watched"), ]
+  if (!grepl("=", key)) return(average(number(trials, name)))
+  cells <- sub("^'([-=+@])", "\\1", column(trials, name))
+  average(only(cells == sub("^[^=]*=", "", key), cells != ""))
+}
+
 # Each metric's value and denominator.
-headline <- function(trials, scores) {
-  found <- lapply(scores, average)
+headline <- function(trials, scores, outcomes) {
+  found <- c(lapply(scores, average), sapply(outcomes, mean_or_share, trials, simplify = FALSE))
   if (!is.null(right <- scores$accuracy_advice)) {
     found <- c(found, calibration("advice", number(trials, "advice_confidence"), right),
                calibration("judged", number(trials, "judged_probability"), right))
@@ -161,9 +186,10 @@ compare <- function(trials, scores) {
   theirs <- read(file.path(ROOT, "results", "headline.csv"))
   table <- data.frame(theirs[c("condition", "metric")], value = NA, n = 0,
                       relylab = number(theirs, "value"), relylab_n = number(theirs, "n"))
+  outcomes <- unique(grep("^(outcome|asked)[.]", theirs$metric, value = TRUE))
   for (name in unique(table$condition)) {
     rows <- name == "" | trials$condition == name
-    ours <- headline(trials[rows, ], scores[rows, ])
+    ours <- headline(trials[rows, ], scores[rows, ], outcomes)
     for (line in which(table$condition == name & table$metric %in% names(ours))) {
       table[line, c("value", "n")] <- ours[[table$metric[line]]]
     }

@@ -19,6 +19,8 @@ WITHIN = []
 # Unless an outcome is named, the first of these that has values is modelled.
 OUTCOMES = [
     "objects_right",
+    "bound_final_mae",
+    "bound_final_accuracy",
     "weight_of_advice",
     "final_mae",
     "accuracy_final",
@@ -75,10 +77,15 @@ def score(trials):
     shown, requested, delegated = (
         number(trials, name) for name in ("advice_shown", "requested", "delegated")
     )
-    seen = shown == 1
+    # Neither a trial that was only watched, nor one under a binding choice, shows reliance.
+    bound = number(trials, "bound") == 1
+    free = ~bound & (number(trials, "watched") != 1)
+    seen = (shown == 1) & free
     optional = requested.notna() | delegated.notna() | (number(trials, "advice_optional") == 1)
-    withheld = (shown == 0) & ~optional & (number(trials, "timed_out") != 1)
-    scores = pd.DataFrame({"request_rate": requested, "delegation_rate": delegated})
+    withheld = (shown == 0) & ~optional & (number(trials, "timed_out") != 1) & free
+    optional &= free
+    own = initial.fillna(final.where(delegated == 0))
+    scores = pd.DataFrame({"request_rate": requested, "delegation_rate": delegated.where(free)})
     scores["objects_right"] = number(trials, "objects_right")
 
     if estimates:
@@ -87,6 +94,9 @@ def score(trials):
             initial_mae=(initial - truth).abs(),
             advice_mae=(advice - truth).abs(),
             final_mae=(final - truth).abs(),
+            bound_own_mae=(own - truth).abs().where(bound),
+            bound_advice_mae=(advice - truth).abs().where(bound),
+            bound_final_mae=(final - truth).abs().where(bound),
             weight_of_advice=((final - initial) / (advice - initial)).clip(0, 1)[seen & apart],
         )
 
@@ -97,6 +107,9 @@ def score(trials):
         accuracy_initial=initial_right,
         accuracy_advice=advice_right,
         accuracy_final=final_right,
+        bound_own_accuracy=same(own, truth).where(bound),
+        bound_advice_accuracy=advice_right.where(bound),
+        bound_final_accuracy=final_right.where(bound),
         gain_over_advice=final_right - advice_right,
         agreement=agrees[seen],
         agreement_unaided=agrees_unaided,
@@ -141,8 +154,23 @@ def puzzles(phase, trials):
         yield f"{name}_{phase}", values.mean(), values.count()
 
 
-def headline(trials, scores):
+def mean_or_share(trials, key):
+    """The mean of a score or rating, or the share of the value after `=`."""
+    name, _, kind = key.partition("=")
+    if name in trials and name.startswith("outcome."):  # a participant's, which counts once
+        trials = trials.drop_duplicates(["participant", *name.split(":")[1:]])
+    elif name not in trials:
+        name = name.removeprefix("outcome.")
+    if name == "points":
+        trials = trials[number(trials, "watched") != 1]
+    cells = column(trials, name).str.replace(r"^'([=+\-@])", r"\1", regex=True)
+    values = (cells[cells != ""] == kind) if kind else number(trials, name)
+    return key, values.mean(), values.count()
+
+
+def headline(trials, scores, outcomes):
     """Each metric's name, value and denominator."""
+    yield from (mean_or_share(trials, key) for key in outcomes)
     for name, values in scores.items():
         yield name, values.mean(), values.count()
     if "accuracy_advice" in scores:
@@ -155,12 +183,17 @@ def headline(trials, scores):
 
 def compare(trials, scores):
     """relylab's headline numbers, with ours beside them."""
+    theirs = read(ROOT / "results" / "headline.csv")
+    outcomes = [key for key in theirs["metric"].unique() if key.startswith(("outcome.", "asked."))]
     groups = [("", trials), *trials.groupby("condition")]
     ours = pd.DataFrame(
-        [(name, *row) for name, rows in groups for row in headline(rows, scores.loc[rows.index])],
+        [
+            (name, *row)
+            for name, rows in groups
+            for row in headline(rows, scores.loc[rows.index], outcomes)
+        ],
         columns=["condition", "metric", "value", "n"],
     )
-    theirs = read(ROOT / "results" / "headline.csv")
     table = theirs[["condition", "metric"]].merge(ours, how="left")
     table["n"] = table["n"].fillna(0).astype(int)
     table["relylab"], table["relylab_n"] = number(theirs, "value"), theirs["n"].astype(int)

@@ -20,7 +20,7 @@ every_metric = pytest.mark.parametrize("metric", EVERY, ids=lambda metric: metri
 
 
 def is_answer(name):
-    return name in {
+    return name.startswith("bound_") or name in {
         "truth",
         "initial",
         "advice",
@@ -121,5 +121,5 @@ def test_the_docs_name_every_metric():
     docs = (Path(__file__).parents[2] / "docs" / "analysis.md").read_text(encoding="utf-8")
     for key in METRICS:
         as_a_family = f"`X_{key.rpartition('_')[2]}`"
-        stem = re.sub("_(as_assigned|before|during|after)$", "", key)
+        stem = re.sub("_(as_assigned|chose_self|chose_ai|before|during|after)$", "", key)
         assert f"`{stem}`" in docs or as_a_family in docs

@@ -8,6 +8,7 @@ __all__ = ["METRICS", "Metric"]
 METRICS = {
     metric.key: metric
     for section in (
+        answers.bound,
         answers.accuracy,
         answers.errors,
         advice.where_seen,

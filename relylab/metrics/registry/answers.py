@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from relylab.metrics import estimates, reliance
-from relylab.metrics.registry.metric import AMOUNT, ANY_ANSWERS, GAP, Metric, Section
+from relylab.metrics.registry.metric import AMOUNT, ANY_ANSWERS, GAP, SHARE, Metric, Section
 
 
 def accuracy() -> Iterator[Metric]:
@@ -68,6 +68,38 @@ def errors() -> Iterator[Metric]:
                 AMOUNT,
                 answers=("estimates",),
             )
+
+
+def bound() -> Iterator[Metric]:
+    kinds = [
+        ("accuracy", "Accuracy", "Share right", reliance.accuracy, SHARE, "labels"),
+        ("mae", "MAE", "Mean absolute error", estimates.mae, AMOUNT, "estimates"),
+    ]
+    whose = {
+        "own": "own answers",
+        "advice": "the AI's answers",
+        "final": "the answers that counted",
+    }
+    chose = {
+        "": "",
+        "_chose_self": ", if they chose themselves",
+        "_chose_ai": ", if they chose the AI",
+    }
+    for kind, name, definition, measure, bounds, answers in kinds:
+        for choice, who in chose.items():
+            # Given the choice, what counted is just one of the other two.
+            for answer in ("own", "advice") if choice else whose:
+                yield Metric(
+                    f"bound_{answer}_{kind}{choice}",
+                    Section.BOUND,
+                    f"{name} of {whose[answer]}{who}",
+                    f"{definition} of {whose[answer]}, on trials bound by a choice of self or AI."
+                    + " People chose their group, so differences may not be causal." * bool(choice),
+                    measure,
+                    (f"bound_{answer}{choice}", "truth"),
+                    bounds,
+                    (answers,),
+                )
 
 
 def deadlines() -> Iterator[Metric]:

@@ -16,6 +16,8 @@ ANY_ANSWERS = ("labels", "estimates")
 
 
 class Section(StrEnum):
+    SCORES = "Participants' scores and choices"
+    BOUND = "After the binding choice"
     ACCURACY = "Accuracy"
     ERROR = "Error"
     RELIANCE = "Reliance, where advice was seen"
@@ -28,6 +30,17 @@ class Section(StrEnum):
     AFTER = "Puzzles, phase: after"
     LEARNING = "Puzzles, from before to after"
     DEADLINES = "Deadlines"
+    ASKED = "Outcomes within trials"
+
+
+OUTCOMES = (Section.SCORES, Section.ASKED)  # their metrics come from a table's own columns
+
+# Each is a mean over trials, as is its form that ends in _as_assigned, and as outcomes are.
+MAIN = (
+    *("accuracy_final", "final_mae", "bound_final_accuracy", "bound_final_mae", "agreement"),
+    *("switch", "over_reliance", "under_reliance", "weight_of_advice"),
+    *("request_rate", "delegation_rate", "judgement_accuracy"),
+)
 
 
 @dataclass(frozen=True)
@@ -48,11 +61,17 @@ class Metric:
     answers: tuple[str, ...] = ("labels",)  # the kinds of answer that it makes sense for
     baseline: str | None = None  # the key of the same measure of unaided answers
     fallback: "Metric | None" = None  # stands in where no trial has what this one needs
+    once: bool = False  # a participant's score, which stands on just one of their trials
 
     @property
     def per_participant(self) -> bool:
         """Whether it averages each participant's own value, where others pool trials."""
-        return "participant" in self.needs
+        return self.once or "participant" in self.needs
+
+    @property
+    def is_main(self) -> bool:
+        """Whether it is regressed on moderators, and has its effects in the shortest table."""
+        return self.section in OUTCOMES or self.key.removesuffix("_as_assigned") in MAIN
 
     def fits(self, columns: Mapping[str, Floats]) -> bool:
         return all(name in columns for name in self.needs)

@@ -10,15 +10,19 @@ from matplotlib.ticker import MaxNLocator
 from relylab.analysis.display import decimals
 from relylab.analysis.results import Results
 from relylab.metrics import METRICS
+from relylab.metrics.registry.metric import Section
+from relylab.naming import ASKED, OUTCOME
 from relylab.report import estimates, figures
 from relylab.report.exhibit import Exhibit, Missing, stated_p, with_interval
 from relylab.report.findings import Findings
 
 MOST_PAIRS_LISTED = 6
 MOST_DRAWN = 6
+MOST_OUTCOMES = 2  # among those
 FEW_ITEMS = 10
 # The first of these that a table has are drawn. Its others are only listed.
 HEADLINES = (
+    *("bound_final_accuracy", "bound_final_mae"),
     *("accuracy_final", "final_mae", "judgement_accuracy", "request_rate", "delegation_rate"),
     *("weight_of_advice", "switch", "over_reliance", "over_reliance_added"),
     *("under_reliance", "calibration_gap"),
@@ -36,21 +40,32 @@ def parts(findings: Findings) -> Iterator[Exhibit | Missing]:
                 "Differences between conditions", "No measure has a value in two of them."
             )
         return
-    pairs = from_reference(results.contrasts, findings.against)
+    what = "Each is one condition's pooled value minus another's."
+    yield from exhibits(findings, results.contrasts, results.effects, what=what)
+
+
+def exhibits(
+    findings: Findings, pairs: pd.DataFrame, effects: pd.DataFrame, what: str, effects_on: str = ""
+) -> Iterator[Exhibit]:
+    """`contrasts` and `effects`, of the metrics' values or of their slopes."""
+    results = findings.results
+    if not pairs["value"].notna().any():
+        return
+    pairs = from_reference(pairs, findings.against)
     pairs["label"] = pairs["condition"] + " − " + pairs["against"]
-    shown, what = pairs, "Each is one condition's pooled value minus another's."
+    shown = pairs
     if pairs["label"].nunique() > MOST_PAIRS_LISTED:
         shown = pairs[pairs["against"] == findings.against]
         what += " The CSV file has every pair."
     yield _exhibit(results, "contrasts", "Differences between conditions", what, pairs, shown)
 
-    if (effects := results.effects)["value"].notna().any():
+    if effects["value"].notna().any():
         effects["label"] = effects["factor"] + "\n" + effects["comparison"]
         what = (
             "A main effect compares two levels of a factor, with the other factors' cells weighted "
             "equally. An interaction is a difference between such differences. Both are on the "
-            "measure's own scale, not in log-odds."
-        )
+            f"measure's own scale, not in log-odds. {effects_on}"
+        ).strip()
         yield _exhibit(results, "effects", "Main effects and interactions", what, effects, effects)
 
 
@@ -88,7 +103,7 @@ def _exhibit(
         title,
         " ".join([what, *_method(results, every)]),
         data=every.drop(columns="label"),
-        draw=partial(_draw, shown) if len(shown) else None,
+        draw=partial(_draw, results, shown) if len(shown) else None,
         table=_table(results, shown),
         cautions=cautions,
     )
@@ -104,7 +119,7 @@ def _method(results: Results, rows: pd.DataFrame) -> Iterator[str]:
         )
     else:
         yield "No item is known to repeat across people, so they allow for participants only."
-    sections = rows["metric"].map(lambda key: METRICS[key].section.lower())
+    sections = rows["metric"].map(lambda key: results.measures[key].section.lower())
     sizes = rows["p"].groupby(sections, sort=False).count()
     if families := [f"{section} ({size})" for section, size in sizes.items() if size]:
         yield (
@@ -118,30 +133,42 @@ def _table(results: Results, rows: pd.DataFrame) -> pd.DataFrame:
     cells: dict[str, dict[str, str]] = {}
     for row in rows.to_dict("records"):
         key, p = row["metric"], row["p_adjusted"]
-        style = f"+z.{decimals(METRICS[key], results.overall.metrics[key].value)}f"
+        style = f"+z.{decimals(results.measures[key], results.overall.metrics[key].value)}f"
         text = with_interval(row["value"], row["low"], row["high"], style)
         if not pd.isna(p):
             text += f"\nadj. {stated_p(p)}"
         cells.setdefault(row["label"], {})[key] = text
-    table = pd.DataFrame(cells, [key for key in METRICS if key in set(rows["metric"])]).fillna("–")
-    table.insert(0, "Measure", [_name(key) for key in table.index])
+    listed = [key for key in results.measures if key in set(rows["metric"])]
+    table = pd.DataFrame(cells, listed).fillna("–")
+    table.insert(0, "Measure", [_name(results, key) for key in table.index])
     return table
 
 
-def _name(key: str) -> str:
-    metric = METRICS[key]
-    is_unique = sum(other.label == metric.label for other in METRICS.values()) == 1
+def _name(results: Results, key: str) -> str:
+    metric = results.measures[key]
+    is_unique = sum(other.label == metric.label for other in METRICS.values()) <= 1
     return metric.label if is_unique else f"{metric.label}\n{metric.section}"
 
 
-def headlines(present: list[str]) -> list[str]:
+def headlines(results: Results, present: list[str]) -> list[str]:
     # Where people chose when to look, only reliance as assigned is a randomised comparison.
     wanted = (f"{key}_as_assigned" if f"{key}_as_assigned" in present else key for key in HEADLINES)
-    return ([key for key in wanted if key in present] or present)[:MOST_DRAWN]
+    usual = [key for key in wanted if key in present]
+    if any(key.startswith("bound_") for key in usual):  # the others pool blocks that may differ
+        usual = [key for key in usual if not key.startswith(("accuracy", "final", "gain"))]
+    # A trait that is a moderator isn't expected to differ.
+    traits = {OUTCOME + name for name in results.moderators}
+    own = [key for key in present if key not in METRICS and key not in traits]
+    scores = [key for key in own if results.measures[key].section == Section.SCORES]
+    asked = [key for key in own if key.startswith(ASKED)]
+    chosen = [*scores[:MOST_OUTCOMES], *asked][:MOST_OUTCOMES]
+    usual = usual[: MOST_DRAWN - len(chosen)]
+    leading = [key for key in chosen if key.endswith("=ai")]
+    return list(dict.fromkeys([*leading, *usual, *chosen])) or present[:MOST_DRAWN]
 
 
-def _draw(rows: pd.DataFrame, figure: Figure) -> None:
-    keys = headlines(list(rows["metric"].unique()))
+def _draw(results: Results, rows: pd.DataFrame, figure: Figure) -> None:
+    keys = headlines(results, list(rows["metric"].unique()))
     labels = {label: place for place, label in enumerate(rows["label"].unique())}
     names = _short_names(list(labels))
     lines = 1 + max(name.count("\n") for name in names)
@@ -160,7 +187,7 @@ def _draw(rows: pd.DataFrame, figure: Figure) -> None:
         for which, fill, label in [(clear, figures.BLUE, "< .05"), (~clear, "white", "≥ .05")]:
             look = {"color": figures.BLUE, "mfc": fill, "label": f"Adjusted p {label}"}
             axes.plot(own["value"][which], places[which], "o", **look)  # type: ignore[arg-type]
-        axes.set_title(figures.wrapped(title_of(key), 24))
+        axes.set_title(figures.wrapped(title_of(results, key), 24))
         axes.set_yticks(range(len(labels)), names)
         axes.set_ylim(len(labels) - 0.5, -0.5)
         axes.tick_params(axis="y", length=0)
@@ -169,10 +196,11 @@ def _draw(rows: pd.DataFrame, figure: Figure) -> None:
     figures.legend(figure)
 
 
-def title_of(key: str) -> str:
-    phase = METRICS[key].section.partition("phase: ")[2]
+def title_of(results: Results, key: str) -> str:
+    metric = results.measures[key]
+    phase = metric.section.partition("phase: ")[2]
     detail = "as assigned" if key.endswith("_as_assigned") else phase
-    return f"{METRICS[key].label} ({detail})" if detail else METRICS[key].label
+    return f"{metric.label} ({detail})" if detail else metric.label
 
 
 def _short_names(labels: list[str]) -> list[str]:

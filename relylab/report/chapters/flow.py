@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from scipy import stats
 
 from relylab.analysis.groups import natural_order
-from relylab.exclusions import REASONS, Exclusions
+from relylab.exclusions import Exclusions, reason_in_words
 from relylab.report import figures
 from relylab.report.exhibit import Exhibit, Missing, stated_p, with_interval
 from relylab.report.findings import Findings
@@ -77,7 +77,7 @@ def _sizes(findings: Findings) -> Exhibit:
 
 
 def _excluded(reason: str) -> str:
-    return f"Excluded: {REASONS.get(reason, reason).lower()}"
+    return f"Excluded: {reason_in_words(reason)}"
 
 
 def _by_condition(people: pd.DataFrame, column: str) -> pd.DataFrame:

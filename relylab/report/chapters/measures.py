@@ -1,10 +1,10 @@
-"""A table for each section of metrics that the reliance chapter doesn't list."""
+"""A table for each section of metrics that no earlier chapter lists."""
 
 import re
 from collections.abc import Iterator
 
 from relylab.analysis.display import ECE_CAUTION
-from relylab.metrics.registry.metric import Section
+from relylab.metrics.registry.metric import OUTCOMES, Section
 from relylab.report import estimates
 from relylab.report.exhibit import Exhibit, Missing
 from relylab.report.findings import Findings
@@ -12,7 +12,7 @@ from relylab.report.findings import Findings
 OWN_ECE = (
     " It does so far more in one person's few trials, so the mean ECE is above the pooled one."
 )
-LISTED_EARLIER = (Section.RELIANCE, Section.ASSIGNED)
+LISTED_EARLIER = (Section.RELIANCE, Section.ASSIGNED, Section.BOUND, *OUTCOMES)
 
 
 def parts(findings: Findings) -> Iterator[Exhibit | Missing]:

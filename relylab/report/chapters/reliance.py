@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -16,7 +15,6 @@ from relylab.report.exhibit import Exhibit, Missing
 from relylab.report.findings import Findings
 
 FEW_DISAGREEMENTS = 5
-MOST_VECTOR_POINTS = 300  # in one row; more would make the SVG and PDF files huge
 
 SECTIONS = {
     Section.RELIANCE: ("reliance", "Reliance by condition", "Counts advice that was shown."),
@@ -40,7 +38,9 @@ def parts(findings: Findings) -> Iterator[Exhibit | Missing]:
                 name,
                 title,
                 f"{counts} {estimates.how_to_read(results, listed)}{_about_marks(findings, drawn)}",
-                data=pd.concat([estimates.tidy(results, listed), _points(findings, drawn)]),
+                data=pd.concat(
+                    [estimates.tidy(results, listed), estimates.points(findings, drawn)]
+                ),
                 draw=partial(_draw, findings, drawn),
                 table=estimates.table(results, listed),
                 cautions=[
@@ -76,21 +76,8 @@ def _few_disagreements(findings: Findings, drawn: Sequence[Metric]) -> Iterator[
             )
 
 
-def _points(findings: Findings, drawn: Sequence[Metric]) -> pd.DataFrame:
-    if not findings.has_people:
-        return pd.DataFrame()
-    points = pd.concat(
-        group.own_values[[metric.key for metric in drawn]]
-        .rename_axis("participant")
-        .melt(var_name="metric", ignore_index=False)
-        .assign(condition=group.name, estimate="participant")
-        for group in findings.groups.values()
-    )
-    return points.dropna(subset="value").reset_index()
-
-
 def _draw(findings: Findings, drawn: Sequence[Metric], figure: Figure) -> None:
-    groups, jitter = findings.groups, np.random.default_rng(0)
+    groups = findings.groups
     grid = figures.panels(
         figure,
         [figures.wrapped(metric.label, 22) for metric in drawn],
@@ -102,12 +89,7 @@ def _draw(findings: Findings, drawn: Sequence[Metric], figure: Figure) -> None:
     for axes, metric in zip(grid, drawn, strict=True):
         for row, group in enumerate(groups.values()):
             if findings.has_people:
-                own = group.own_values[metric.key].dropna()
-                spread = row + jitter.uniform(-0.3, 0.3, len(own))
-                axes.scatter(
-                    own, spread, 7, figures.SKY, alpha=0.6, linewidths=0, label="A participant",
-                    rasterized=len(own) > MOST_VECTOR_POINTS,
-                )  # fmt: skip
+                figures.participants(axes, group.own_values[metric.key].dropna(), row)
             if baseline := group.metrics.get(metric.baseline or ""):
                 _mark(
                     axes, baseline, row + 0.22, "Unaided baseline", figures.VERMILION, "D", "white"

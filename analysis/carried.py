@@ -1,0 +1,104 @@
+"""The participants' answers that the trial table repeats, so that it can be analysed alone."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from analysis import columns
+from analysis.stored import Row
+from experiments.declare import Column
+from experiments.models import Version
+from experiments.paradigms.base import Nothing
+from experiments.studyfile.design import Condition, Step
+from experiments.versions import design_of
+from participants.models import Answers, Run
+from relylab.naming import MODERATOR, OUTCOME, PER
+
+Levels = Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Source:
+    """A column of the trial table, and an answer that fills it on trials at these levels."""
+
+    column: Column
+    answer: str
+    levels: Levels
+
+
+class Carried:
+    def __init__(
+        self, versions: Sequence[Version], moderators: Sequence[str], factors: Mapping[str, str]
+    ) -> None:
+        """`factors` gives each factor's column."""
+        self.sources = {
+            (version.pk, condition.name): list(_sources(condition, moderators, factors))
+            for version in versions
+            for condition in design_of(version.pk).conditions
+        }
+        found = [source.column for sources in self.sources.values() for source in sources]
+        unasked = {MODERATOR + name for name in moderators} - {column.name for column in found}
+        found += [Column(name, float, "No version with runs asked.") for name in sorted(unasked)]
+        self.columns = columns.merged(found)
+        self.repeated = {s.column.name for each in self.sources.values() for s in each if s.levels}
+
+    def cells(self, runs: Sequence[Run]) -> Iterator[tuple[int, Row]]:
+        """A repeated score's cell lists each pass's levels and score, for `at` to pick from."""
+        answers = answers_of(runs) if self.columns else {}
+        for run in runs if self.columns else ():
+            cells: Row = {}
+            for source in self.sources[run.version_id, run.condition]:
+                value = answers[run.pk].get(source.answer)
+                if source.levels:
+                    cells.setdefault(source.column.name, []).append((source.levels, value))
+                else:
+                    cells[source.column.name] = value
+            yield run.pk, cells
+
+    def at(self, cells: Row, levels: Levels) -> Row:
+        """The repeated scores of the pass that a trial at these levels belongs to."""
+        return {
+            name: next((v for own, v in cells.get(name, ()) if own.items() <= levels.items()), None)
+            for name in self.repeated
+        }
+
+
+def answers_of(runs: Sequence[Run]) -> dict[int, Row]:
+    answers: dict[int, Row] = defaultdict(dict)
+    for each in Answers.objects.filter(run__in=runs).order_by("run_id", "seq").iterator():
+        answers[each.run_id] |= each.data
+    return answers
+
+
+def has_trials(step: Step) -> bool:
+    return step.paradigm.Row is not Nothing
+
+
+def _sources(
+    condition: Condition, moderators: Sequence[str], factors: Mapping[str, str]
+) -> Iterator[Source]:
+    for step in condition.steps:
+        for column in step.paradigm.answer_columns():
+            answer = f"{step.name}.{column.name}"
+            if column.outcome:
+                levels = step.within.levels if step.within and _fits_trials(step, condition) else {}
+                stem = step.name.removesuffix("".join(f"-{level}" for level in levels.values()))
+                name = PER.join(
+                    [f"{OUTCOME}{stem}.{column.name}", *map(factors.__getitem__, levels)]
+                )
+                whose = "in this trial's pass" if levels else "repeated on each of their trials"
+                about = f"The participant's answer, {whose}: {column.description}"
+                yield Source(replace(column, name=name, description=about), answer, levels)
+            if answer in moderators:
+                about = f"A moderator, repeated on each of their trials: {column.description}"
+                yield Source(
+                    replace(column, name=MODERATOR + answer, description=about), answer, {}
+                )
+
+
+def _fits_trials(step: Step, condition: Condition) -> bool:
+    """Whether every pass of the step's loop has trials to carry its scores."""
+    assert step.within
+    looped = [s for s in condition.steps if s.within and s.within.loop == step.within.loop]
+    passes = {each.within.number for each in looped if each.within}
+    return passes == {each.within.number for each in looped if each.within and has_trials(each)}
