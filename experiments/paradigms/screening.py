@@ -187,4 +187,6 @@ class Screening(Paradigm[ScreeningSettings]):
 
 
 def _cue(shown: Json) -> str:
-    return json.dumps(shown, sort_keys=True)
+    """The same however its options are shuffled."""
+    options = sorted(shown.get("options", []), key=lambda option: option["key"])
+    return json.dumps(shown | {"options": options}, sort_keys=True)

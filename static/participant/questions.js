@@ -15,14 +15,20 @@ const KINDS = {
   likert,
 };
 
+/** From this many statements, a phone shows each one's points in a row and not in a list. */
+const MANY = 5;
+
 function likert({ statements, scale }, { label, required }, ui) {
   const rows = statements.map(({ text }) => ui.points({ label: text, labels: scale, required }));
   const legend = ui.h("legend", { dir: ui.direction(label) }, label);
+  const isLong = statements.length >= MANY;
+  if (isLong) for (const row of rows) addCaptions(row, scale, ui);
   return {
     node: ui.h(
-      "fieldset.field.statements",
+      isLong ? "fieldset.field.statements.long" : "fieldset.field.statements",
       {},
       legend,
+      isLong && scaleKey(scale, rows[0], ui),
       rows.map((row) => row.node),
     ),
     check: () => rows.filter((row) => !row.check()).length === 0,
@@ -31,6 +37,27 @@ function likert({ statements, scale }, { label, required }, ui) {
         statements.map(({ key }, place) => [key, rows[place].value()]).filter(([, point]) => point),
       ),
   };
+}
+
+/** These repeat the points' own labels, which screen readers still get. */
+const repeating = (row) => ({
+  "aria-hidden": "true",
+  dir: row.node.querySelector(".options").dir || null,
+});
+
+function scaleKey(scale, row, ui) {
+  const points = scale.map((text) => ui.h("li", {}, ui.h("bdi", {}, text)));
+  return ui.h("ol.scale-key", repeating(row), points);
+}
+
+/** Under a row of points: its two ends, or the label of the chosen point. */
+function addCaptions(row, scale, ui) {
+  const ends = [scale[0], scale.at(-1)].map((text) => ui.h("bdi", {}, text));
+  const captions = ui.h("div.captions", repeating(row), ends, ui.h("bdi.chosen"));
+  row.node.querySelector(".options").after(captions);
+  row.node.addEventListener("input", () => {
+    captions.lastChild.textContent = scale[row.value() - 1];
+  });
 }
 
 /**

@@ -15,7 +15,15 @@ def _named_apart(questions: list[AnyQuestion]) -> list[AnyQuestion]:
     return questions
 
 
-Questions = Annotated[list[AnyQuestion], AfterValidator(_named_apart), Rows("question")]
+class FromLibrary:
+    """In `Annotated`, has the builder offer the library's questionnaires as new rows."""
+
+    from_library = True
+
+
+Questions = Annotated[
+    list[AnyQuestion], AfterValidator(_named_apart), Rows("question"), FromLibrary()
+]
 
 
 class Answers(Model):
@@ -34,6 +42,7 @@ class Sheet:
         given = dict(parse_action(Answers, action).answers)
         values: Values = {}
         for question in self.questions:
+            values |= question.as_shown()
             if (answer := given.pop(question.name, None)) is not None:
                 values |= question.read(answer)
             elif question.required:
