@@ -1,12 +1,13 @@
 """Which of a study's runs are excluded, by its rules or by hand."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from experiments.models import Study, Version
 from experiments.studies import study_file
 from experiments.versions import design_of
-from participants.models import Run, Trial
+from participants.models import Answers, Run, Trial
 from participants.quality.assessing import evidence_of
 from participants.quality.speed import speed_limits
 from participants.remarks import rule_check
@@ -40,7 +41,23 @@ def rule_broken_by(run: Run) -> str | None:
 def _broken_rules(
     runs: Sequence[Any], rules: Exclusions, evidence: Mapping[int, Evidence]
 ) -> dict[str, str]:
-    if not rules:
+    return _by_answers(runs, rules) | _by_conduct(runs, rules, evidence)
+
+
+def _by_answers(runs: Sequence[Any], rules: Exclusions) -> dict[str, str]:
+    if not rules.answers:
+        return {}
+    answers: dict[int, dict[str, Any]] = defaultdict(dict)
+    stored = Answers.objects.filter(run__in=runs).order_by("run_id", "seq")
+    for run_id, data in stored.values_list("run_id", "data").iterator():
+        answers[run_id] |= {name: data[name] for name in rules.answers if name in data}
+    return {run.pseudonym: why for run in runs if (why := rules.by_answers(answers[run.pk]))}
+
+
+def _by_conduct(
+    runs: Sequence[Any], rules: Exclusions, evidence: Mapping[int, Evidence]
+) -> dict[str, str]:
+    if not rules.model_copy(update={"answers": {}}):
         return {}
     import pandas as pd
 

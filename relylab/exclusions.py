@@ -1,12 +1,14 @@
 """Rules that exclude participants. `relylab.trials.conduct` applies them, and nothing else."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import Field, ValidationError, model_validator
 
+from relylab.declare import Model, Names, Rows, is_empty
 from relylab.errors import UserError, suggest
 from relylab.quality.flags import FLAGS
+from relylab.rules import Rule, Value
 
 # Each is named after the quality flag that it acts on, and says whom it leaves out.
 FLAG_RULES = {
@@ -26,6 +28,18 @@ REASONS = {
     **{name: FLAGS[name].label for name in FLAG_RULES},
     "by_hand": "By hand",
 }
+ANSWER = "answer:"
+"""With an answer's name after it, the reason of a rule about that answer."""
+
+
+def reason_in_words(reason: str) -> str:
+    """
+    >>> reason_in_words("too_fast"), reason_in_words("answer:about.Age")
+    ('too fast', 'by about.Age')
+    """
+    if reason.startswith(ANSWER):
+        return f"by {reason.removeprefix(ANSWER)}"
+    return REASONS.get(reason, reason).lower()
 
 
 def _flag_rule(name: str) -> Any:
@@ -34,12 +48,28 @@ def _flag_rule(name: str) -> Any:
     return Field(False, title=flag.label, description=flag.threshold, exclude_if=lambda on: not on)
 
 
-class Exclusions(BaseModel):
-    """Whom analyses leave out. Their data stays in every export, marked in `excluded_for`."""
+class AnswerRule(Rule):
+    """Excludes those whose answer fits all that is given. A bare value or list is `one_of`."""
 
-    model_config = ConfigDict(
-        allow_inf_nan=False, extra="forbid", frozen=True, use_attribute_docstrings=True
-    )
+    shown_first: ClassVar[Any] = ("at_most", "at_least", "one_of")
+
+    @model_validator(mode="after")
+    def _tells_people_apart(self) -> Self:
+        if not self.in_words():
+            raise ValueError("say which answers exclude, as in `at_most: 1.5`.")
+        if self.at_least is not None and self.at_most is not None and self.at_least > self.at_most:
+            raise ValueError(
+                "no answer is both `at_least` and `at_most` these numbers. A rule gives the range "
+                "that is excluded, so swap them or keep one."
+            )
+        return self
+
+    def excludes(self, answer: Value) -> bool:
+        return answer is not None and self.holds(answer)
+
+
+class Exclusions(Model):
+    """Whom analyses leave out. Their data stays in every export, marked in `excluded_for`."""
 
     incomplete: bool = False
     """Everyone whose run is not completed."""
@@ -56,6 +86,12 @@ class Exclusions(BaseModel):
     copied: bool = _flag_rule("copied")
     pasted: bool = _flag_rule("pasted")
     automated: bool = _flag_rule("automated")
+    answers: Annotated[dict[Annotated[str, Names("answers")], AnswerRule], Rows("rule")] = Field(
+        {}, title="By an answer or a score", exclude_if=is_empty
+    )
+    """Those whose answer or score, named as `step.question`, fits its rule. Giving no answer
+    excludes nobody. A rule on something measured after the manipulation can bias the comparison of
+    conditions."""
 
     def __bool__(self) -> bool:
         return bool(self.sentences())
@@ -67,11 +103,23 @@ class Exclusions(BaseModel):
         except ValidationError as error:
             problem = error.errors()[0]
             rule = "".join(map(str, problem["loc"][:1]))
+            if rule == "answers":
+                where = ".".join(map(str, problem["loc"]))
+                fault = problem["msg"].removeprefix("Value error, ").rstrip(".")
+                raise UserError(
+                    f"--exclude {where}: {fault}. Write it as answers.COLUMN=VALUE, or as "
+                    "answers.COLUMN.at_most=1.5, with at_least or none_of likewise."
+                ) from None
             if rule not in cls.model_fields:
                 remedy = suggest(rule, cls.model_fields)
                 raise UserError(f"--exclude: there is no rule '{rule}'. {remedy}") from None
             example = rule if rule in ("incomplete", *FLAG_RULES) else f"{rule}=2"
             raise UserError(f"--exclude {rule}: {problem['msg']}, as in {example}.") from None
+
+    def by_answers(self, answers: Mapping[str, Value]) -> str | None:
+        """The first reason that one person's answers give."""
+        broken = (name for name, rule in self.answers.items() if rule.excludes(answers.get(name)))
+        return next((ANSWER + name for name in broken), None)
 
     def flags(self) -> list[str]:
         """The quality flags that exclude."""
@@ -94,3 +142,27 @@ class Exclusions(BaseModel):
             yield "focus_losses", f"left the page {often}"
         for name in self.flags():
             yield name, FLAG_RULES[name]
+        for name, rule in self.answers.items():
+            yield ANSWER + name, f"had {name} of {rule.in_words()}"
+
+
+def rules_in_options(options: Iterable[str]) -> dict[str, Any]:
+    """What some `--exclude` options say, as a study file would.
+
+    >>> rules_in_options(["incomplete", "answers.about.age.at_most=17", "answers.job=none"])
+    {'answers': {'about.age': {'at_most': '17'}, 'job': {'one_of': ['none']}}, 'incomplete': 'true'}
+    """
+    rules: dict[str, Any] = {}
+    answers: dict[str, dict[str, Any]] = {}
+    for option in options:
+        rule, _, limit = (part.strip() for part in option.partition("="))
+        if not rule.startswith("answers."):
+            rules[rule.replace("-", "_")] = limit or "true"
+            continue
+        name, _, test = (rule := rule.removeprefix("answers.")).rpartition(".")
+        if (test := test.replace("-", "_")) not in Rule.model_fields:
+            name, test = rule, "one_of"
+        tests = answers.setdefault(name, {})
+        if limit:
+            tests[test] = [*tests.get(test, []), limit] if test.endswith("_of") else limit
+    return ({"answers": answers} if answers else {}) | rules

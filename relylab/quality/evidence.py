@@ -57,6 +57,7 @@ class Tally:
         self.confidences: dict[str, Line] = defaultdict(Line)
         self.same_rating = 0
         self.hidden_ms = 0.0
+        self.followed_link = False
 
     def add_trial(self, row: Json) -> None:
         self.blocks.add(row.get("block"))
@@ -64,7 +65,7 @@ class Tally:
             return
         if row.get("attention"):
             self.counts["failed_checks"] += _is_wrong(row)
-        elif not row.get("practice"):
+        elif not (row.get("practice") or _took_no_answer(row)):
             if (seconds := _seconds(row)) is not None:
                 self.times.append(seconds)
             for kind, given, right in _choices(row):
@@ -79,11 +80,17 @@ class Tally:
         self.counts["scripted"] += _is_scripted(client)
         # Keeping a copy of the consent form, or looking away in a break, is no fault.
         asks = screen["type"] in QUESTIONS or step in self.blocks
+        # Nor is reading a source that the study linked to, which the screen's answer then reports.
+        if followed := self.followed_link or "follow_link" in action:
+            client = {**client, "focus_losses": 0, "hidden_ms": 0}
+        self.followed_link = followed and ("follow_link" in action or client.get("rt_ms") is None)
         if asks and screen.get("stage") != "break":
             self.counts.update({name: client[name] for name in COUNTED if name in client})
             self.counts["unmeasured"] += client.get("rt_ms") is None
             self.hidden_ms += min(client.get("hidden_ms", 0), LONGEST_MS)
-        if screen["type"] == "survey" and len(set(ratings := [*_ratings(screen, action)])) == 1:
+        # Page by page, since the same rating after every trial can be an honest one.
+        is_a_sheet = screen["type"] == "survey" or screen.get("stage") == "questions"
+        if is_a_sheet and len(set(ratings := [*_ratings(screen, action)])) == 1:
             self.same_rating = max(self.same_rating, len(ratings))
 
     def evidence(self, **known: Any) -> Evidence:
@@ -130,6 +137,11 @@ def _is_wrong(row: Json) -> bool:
     return row.get("solved") is False or row.get("truth") not in (None, row.get("final"))
 
 
+def _took_no_answer(row: Json) -> bool:
+    """Pressing Continue is rightly quick."""
+    return bool(row.get("watched") or row.get("bound")) and row.get("initial") is None
+
+
 def _seconds(row: Json) -> float | None:
     """A reload restarts the clock, so such a trial has no time."""
     parts = [min(row[name], LONGEST_MS) / 1000 for name in TIMES if row.get(name) is not None]
@@ -149,7 +161,7 @@ def _choices(row: Json) -> Iterator[tuple[str, object, object]]:
 
 
 def _ratings(screen: Json, action: Json) -> Iterator[int]:
-    for question in screen["questions"]:
+    for question in screen.get("questions", ()):
         if question["type"] == "likert":
             yield from (action.get("answers", {}).get(question["name"]) or {}).values()
 

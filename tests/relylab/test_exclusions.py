@@ -4,6 +4,7 @@ import pytest
 
 import relylab
 from relylab import UserError
+from relylab.exclusions import rules_in_options
 from tests.relylab.support import analyze, notes
 
 TRIALS = (
@@ -93,3 +94,54 @@ def test_another_platforms_times_can_be_mapped(cli, tmp_path):
 def test_a_bad_rule_gets_a_remedy(rules, message):
     with pytest.raises(UserError, match=message):
         analyze(*TRIALS[:-1], exclude=rules)
+
+
+ANSWERS = (
+    "participant,truth,final,moderator.about.age,job,agreed",
+    'young,A,A,"17,5",None,TRUE',
+    "unknown,A,A,-99,,",
+    "nurse,A,A,40,Nurse,false",
+    "nurse,A,A,40,,false",
+)
+
+
+@pytest.mark.parametrize(
+    ("options", "excluded"),
+    [
+        (["answers.about.age.at_most=17.5"], {"young"}),
+        (["answers.about.age.at-least=18", "answers.about.age.at-most=40"], {"nurse"}),
+        (["answers.job=Nurse", "answers.job=None"], {"nurse", "young"}),
+        (["answers.job.none_of=Nurse"], {"young"}),
+        (["answers.agreed=true"], {"young"}),
+    ],
+)
+def test_a_rule_on_any_column_spares_those_with_no_answer(options, excluded, tmp_path):
+    (file := tmp_path / "trials.csv").write_text("\n".join(ANSWERS))
+    trials = relylab.read_trials(file, exclude=rules_in_options(options), missing="-99")
+    assert {"young", "unknown", "nurse"} - set(trials.frame["participant"]) == excluded
+
+
+@pytest.mark.parametrize(
+    ("option", "message"),
+    [
+        ("answers.jobs=Nurse", "Did you mean 'job'"),
+        ("answers.job", "say which answers exclude"),
+        ("answers.job.at_most=few", "valid number"),
+        ("answers.job.at_most=2", "Nurse"),
+    ],
+)
+def test_a_faulty_rule_on_a_column_is_refused(option, message):
+    with pytest.raises(UserError, match=message):
+        analyze(*ANSWERS, exclude=rules_in_options([option]))
+
+
+def test_watching_is_not_haste_and_reading_a_source_is_not_leaving():
+    rows = (
+        "participant,truth,final,advice,watched,final_rt_ms,focus_losses,links_followed",
+        *["reader,A,,A,true,100,0,"] * 2,
+        "reader,A,A,A,,3000,2,1",
+        "away,A,A,A,,3000,2,0",
+    )
+    rules = {"median_seconds_under": 2, "focus_losses_over": 1}
+    results = analyze(*rows, exclude=rules, map={"watched": "watched"})
+    assert kept(results) == {"reader"}

@@ -173,3 +173,35 @@ def test_older_rules_are_stored_as_they_were():
         "median_seconds_under": None,
         "focus_losses_over": None,
     }
+
+
+def test_ratings_inside_a_block_count_page_by_page():
+    screen = {
+        "type": "advice",
+        "stage": "questions",
+        "questions": [{"type": "likert", "name": "t"}],
+    }
+
+    def pages(count, statements):
+        action = {"answers": {"t": dict.fromkeys(range(statements), 3)}}
+        return flags(*[{}] * count, screen=screen, action=action)
+
+    assert "straight_lining" in pages(1, statements=8)
+    assert pages(10, statements=2) == {}
+
+
+def test_trials_that_took_no_answer_are_neither_alike_nor_fast():
+    watched = {"watched": True, "rt_ms": 50, "final_rt_ms": 50}
+    bound = {"bound": True, "delegated": True, "answer_type": "choice", "final": "A", "rt_ms": 50}
+    for row in (watched, bound):
+        trials = [row | {"truth": truth} for truth in "AB" * 6]
+        assert flags(trials=trials) == {}
+    assert "too_fast" in flags(trials=[watched | {"initial": "A"}] * 12)
+
+
+def test_following_a_link_excuses_that_screens_absence_alone():
+    tally = Tally()
+    away = {"rt_ms": 90_000, "focus_losses": 1, "hidden_ms": 80_000}
+    for action, client in [({"follow_link": "https://example.org"}, {}), ({}, away), ({}, away)]:
+        tally.add_response("step", TRIAL, action, client)
+    assert (tally.evidence().focus_losses, tally.evidence().hidden_seconds) == (1, 80)
