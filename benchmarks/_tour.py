@@ -20,6 +20,8 @@ from benchmarks.pages import Visit
 from core.jobs.kinds import Kind
 from core.models import Job, JobFile
 from experiments.models import Study
+from experiments.paradigms.survey.likert import Likert
+from experiments.questionnaires.library import store_questionnaire
 from participants.jobs import add_bots, add_missing_bots
 from participants.models import Run, Source, Status
 from participants.prolific.jobs import sync_listing
@@ -34,6 +36,7 @@ NOT_PAGES = {
 }
 DIFFER_WHEN_PAUSED = {"experiments_study_change", "study_launch"}
 PARTS_OF_A_STUDY = {"name": "study", "key": "ai", "address": "5"}
+MOOD = {"type": "likert", "name": "mood", "text": "Today", "statements": ["I am calm."]}
 QUERIES = {
     "participants_run_changelist": [
         "study__id__exact={study}&source__exact=live",
@@ -101,6 +104,9 @@ class Tour:
         elif route.startswith("stimuli/bank/"):
             bank = Bank.objects.get(name=BANK)
             yield "", _key(bank.pk) | {"item_pk": bank.items.latest("position").pk}
+        elif route.startswith("experiments/questionnaire/"):
+            question = Likert.model_validate(MOOD)
+            yield "", _key(store_questionnaire(question, name="Mood").questionnaire.pk)
         elif route.startswith("auth/user/"):
             yield "", _key(self.user.pk)
         elif route.startswith("auth/group/"):

@@ -53,6 +53,13 @@ UNFOLD = {
                         "stimuli.add_bank",
                     ),
                     _link(
+                        "Questionnaires",
+                        "checklist",
+                        "admin:experiments_questionnaire_changelist",
+                        "experiments.view_questionnaire",
+                        "experiments.add_study",
+                    ),
+                    _link(
                         "Runs",
                         "groups",
                         "admin:participants_run_changelist",

@@ -1,7 +1,7 @@
-"""Who may do what to a study or a bank.
+"""Who may do what to a study, a bank or a questionnaire.
 
-A role grants permissions on one study or bank. The same permission, held in Django's usual way,
-holds on all of them.
+A role grants permissions on one of them. The same permission, held in Django's usual way, holds on
+all of its kind.
 """
 
 from typing import TypeVar
@@ -32,6 +32,11 @@ ADDED_BY_ROLE = {
         Role.VIEWER: ["stimuli.view_bank"],
         Role.EDITOR: ["stimuli.change_bank"],
         Role.OWNER: ["stimuli.delete_bank", MANAGE_TEAM],
+    },
+    "experiments.questionnaire": {
+        Role.VIEWER: ["experiments.view_questionnaire"],
+        Role.EDITOR: ["experiments.change_questionnaire"],
+        Role.OWNER: ["experiments.delete_questionnaire", MANAGE_TEAM],
     },
 }
 

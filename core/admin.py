@@ -29,6 +29,9 @@ RIGHTS = {
     "view_bank": "See and use every bank",
     "change_bank": "Edit and replace every bank",
     "delete_bank": "Delete any bank",
+    "view_questionnaire": "See and use every questionnaire",
+    "change_questionnaire": "Replace every questionnaire",
+    "delete_questionnaire": "Delete any questionnaire",
     "change_membership": "Decide who is in any team that they can see",
     "view_deed": "Read the whole site's history",
 }

@@ -14,6 +14,8 @@ from core.teams import owners
 NEEDED = {
     "experiments.change_study": "to be an editor of",
     "stimuli.change_bank": "to be an editor of",
+    "experiments.change_questionnaire": "to be an editor of",
+    "experiments.delete_questionnaire": "to be an owner of",
     "experiments.delete_study": "to be an owner of",
     "stimuli.delete_bank": "to be an owner of",
     MANAGE_TEAM: "to be an owner of",

@@ -1,4 +1,4 @@
-"""The Team page, which studies and banks share. Its caller checks who may view it."""
+"""The Team page of a study, a bank or a questionnaire. Its caller checks who may view it."""
 
 from collections.abc import Callable
 from typing import Any, cast
@@ -31,6 +31,11 @@ MEANINGS = {
         Role.VIEWER: "Reads the items, and uses the bank in studies.",
         Role.EDITOR: "Also edits items and replaces the bank.",
         Role.OWNER: "Also decides who is in the team, and can delete the bank.",
+    },
+    "questionnaire": {
+        Role.VIEWER: "Reads it, and copies it into studies.",
+        Role.EDITOR: "Also replaces it, and edits its source and licence.",
+        Role.OWNER: "Also decides who is in the team, and can delete it.",
     },
 }
 

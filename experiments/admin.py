@@ -16,6 +16,7 @@ from experiments.editing import changes_on_resuming
 from experiments.forms import CopyStudyForm, EditStudyForm, NewStudyForm, StudyForm, UploadStudyForm
 from experiments.gallery import gallery
 from experiments.models import Study
+from experiments.questionnaires import admin as library  # noqa: F401 (it registers its pages)
 from experiments.study_pages import ROUTES, back_to, panels_on, render, study_view
 from relylab.errors import UserError
 from stimuli.banks import bank_names

@@ -1,9 +1,13 @@
+from functools import cached_property
 from hashlib import sha256
 
 from django.db import models
 
 from core.fields import JSONTextField
 from core.models import Shared
+from experiments.paradigms.survey.likert import Likert
+
+LONGEST_NAME = 100
 
 
 def edition_of(text: str) -> str:
@@ -74,3 +78,38 @@ class FrozenBank(models.Model):
 
     def __str__(self) -> str:
         return self.digest[:8]
+
+
+class Questionnaire(Shared):
+    """Rated statements, kept for reuse. A study gets a copy, so this is free to change."""
+
+    name = models.CharField(max_length=LONGEST_NAME, unique=True)
+    question = JSONTextField(help_text="The settings of a likert question.")
+    source = models.TextField(blank=True)
+    licence = models.TextField(blank=True)
+    saved_at = models.DateTimeField("saved")
+
+    class Meta:
+        ordering = ["name"]
+        default_permissions = ("view", "change", "delete")  # who may start a study may add one
+
+    def __str__(self) -> str:
+        return self.name
+
+    @cached_property
+    def likert(self) -> Likert:
+        return Likert.model_validate(self.question)
+
+    @property
+    def summary(self) -> str:
+        question = self.likert
+        count = len(question.statements)
+        reverse = sum(statement.reverse for statement in question.statements.values())
+        parts = [
+            f"{count} statement{'s' * (count > 1)} on {len(question.scale)} points",
+            f"{reverse} reverse-keyed" if reverse else "",
+            f"scored by the {question.score}" if question.score else "not scored",
+            f"with subscales ({', '.join(question.subscales)})" if question.subscales else "",
+            "shuffled" if question.shuffle else "",
+        ]
+        return ", ".join(filter(None, parts))

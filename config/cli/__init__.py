@@ -11,8 +11,8 @@ import click
 from relylab.errors import UserError
 
 COMMANDS = [
-    *("serve", "bank", "study", "bots", "export", "analyze", "fit", "withdraw", "admin"),
-    *("backup", "restore", "doctor"),
+    *("serve", "bank", "questionnaire", "study", "bots", "export", "analyze", "fit"),
+    *("withdraw", "admin", "backup", "restore", "doctor"),
 ]
 
 

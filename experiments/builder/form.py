@@ -8,12 +8,12 @@ from typing import Any
 from django.http import QueryDict
 
 from core.access import Actor
-from experiments.bank_access import usable_banks
 from experiments.builder import timeline
 from experiments.builder.differences import in_brief
 from experiments.builder.draft import Data, Draft, Fault, set_at, value_at
 from experiments.builder.parts import Part, Refusal
 from experiments.builder.saving import Unsound, save_draft
+from experiments.builder.shelf import Shelf
 from experiments.builder.slots import Path
 from experiments.builder.steps import StepPart, companions
 from experiments.builder.words import message_in_words
@@ -41,8 +41,9 @@ class PartForm:
         self.study, self.part, self.by, self.post = study, part, by, post
         self.draft = Draft.of(study.text)
         self.base: Data = part.get(self.draft.data) if post is None else base
-        self.banks = usable_banks(by, study)
-        self.root = part.form(self.draft, self.banks)
+        picked = [str(post[key]) for key in post or () if post and key.startswith(f"{PREFIX}.bank")]
+        self.shelf = Shelf.of(by, study, picked or part.banks_named(self.draft))
+        self.root = part.form(self.draft, self.shelf)
         self.elsewhere: list[str] = []
         if post is not None:
             self.root.read(post, PREFIX)
@@ -102,7 +103,7 @@ class PartForm:
     def _save(self, study: Study) -> Loaded | None:
         data = Draft.of(study.text).data
         was_new, self.part = self.part.is_new, self.part.found_in(data, self.base)
-        changes = self.root.changes(self.part.form(self.draft, self.banks).fill(self.base))
+        changes = self.root.changes(self.part.form(self.draft, self.shelf).fill(self.base))
         current = self.base if self.part.is_new else self.part.get(data)
         if self.part.is_new and not was_new and not self.gone:
             self.root.errors.append(

@@ -12,7 +12,7 @@ from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
 
-from experiments.builder.groups import Group, Kind, OneOf, Optional, Setting
+from experiments.builder.groups import Group, Kind, LineWithMore, OneOf, Optional, Setting
 from experiments.builder.inputs import Choice, Line, Number, Prose, Several, Tick, YesOrNo
 from experiments.builder.rows import Listing, Pairs
 from experiments.builder.slots import Control, Factors, Slot, Verbatim
@@ -27,6 +27,8 @@ class Context:
     factors: Factors = field(default_factory=Factors)
     names: Mapping[str, Mapping[str, Sequence[str]]] = field(default_factory=dict)
     """For each `Names(of)`, the names there are. Each has the values that it can take, if known."""
+    library: Mapping[str, Any] = field(default_factory=dict)
+    """The questionnaires, by name, that a list of questions can take as new rows."""
 
 
 class Type:
@@ -67,7 +69,7 @@ def settings_of(
     settings = []
     for key in dict.fromkeys([*(key for key in first if key in fields), *fields]):
         info, label = fields[key], label_of(key, fields[key])
-        default = None if info.is_required() else _as_text(_default(info))
+        default = None if info.is_required() else as_text(_default(info))
         kind = Type(info.annotation, [*info.metadata, info])
         slot = _slot(kind, context, default, noun=label.lower().removesuffix("s"))
         section = "" if key in first else _section_of(key, model)
@@ -119,6 +121,9 @@ def _control(kind: Type, context: Context, noun: str) -> Control:
         return _listing(kind, context, noun)
     if kind.origin is dict and kind.parts:
         return _pairs(kind, context, noun)
+    if getattr(kind.bare, "on_one_line", False):
+        text, unvaried = kind.bare.shorthand, replace(context, factors=Factors())
+        return LineWithMore(key=text, more=Group(settings_of(kind.bare, unvaried, skip=[text])))
     if is_model(kind.bare):
         make: Callable[[], Control] = partial(_group, kind.bare, context)
         return Optional(make) if kind.optional else make()
@@ -132,7 +137,8 @@ def _listing(kind: Type, context: Context, noun: str) -> Control:
     if (options := kind.options(context)) is not None:
         return Several(options)
     item = partial(_slot, Type(kind.parts[0]), context, noun=noun)
-    listing = Listing(noun=noun, item=item)
+    library = context.library if kind.note("from_library") else {}
+    listing = Listing(noun=noun, item=item, library=library)
     at_first = kind.note("at_first") or kind.note("min_length") or 0
     listing.rows = [listing.new_row() for _ in range(at_first)]
     return listing
@@ -151,7 +157,7 @@ def _pairs(kind: Type, context: Context, noun: str) -> Control:
         key=lambda: Slot(Line, Factors()),
         item=item,
         known=keys.options(context),
-        keys_optional=list[str] in get_args(kind.note("json_schema_input_type")),
+        keys_optional=list in map(get_origin, get_args(kind.note("json_schema_input_type"))),
     )
     pairs.rows = [pairs.new_row() for _ in range(kind.note("min_length") or 0)]
     return pairs
@@ -169,11 +175,11 @@ def _default(info: FieldInfo) -> Any:
     return to_jsonable_python(default)
 
 
-def _as_text(value: Any) -> Any:
+def as_text(value: Any) -> Any:
     if isinstance(value, dict):
-        return {key: _as_text(each) for key, each in value.items()}
+        return {key: as_text(each) for key, each in value.items()}
     if isinstance(value, list):
-        return [_as_text(each) for each in value]
+        return [as_text(each) for each in value]
     if isinstance(value, bool):
         return str(value).lower()
     return None if value is None else str(value)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from django.http import QueryDict
 
+from experiments.builder.inputs import Line
 from experiments.builder.slots import Control, Inner, Path, Slot, Unfit
 
 
@@ -85,6 +86,31 @@ class Group(Control):
             )
             for title, settings in by_title.items()
         ]
+
+
+@dataclass(kw_only=True)
+class LineWithMore(Line):
+    """A text with a few small settings beside it. Without those, it is just the text."""
+
+    key: str
+    more: Group
+    template = "line_with_more"
+
+    def fill(self, value: Any) -> None:
+        settings = value if isinstance(value, dict) else {self.key: value}
+        super().fill(settings.get(self.key) or "")
+        self.more.fill(settings)
+
+    def read(self, post: QueryDict, name: str) -> None:
+        super().read(post, name)
+        self.more.read(post, name)
+
+    def value(self) -> Any:
+        text, more = super().value(), self.more.value()
+        return {self.key: text or "", **more} if more else text
+
+    def inner(self) -> Iterator[Inner]:
+        return self.more.inner()
 
 
 @dataclass

@@ -27,12 +27,14 @@ from experiments.builder.parts import (
     Part,
     advisers_by_condition,
 )
+from experiments.builder.shelf import as_question
 from experiments.builder.steps import LOOP, StepPart, usual_place
 from experiments.builder.words import message_in_words, plain_words, title_of
 from experiments.editing import Unsaved
 from experiments.markup import to_html
 from experiments.models import Study
 from experiments.portraits import portraits
+from experiments.questionnaires.library import questionnaires
 from experiments.studies import Loaded
 from experiments.study_access import usable_studies
 from experiments.study_pages import render, study_view
@@ -85,9 +87,13 @@ def adviser(request: HttpRequest, study: Study, key: str) -> HttpResponse:
 @study_view("build_new_step", needs=EDIT, route="build/new-step")
 def new_step(request: HttpRequest, study: Study) -> HttpResponse:
     kind, after = request.GET.get("type", ""), request.GET.get("after", "")
+    library = questionnaires(request.user)
     if kind in registry.paradigms():
         address = usual_place(Draft.of(study.text).data, kind, after)
-        return _form_page(request, study, StepPart(address, kind, is_new=True), page="step")
+        picked = [each for each in library if each.name == request.GET.get("questionnaire")]
+        start = {"questions": list(map(as_question, picked))} if picked else None
+        part = StepPart(address, kind, is_new=True, start=start)
+        return _form_page(request, study, part, page="step")
     kinds = [
         (
             urlencode({"type": name, "after": after}),
@@ -96,7 +102,12 @@ def new_step(request: HttpRequest, study: Study) -> HttpResponse:
         )
         for name, paradigm in registry.paradigms().items()
     ]
-    return render(request, f"{TEMPLATES}/new_step.html", study, title="Add a step", kinds=kinds)
+    surveys = [
+        (urlencode({"type": "survey", "after": after, "questionnaire": each.name}), each)
+        for each in library
+    ]
+    context = {"title": "Add a step", "kinds": kinds, "surveys": surveys}
+    return render(request, f"{TEMPLATES}/new_step.html", study, **context)
 
 
 @study_view("build_step", needs=EDIT, route="build/steps/<str:address>")

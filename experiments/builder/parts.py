@@ -13,10 +13,12 @@ from pydantic import BaseModel, Field
 
 from experiments import registry
 from experiments.advisers.base import Adviser
+from experiments.builder.answers import answer_names
 from experiments.builder.draft import Data, Draft, set_at
 from experiments.builder.generate import Context, Type, one_of, settings_of
 from experiments.builder.groups import Group, Setting
 from experiments.builder.renaming import follow_factors, renamed_in
+from experiments.builder.shelf import Shelf
 from experiments.builder.slots import Factors, Path, Slot
 from experiments.builder.timeline import entries
 from experiments.declare import Model
@@ -39,7 +41,7 @@ class Part(ABC):
     is_new = False
 
     @abstractmethod
-    def settings(self, draft: Draft, banks: Sequence[str]) -> list[Setting]: ...
+    def settings(self, draft: Draft, shelf: Shelf) -> list[Setting]: ...
 
     @abstractmethod
     def models(self) -> list[type[BaseModel]]:
@@ -60,12 +62,16 @@ class Part(ABC):
         """What its form starts with."""
         return self.get(draft.data)
 
+    def banks_named(self, draft: Draft) -> list[str]:
+        """Those whose columns its form may offer."""
+        return []
+
     def found_in(self, data: Data, base: Data) -> Self:
         """The same part after a colleague's edits. It is new again if they have removed it."""
         return self
 
-    def form(self, draft: Draft, banks: Sequence[str]) -> Slot:
-        return Slot(lambda: Group(self.settings(draft, banks)), Factors())
+    def form(self, draft: Draft, shelf: Shelf) -> Slot:
+        return Slot(lambda: Group(self.settings(draft, shelf)), Factors())
 
 
 @dataclass(frozen=True)
@@ -73,9 +79,9 @@ class StudyPart(Part):
     title: str
     keys: Sequence[str]
 
-    def settings(self, draft: Draft, banks: Sequence[str]) -> list[Setting]:
+    def settings(self, draft: Draft, shelf: Shelf) -> list[Setting]:
         steps = draft.design.steps if draft.design else []
-        names: Any = {
+        names: Any = answer_names(draft) | {
             "factors": draft.levels("factors"),
             "steps": {step.name: () for step in steps},
             "fixed strings": dict.fromkeys(fixed_strings(), ()),
@@ -139,7 +145,7 @@ class EntryPart(Part):
     usable: Usable
     title = "Who may enter"
 
-    def settings(self, draft: Draft, banks: Sequence[str]) -> list[Setting]:
+    def settings(self, draft: Draft, shelf: Shelf) -> list[Setting]:
         names = {
             "studies": dict.fromkeys(self.usable.named, ()),
             "studies with IDs": dict.fromkeys(self.usable.followed, ()),
@@ -175,14 +181,17 @@ class AdviserPart(Part):
     def title(self) -> str:  # type: ignore[override]
         return "New adviser" if self.is_new else f"Adviser: {self.key}"
 
-    def settings(self, draft: Draft, banks: Sequence[str]) -> list[Setting]:
-        context = Context(draft.factors(within=False))
+    def settings(self, draft: Draft, shelf: Shelf) -> list[Setting]:
+        context = Context(draft.factors(within=False), shelf.in_banks)
         slot = Slot(lambda: one_of("kind", registry.advisers(), context), context.factors)
         adviser = Setting("adviser", "Kind of adviser", "", slot, required=True)
         return [*settings_of(AdviserKey, Context()), adviser]
 
     def models(self) -> list[type[BaseModel]]:
         return list(registry.advisers().values())
+
+    def banks_named(self, draft: Draft) -> list[str]:
+        return draft.design.bank_names if draft.design else []
 
     def get(self, data: Data) -> Data:
         adviser = {"kind": "simulated"} if self.is_new else data["advisers"][self.key]

@@ -8,6 +8,7 @@ from typing import Any, Generic, TypeVar
 
 from django.http import QueryDict
 
+from experiments.builder.inputs import Line
 from experiments.builder.slots import Control, Inner, Slot, Unfit
 
 Row = TypeVar("Row")
@@ -45,10 +46,19 @@ class Rows(Control, Generic[Row]):
 @dataclass(kw_only=True)
 class Listing(Rows[Slot]):
     item: Callable[[], Slot]
+    library: Mapping[str, Any] = field(default_factory=dict)
+    """Rows that come filled in, by name."""
     template = "listing"
 
     def new_row(self, key: str = "") -> Slot:
-        return self.item()
+        return self.item().fill(self.library[key]) if key in self.library else self.item()
+
+    def read(self, post: QueryDict, name: str) -> None:
+        super().read(post, name)
+        if post.get("do") in (f"add {name} {key}" for key in self.library):
+            # A list starts with a blank row, which would only have to be removed.
+            blank = self.item().value()
+            self.rows = [row for row in self.rows if row.value() != blank]
 
     def read_row(self, post: QueryDict, name: str) -> Slot:
         return self.item().read(post, name)
@@ -145,5 +155,5 @@ class Pairs(Rows[tuple[Slot, Slot]]):
 
 
 def _made_up(item: Slot) -> str:
-    text = item.value() if isinstance(item.value(), str) else ""
+    text = item.control.text if isinstance(item.control, Line) and not item.by else ""
     return re.sub(r"\W+", "_", text.lower())[:LONGEST_MADE_UP_KEY].strip("_") or text.strip()

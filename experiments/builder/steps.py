@@ -1,6 +1,6 @@
 """A step or a loop, as a part of a study that has a form."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, ClassVar, Self
@@ -9,11 +9,12 @@ from pydantic import BaseModel, Field
 
 from experiments import registry
 from experiments.builder import timeline
-from experiments.builder.answers import answers_before, follow_answers
+from experiments.builder.answers import answer_names, follow_answers
 from experiments.builder.draft import Data, Draft, value_at
 from experiments.builder.generate import Context, settings_of
 from experiments.builder.groups import Setting
 from experiments.builder.parts import Part
+from experiments.builder.shelf import Shelf
 from experiments.builder.slots import Path
 from experiments.builder.words import title_of
 from experiments.declare import Names, Rows
@@ -41,6 +42,8 @@ class StepPart(Part):
     kind: str
     """A paradigm's name, or `LOOP`."""
     is_new: bool = False
+    start: Data | None = None
+    """Settings that a new one's form comes with."""
 
     @classmethod
     def of(cls, address: str, step: Data, *, is_new: bool = False) -> Self:
@@ -52,17 +55,21 @@ class StepPart(Part):
             return "Loop"
         return title_of(self.kind, registry.paradigms().get(self.kind, object))
 
-    def settings(self, draft: Draft, banks: Sequence[str]) -> list[Setting]:
+    def settings(self, draft: Draft, shelf: Shelf) -> list[Setting]:
+        answers = answer_names(draft, self.address)
         names: Any = {
-            "banks": dict.fromkeys(banks, ()),
+            **answers,
+            **shelf.in_banks,
+            "banks": dict.fromkeys(shelf.banks, ()),
             "advisers": dict.fromkeys(draft.data.get("advisers") or {}, ()),
             "within": draft.levels("within"),
-            "tests": self._testable(draft),
+            "tests": self._factors(draft) | answers["answers"],
         }
         if self.kind == LOOP:
             return settings_of(ForEach, Context(names=names), skip=["steps"])
         paradigm = registry.paradigms()[self.kind]
-        own = settings_of(paradigm.Settings, Context(draft.factors(within=True), names))
+        context = Context(draft.factors(within=True), names, shelf.library)
+        own = settings_of(paradigm.Settings, context)
         mixes = paradigm.mixable and draft.levels("within")
         placement = settings_of(Placement, Context(names=names), skip=[] if mixes else ["mix"])
         return [*own, *(replace(each, section="Name, and who sees it") for each in placement)]
@@ -76,6 +83,13 @@ class StepPart(Part):
             return {"type": self.kind}
         step: Data = value_at(data, timeline.path_of(self.address))
         return step
+
+    def shown(self, draft: Draft) -> Data:
+        return self.get(draft.data) | (self.start or {})
+
+    def banks_named(self, draft: Draft) -> list[str]:
+        step = None if self.is_new else value_at(draft.data, timeline.path_of(self.address))
+        return list(_texts_in(value_at(step, ("bank",))))
 
     def put(self, data: Data, value: Data) -> tuple[Self, list[str]]:
         if self.is_new:
@@ -109,11 +123,19 @@ class StepPart(Part):
             return replace(self, address=found[0])
         return replace(self, is_new=True)
 
-    def _testable(self, draft: Draft) -> dict[str, Sequence[str]]:
-        """The factors, and the answers that earlier steps collect, with their possible values."""
+    def _factors(self, draft: Draft) -> dict[str, Sequence[str]]:
+        """Those that its `when` can test, with their levels."""
         factors = draft.factors(within="." in self.address)
-        by_factor = {name: factors.levels[name] for name in factors.offered}
-        return by_factor | answers_before(draft, self.address)
+        return {name: factors.levels[name] for name in factors.offered}
+
+
+def _texts_in(value: Any) -> Iterator[str]:
+    """Of a setting that may vary by condition."""
+    if isinstance(value, dict):
+        for each in value.values():
+            yield from _texts_in(each)
+    elif isinstance(value, str):
+        yield value
 
 
 def usual_place(data: Data, kind: str, after: str = "") -> str:

@@ -9,6 +9,7 @@ from analysis.jobs import make_dataset, make_report, work_out_results
 from core import invitations, teams
 from core.models import Job, JobFile
 from core.signin import two_factor
+from experiments.questionnaires.library import import_questionnaire
 from experiments.studies import load_study, open_study
 from participants.jobs import add_bots, add_missing_bots
 from participants.remarks import add_remark
@@ -20,6 +21,7 @@ from tests.support.teams import researcher
 from tests.walk import areas
 
 BANK, SPARE_BANK = "canary-bank", "canary-spare"
+SCALE = "canary-scale"
 
 
 def table(question):
@@ -28,7 +30,10 @@ def table(question):
 
 
 def file_text(slug, bank=BANK, title="Canary-title"):
-    about = survey({"type": "text", "name": "said"})
+    about = survey(
+        {"type": "text", "name": "said"},
+        {"type": "likert", "name": "rated", "statements": ["Canary-question"], "required": False},
+    )
     steps = CONSENT | {"text": "Canary-consent"}, advice(bank=bank, trials=1), about
     return study_text(*steps, slug=slug, title=title, completion={"code": "CANARY-CODE"})
 
@@ -48,7 +53,9 @@ class Lab:
         self._bank(SPARE_BANK, "Canary-spare", self.owner)
         self.draft = self._study(file_text("canary-draft"), self.owner)
         self.study = open_study(self._study(file_text("canary-study"), self.owner), by=self.owner)
-        for subject in (self.bank, self.draft, self.study):
+        self.questionnaire = self._questionnaire(SCALE, "Canary-statement")
+        self._questionnaire("canary-spare-scale", "Canary-spare")
+        for subject in (self.bank, self.questionnaire, self.draft, self.study):
             teams.set_member(subject, self.editor, "editor", by=self.owner)
             teams.set_member(subject, self.viewer, "viewer", by=self.owner)
             self.key = invitations.invite(subject, "owner", note="Canary-guest", by=self.owner)
@@ -73,7 +80,8 @@ class Lab:
     def for_the_team(self):
         """What its viewers may see."""
         named = ["study", "draft", "title", "consent", "bank", "question", "answer", "owner"]
-        own = [*(f"canary-{each}" for each in [*named, "editor", "guest"]), self.run.pseudonym]
+        named += ["editor", "guest", "scale", "statement", "licence"]
+        own = [*(f"canary-{each}" for each in named), self.run.pseudonym]
         return [*own, *chain(*areas.each("FOR_THE_TEAM"))]
 
     @property
@@ -86,6 +94,11 @@ class Lab:
         path = self.folder / "items.csv"
         path.write_bytes(table(question))
         return import_bank(path, name=name, by=by).bank
+
+    def _questionnaire(self, name, statement):
+        path = self.folder / "statements.csv"
+        path.write_text(f"text,licence\n{statement},Canary-licence")
+        return import_questionnaire(path, name=name, by=self.owner).questionnaire
 
     def _study(self, text, by):
         return load_study(text, "study.yaml", by=by).study

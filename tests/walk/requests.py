@@ -7,12 +7,13 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from core import invitations, teams
 from tests.support.teams import PASSWORD
 from tests.walk import areas
-from tests.walk.lab import BANK, SPARE_BANK, file_text, table
+from tests.walk.lab import BANK, SCALE, SPARE_BANK, file_text, table
 
 NEED_NO_BODY = {
     *("login", "logout", "password_change", "stimuli_bank_upload"),  # only the sender's own things
     *("two_factor", "two_factor_set_up"),  # likewise
     *("experiments_study_changelist", "participants_run_changelist"),  # lists with no actions
+    "experiments_questionnaire_changelist",  # likewise
     "start",  # the participants' door, by which a preview goes in
 }
 POSTED_WITH = {"study_build_new_step": "?type=debrief"}
@@ -27,6 +28,7 @@ def queries(lab):
         "autocomplete": [run | {"field_name": "study", "term": "canary"}],
         "history": [{"q": "canary"}],
         "experiments_study_changelist": [{"q": "canary"}],
+        "experiments_questionnaire_changelist": [{"q": "canary"}],
         "stimuli_bank_changelist": [{"q": "canary"}],
         "participants_run_changelist": [{"study__id__exact": lab.study.pk}, {"all": ""}],
         "study_export": [
@@ -36,7 +38,7 @@ def queries(lab):
         ],
         "study_report": [{"download": ""}],
         "study_report_progress": [{"json": ""}],
-        "study_build_new_step": [{"type": "advice"}],
+        "study_build_new_step": [{"type": "advice"}, {"type": "survey", "questionnaire": SCALE}],
     } | areas.merged("queries", lab)
 
 
@@ -95,6 +97,12 @@ def bodies(lab, name, form):
             form() | {"do": "save", "f.key": "new", "f.adviser.accuracy": "0.7"}
         ],
         "study_build_arrange": lambda: [{"do": "remove 0", "based_on": lab.draft.edition}],
+        "study_build_keep": lambda: [{"question": "survey.rated", "name": "new"}],
+        "experiments_questionnaire_add": lambda: [
+            {"file": SimpleUploadedFile("new.csv", b"text\nNew"), "name": SCALE, "replace": "on"}
+        ],
+        "experiments_questionnaire_change": lambda: [{"source": "New"}],
+        "experiments_questionnaire_team": lambda: _team_changes(lab, lab.questionnaire),
         "participants_run_change": lambda: [{"kind": "excluded", "text": "New"}],
         "stimuli_bank_add": lambda: [
             {"file": SimpleUploadedFile("new.csv", table("New")), "name": BANK, "replace": "on"}

@@ -66,6 +66,7 @@ def _values(lab, name, pattern):
     study |= areas.merged("values", lab, name)
     places = {
         "admin/experiments/study/": study,
+        "admin/experiments/questionnaire/": of(lab.questionnaire),
         "admin/stimuli/bank/": of(lab.bank, item_pk=lab.bank.items.first().pk, key=lab.upload.key),
         "admin/participants/run/": of(lab.run, number=2),
         "admin/auth/user/": of(lab.editor),

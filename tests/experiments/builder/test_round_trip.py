@@ -10,9 +10,10 @@ from experiments.api import Labels, Markdown, Model, Names
 from experiments.builder import timeline
 from experiments.builder.draft import Draft
 from experiments.builder.form import PartForm
-from experiments.builder.groups import OneOf, Optional
+from experiments.builder.groups import LineWithMore, OneOf, Optional
 from experiments.builder.parts import STUDY_PARTS, AdviserPart, EntryPart
 from experiments.builder.rows import Rows
+from experiments.builder.shelf import Shelf
 from experiments.builder.slots import Verbatim
 from experiments.builder.steps import LOOP, StepPart
 from experiments.models import Study
@@ -90,6 +91,8 @@ def reached(slot, path=()):
         row = control.new_row()
         yield from reached(row[1] if isinstance(row, tuple) else row, path)
         return
+    if isinstance(control, LineWithMore):
+        yield (*path, control.key)
     groups = [control.make()] if isinstance(control, Optional) else [control]
     if isinstance(control, OneOf):
         yield (*path, control.key)
@@ -103,7 +106,7 @@ def test_every_setting_has_a_control():
     study = Draft({"factors": {"arm": ["a", "b"]}, "within": {"w": ["x"]}, "timeline": []})
 
     def form(part):
-        return set(reached(part.form(study, ["bank"])))
+        return set(reached(part.form(study, Shelf(["bank"]))))
 
     for name, paradigm in registry.paradigms().items():
         shared = set(declared(AnyStep)) - (set() if paradigm.mixable else {("mix",)})
@@ -119,7 +122,7 @@ def test_every_setting_has_a_control():
 def test_every_setting_of_a_step_can_vary():
     study = Draft({"factors": {"arm": ["a", "b"]}, "timeline": []})
     for name, paradigm in registry.paradigms().items():
-        form = StepPart("0", name).form(study, [])
+        form = StepPart("0", name).form(study, Shelf())
         for setting in paradigm.Settings.model_fields:
             assert form.at((setting,)).factors.offered == ["arm"]
 

@@ -1,0 +1,1 @@
+"""The library of questionnaires. A study gets a copy of one, and never points at it."""
