@@ -46,8 +46,10 @@ def page_of(item: BankItem) -> int:
 @once_per_edition
 def _texts(edition: Edition) -> list[tuple[int, str]]:
     """Each item's position and words. Searching these is many times quicker than SQL's LIKE."""
-    rows = BankItem.objects.filter(bank=edition.bank_id)
+    rows = BankItem.objects.filter(bank=edition.bank_id).values_list(
+        "position", "options", "clip", *SEARCHED
+    )
     return [
-        (position, "\n".join([*texts, *options.values()]).casefold())
-        for position, options, *texts in rows.values_list("position", "options", *SEARCHED)
+        (position, "\n".join([*texts, *options.values(), clip.get("transcript", "")]).casefold())
+        for position, options, clip, *texts in rows
     ]

@@ -17,6 +17,8 @@ class ItemClip(BaseModel):
     file: str
     """The stored file's name, as for an image."""
     kind: ClipKind
+    size: int
+    """In bytes."""
     seconds: float | None = None
     """Its length, unless the file doesn't state it."""
     transcript: str = ""

@@ -1,7 +1,10 @@
+from functools import cached_property
+
 from django.db import models
 
 from core.fields import JSONTextField
 from core.models import Shared
+from stimuli.explanations.previews import Preview, previews_of
 from stimuli.items import LONGEST_ID, Item, ItemClip
 
 LONGEST_NAME = 100
@@ -71,9 +74,14 @@ class BankItem(models.Model):
         fields = item.model_dump(exclude={"id"}, exclude_none=True)
         return cls(bank=bank, position=position, code=item.id, **fields)
 
+    @cached_property
+    def explanations(self) -> list[Preview]:
+        return list(previews_of(self.to_item()))
+
     def other_columns(self) -> list[tuple[str, str]]:
         """For templates, where `extra.items` would find a column that is called "items"."""
-        return [(column, text) for column, text in self.extra.items() if text]
+        previewed = {each.column for each in self.explanations}
+        return [(c, text) for c, text in self.extra.items() if text and c not in previewed]
 
     def to_item(self) -> Item:
         return Item(

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from django.conf import settings
 
-from experiments.models import Study
+from experiments.models import Questionnaire, Study
 from operations.backup import folder
 from operations.backup.saving import Progress, save
 from participants.rights import lists
@@ -24,7 +24,8 @@ logger = logging.getLogger(__name__)
 
 def is_on() -> bool:
     """Not on an empty site, which may be waiting to be restored from this very folder."""
-    return bool(settings.BACKUP_DIR) and (Study.objects.exists() or Bank.objects.exists())
+    held = (Study.objects, Bank.objects, Questionnaire.objects)
+    return bool(settings.BACKUP_DIR) and any(each.exists() for each in held)
 
 
 def is_due(now: datetime) -> bool:

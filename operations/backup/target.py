@@ -19,7 +19,12 @@ COUNTS_IF = {
     "auth_user": "username <> 'admin' OR last_login IS NOT NULL",
     "core_deed": "kind <> 'sign_in'",
 }
-PLAIN_WORDS = {"experiments_study": "studies", "stimuli_bank": "banks", "auth_user": "accounts"}
+PLAIN_WORDS = {
+    "experiments_study": "studies",
+    "stimuli_bank": "banks",
+    "experiments_questionnaire": "questionnaires",
+    "auth_user": "accounts",
+}
 SQLITE_NEEDS = 2.5
 """Times the tables' size. They pass through the WAL, and gain indexes."""
 

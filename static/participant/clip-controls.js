@@ -7,7 +7,7 @@ import { formatNumber, gettext } from "./words.js";
 /** @param {import("./clip-player.js").Player} player */
 export function controls(player) {
   const { clip, media } = player;
-  const terms = h("p.hint", { id: newId() });
+  const terms = h("span", { id: newId() });
   const button = (tag, press) => {
     const onclick = (event) => event.detail < 2 && press();
     return h(tag, { type: "button", "aria-describedby": terms.id, onclick });
@@ -27,8 +27,8 @@ export function controls(player) {
     "div.card.clip",
     { role: "group", "aria-label": name },
     media,
-    h("div.clip-controls", {}, toggle, h("div.clip-track", {}, bar, time)),
-    h("div.clip-terms", {}, h("div", {}, terms, h("p.hint", {}, news)), restart),
+    h("div.clip-controls", {}, toggle, restart, h("div.clip-track", {}, bar, time)),
+    h("p.hint.clip-terms", {}, news, " ", terms),
     clip.transcript && transcript(player),
   );
 

@@ -29,27 +29,30 @@ export function fetchAhead(url, waitForServer) {
 
 /**
  * @param {string} url
+ * @param {number} size in bytes
  * @param {() => Promise<unknown>} waitForServer
  * @param {(share: number) => void} onProgress
  * @returns {Promise<string | null>} the address of its copy, which lasts until another is needed
  */
-export function fetchNow(url, waitForServer, onProgress) {
+export function fetchNow(url, size, waitForServer, onProgress) {
   // One that wasn't foreseen means that those fetched ahead may never be wanted.
   const foreseen = downloads.has(url);
   for (const [other, each] of downloads) {
-    if (other === url ? each.failed : each.used || !foreseen) {
+    if (other === url ? each.isOver && each.received !== size : each.used || !foreseen) {
       each.discard();
       downloads.delete(other);
     }
   }
   if (!downloads.has(url)) downloads.set(url, new Download(url, waitForServer));
-  return Object.assign(downloads.get(url), { used: true, onProgress }).done;
+  return Object.assign(downloads.get(url), { used: true, size, onProgress }).done;
 }
 
 class Download {
   constructor(url, waitForServer) {
     Object.assign(this, { url, waitForServer, parts: [], received: 0 });
-    this.done = this.persist();
+    this.done = this.persist().finally(() => {
+      this.isOver = true;
+    });
   }
 
   discard() {
@@ -71,7 +74,7 @@ class Download {
         await this.waitForServer();
       }
     }
-    Object.assign(this, { failed: true, parts: [], received: 0 });
+    Object.assign(this, { parts: [], received: 0 });
     return null;
   }
 
@@ -85,7 +88,6 @@ class Download {
     const type = response.headers.get("Content-Type");
     if (!response.ok || !/^(audio|video)\//.test(type)) throw new Error("Not a clip");
     if (response.status !== 206) Object.assign(this, { parts: [], received: 0 });
-    const size = this.received + Number(response.headers.get("Content-Length"));
 
     const reader = response.body.getReader();
     for (let read = await reader.read(); !read.done; read = await reader.read()) {
@@ -93,10 +95,10 @@ class Download {
       silence = watch();
       this.parts.push(new Blob([read.value])); // which the browser is free to keep on disk
       this.received += read.value.length;
-      if (this.received <= size) this.onProgress?.(this.received / size);
+      this.onProgress?.(this.received / this.size);
     }
     clearTimeout(silence);
-    if (this.received < size) throw new Error("Cut short");
+    if (this.received < this.size) throw new Error("Cut short");
     return new Blob(this.parts.splice(0), { type });
   }
 }

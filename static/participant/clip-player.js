@@ -43,6 +43,7 @@ export class Player {
 
   attach(screen, ui) {
     Object.assign(this, { screen, ui, moving: true });
+    this.announce("");
     const played = new Promise((resolve) => {
       this.allowResponse = resolve;
     });
@@ -100,7 +101,6 @@ export class Player {
 
   start() {
     this.playing = true;
-    this.announce("");
     this.media.play().catch((error) => error.name === "NotAllowedError" && this.pause());
     this.refresh();
   }

@@ -48,7 +48,7 @@ async function whileLoading(clip) {
     document.querySelector("main").before(notice);
     setTimeout(() => words.append(gettext("Loading the recording…")), 50);
   }, QUIET_WAIT_MS);
-  const src = await loadClip(clip.address, (done) => share.replaceChildren(percent(done)));
+  const src = await loadClip(clip, (done) => share.replaceChildren(percent(done)));
   const media = src && mediaElement(clip, src);
   const plays = media && (await canPlay(media));
   clearTimeout(timer);

@@ -54,11 +54,11 @@ export async function image(address, alt) {
 }
 
 /**
- * @param {string} address
+ * @param {{address: string, size: number}} clip
  * @param {(share: number) => void} onProgress
  */
-export function loadClip(address, onProgress) {
-  return fetchNow(located(address), waitForServer, onProgress);
+export function loadClip({ address, size }, onProgress) {
+  return fetchNow(located(address), size, waitForServer, onProgress);
 }
 
 async function load(address) {

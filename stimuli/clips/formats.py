@@ -106,6 +106,7 @@ def examine(file: BinaryIO, written: str, kind: ClipKind | None = None) -> Exami
     clip = ItemClip(
         file=hashed_name(file, ending),
         kind="video" if is_seen else "audio",
+        size=size,
         seconds=round(found.seconds or 0, 2) if is_timed else None,
     )
     return Examined(clip, _cautions(found.container, [*codecs], size, REMEDIES[clip.kind]))

@@ -105,7 +105,7 @@ def test_a_forged_form_is_refused_under_the_policy():
 
 
 def test_a_crash_has_a_policy_too(monkeypatch):
-    monkeypatch.setattr("stimuli.views.find_media", lambda name: 1 / 0)
+    monkeypatch.setattr("stimuli.serving.find_media", lambda name: 1 / 0)
     response = Client(raise_request_exception=False).get("/media/any")
     assert response.status_code == 500
     check("", response)

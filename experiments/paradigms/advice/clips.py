@@ -28,7 +28,9 @@ class Clip(Model):
     """What a participant's player needs."""
 
     address: str
-    kind: ClipKind = "audio"
+    kind: ClipKind
+    size: int
+    """In bytes. Half a file would play too, so the browser counts them."""
     seconds: float | None = None
     play_to_end: bool = False
     most_plays: int | None = None
@@ -63,6 +65,7 @@ def clip_of(settings: ClipSettings, item: Item) -> Clip | None:
     return Clip(
         address=f"/media/{clip.file}",
         kind=clip.kind,
+        size=clip.size,
         seconds=clip.seconds,
         play_to_end=settings.play_to_end,
         most_plays=settings.most_plays,
