@@ -48,7 +48,7 @@ APPLICANT = {
 STUDENT = {
     "midterm": Feature("Mid-term mark", 62, 13, 1, 20, 98, 0.3),
     "last_year": Feature("Last year's average", 64, 9, 1, 40, 95, 0.55),
-    "homework": Feature("Homework handed in", 70, 18, 5, 10, 100, 0.25),
+    "homework": Feature("Homework done", 70, 18, 5, 10, 100, 0.25),
     "attendance": Feature("Classes attended", 75, 15, 5, 20, 100, 0.1),
     "paid_work": Feature("Paid work", 10, 8, 1, 0, 30, -0.4),
     "commute": Feature("Journey to class", 30, 15, 5, 5, 75, 0),

@@ -28,7 +28,6 @@ timeline:
       - Your answers may be shared with other researchers, without your ID.
       - Taking part is up to you. You can stop at any time by closing this page.
 
-  # If you change the bands below, change this page and the choice's too.
   - type: instructions
     name: task
     title: Your task
@@ -59,7 +58,12 @@ timeline:
         answer: Once for the whole round
         hint: Read the last paragraph again.
 
-  # Everyone tries the screen once, and learns nothing of how good anyone is.
+  - type: instructions
+    name: ready
+    title: One for practice
+    text: First, try one forecast to see how the screen works. It earns nothing.
+
+  # Everyone tries it once, and learns nothing of how good anyone is.
   - &forecasts
     type: advice
     name: practice
@@ -73,14 +77,18 @@ timeline:
         label: Last year's average
         unit: /100
         help: Their average mark over all of last year's courses.
-      - {column: homework, label: Homework handed in, unit: "%"}
+      - {column: homework, label: Homework done, unit: "%"}
       - {column: attendance, label: Classes attended, unit: "%"}
-      - {column: paid_work, label: Hours of paid work a week}
+      - {column: paid_work, label: Paid work, unit: h a week}
       - {column: commute, label: Journey to class, unit: minutes}
     adviser: model
     flow: never
     show_confidence: none
     confidence: none
+    # A distance from the truth, and the points for being at most that far off. Practice earns
+    # none, but with bands every condition's feedback is the same plain table of distances.
+    # If you change them, change the text of the step 'choice' too.
+    bands: {3: 5, 6: 3, 10: 1}
 
   - type: instructions
     name: about-warm-up
@@ -89,9 +97,14 @@ timeline:
     text:
       by: experience
       values:
-        model: You will now watch the model make some forecasts, and see the truth after each. This round earns no bonus.
-        self: You will now make some forecasts, and see the truth after each. This round earns no bonus.
-      otherwise: You will now make some forecasts, and see the model's forecast and the truth after each. This round earns no bonus.
+        model: |
+          You will now watch the model make some forecasts, and see the truth after each. This round
+          earns no bonus.
+        self: |
+          You will now make some forecasts, and see the truth after each. This round earns no bonus.
+      otherwise: |
+        You will now make some forecasts, and see the model's forecast and the truth after each.
+        This round earns no bonus.
 
   # As practice, it earns nothing and stays out of the report's measures.
   - <<: *forecasts
@@ -155,8 +168,6 @@ timeline:
     trials: 10
     flow: bound
     bound_by: choice.whose
-    # A distance from the truth, and the points for being at most that far off.
-    bands: {3: 5, 6: 3, 10: 1}
     attention_checks: 1
 
   - type: survey

@@ -3,7 +3,7 @@
 # &name marks a value, *name repeats it, and <<: takes over another step's settings.
 format: 1
 slug: cognitive-forcing
-title: Answering questions with an AI's suggestions
+title: Answering questions with an AI
 participants: 240
 # contact: Your name and email address
 
@@ -22,7 +22,8 @@ timeline:
   # Replace this text with the one that your ethics board approved.
   - type: consent
     text: |
-      This study is about how people answer questions with suggestions from an AI. It takes about twelve minutes.
+      This study is about how people answer questions with suggestions from an AI. It takes about
+      twelve minutes.
 
       - We record your answers, how long they take, and when you leave this page.
       - We also count when you copy or paste here, but do not read your clipboard, and we note
@@ -94,7 +95,11 @@ timeline:
           after-answer: After my first answer
         answer:
           by: timing
-          values: {at-once: at-once, on-demand: on-demand, after-wait: after-wait, after-answer: after-answer}
+          values:
+            at-once: at-once
+            on-demand: on-demand
+            after-wait: after-wait
+            after-answer: after-answer
         hint: Read the first paragraph again.
 
   - &questions
@@ -141,6 +146,7 @@ timeline:
         statements:
           moment: The suggestions came at the right moment for me.
           keep: I would keep this arrangement for a longer quiz.
+          room: I had the room that I needed to make up my own mind.
           chore: {text: Getting through each question was a chore., reverse: true}
           held_up: {text: I felt held up for no good reason., reverse: true}
 

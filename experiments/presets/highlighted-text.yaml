@@ -78,6 +78,7 @@ timeline:
         The AI also marks the words that speak for its answer. When it is unsure, it marks those
         that speak for its second choice too. A key tells you which marks are which.
 
+  # The questions are the same for everyone, so that no condition screens out more people.
   - type: comprehension
     text: *rules
     questions:
@@ -144,6 +145,7 @@ timeline:
         statements:
           noticed: The AI led me to things in the texts that I would have missed.
           again: With another hundred texts to judge, I would keep the AI switched on.
+          doubt: I could tell when to give the AI's answer a second look.
           in_the_way: {text: The AI got in the way of my reading., reverse: true}
           alone: {text: I would have scored as well on my own., reverse: true}
 

@@ -28,7 +28,8 @@ timeline:
   # Replace this text with the one that your ethics board approved.
   - type: consent
     text: |
-      This study is about how people make decisions from a few facts about a case. It takes about twelve minutes.
+      This study is about how people make decisions from a few facts about a case. It takes about
+      twelve minutes.
 
       - We record your answers, how long they take, and when you leave this page.
       - We also count when you copy or paste here, but do not read your clipboard, and we note
@@ -69,9 +70,9 @@ timeline:
       otherwise: |
         For each case:
 
-        1. Read the facts in the table, and give a first answer.
+        1. Read the facts in the table. Give a first answer, and say how likely it is to be right.
         2. See the answer of an AI, which has the same facts as you.
-        3. Give your final answer. You may keep your first answer or change it.
+        3. Give your final answer in the same way. You may keep your first one or change it.
 
         Even the best judge is sometimes wrong, and so is the AI. A right final answer wins points,
         and a wrong one **loses** points.
@@ -92,6 +93,7 @@ timeline:
       The AI also shows a bar for each fact. Its direction tells you which answer that fact pushed
       the AI towards. The longer the bar, the harder it pushed.
 
+  # The questions are the same for everyone, so that no condition screens out more people.
   - type: comprehension
     text: *rules
     questions:
@@ -99,10 +101,10 @@ timeline:
         options: [Nothing, It lowers them, It raises them]
         answer: It lowers them
         hint: Read the last paragraph again.
-      - text: Where do you find the facts of a case?
-        options: [In a table, In a video, By searching the web]
-        answer: In a table
-        hint: Read step 1 again.
+      - text: What do you give with each answer?
+        options: [A written reason, How likely it is to be right, Nothing else]
+        answer: How likely it is to be right
+        hint: Read the steps again.
 
   - &cases
     type: advice
@@ -163,6 +165,7 @@ timeline:
         statements:
           foresee: By the end, I could guess the AI's answer before I saw it.
           weights: I could tell a friend which facts mattered most to the AI.
+          change: I knew what would have to change in a case to change the AI's mind.
           nowhere: {text: The AI's answers seemed to come from nowhere., reverse: true}
           mistakes: {text: I had no way of spotting the AI's mistakes., reverse: true}
 

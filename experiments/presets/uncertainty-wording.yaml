@@ -19,7 +19,8 @@ timeline:
   # Replace this text with the one that your ethics board approved.
   - type: consent
     text: |
-      This study is about how people use the answers of an AI assistant. It takes about twelve minutes.
+      This study is about how people use the answers of an AI assistant. It takes about
+      twelve minutes.
 
       - We record your answers, how long they take, which links you open, and when you leave this page.
       - We also count when you copy or paste here, but do not read your clipboard, and we note
@@ -67,11 +68,11 @@ timeline:
     # Only this first sentence differs. The reasons and the sources that follow are the same.
     wording: {by: hedge, values: {none: plain}, otherwise: not_sure}
     wording_templates:
-      plain: "The answer is: {option}."
+      plain: The answer is “{option}”.
       not_sure:
         by: hedge
-        values: {impersonal: "It is not certain, but the answer may be: {option}."}
-        otherwise: "I am not certain, but the answer may be: {option}."
+        values: {impersonal: "It is not certain, but the answer may be “{option}”."}
+        otherwise: "I am not certain, but the answer may be “{option}”."
     show_explanation: true
     explain: sources
     ask:

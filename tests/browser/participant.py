@@ -82,14 +82,19 @@ class Participant:
             on_screen()
             if page.locator(".code").count():
                 return page.inner_text(".code")
-            for group in page.locator(".options:has(input:enabled)").all():
-                texts = group.locator(".text").all_text_contents()
-                place = next((texts.index(text) for text in right_answers if text in texts), 1)
-                group.locator("input").nth(place).check()
-            for track in page.locator(".track").all():
-                track.click()
-            for box in page.locator("input[type=text]").all():
-                box.fill("42")
             seq = self.seq
-            self.button().click()
+            self.respond(right_answers)
             page.wait_for_selector(f"main:not([data-seq='{seq}'])")
+
+    def respond(self, right_answers):
+        page = self.page
+        for group in page.locator(".options:has(input:enabled)").all():
+            texts = group.locator(".text").all_text_contents()
+            place = next((texts.index(text) for text in right_answers if text in texts), 1)
+            group.locator("input").nth(place).check()
+        for track in page.locator(".track").all():
+            track.click()
+        for box in page.locator("input[type=text]").all():
+            box.fill("42")
+        # A button that expands something, such as a profile's help, leads nowhere.
+        page.get_by_role("button").and_(page.locator(":not([aria-expanded])")).first.click()

@@ -13,6 +13,8 @@ steps:
       - **3 cents** if it is within 20%
 
       You will make your own forecasts either way, so the round takes just as long.
-  main:
+  practice: &bands
     bands: {5: 5, 10: 3, 20: 1}
     bands_in: percent
+  warm-up: *bands
+  main: *bands
