@@ -30,6 +30,10 @@ class BadSetting(Exception):
         self.setting = setting
 
 
+class Hazard(BadSetting):
+    """A caution that counts even if it holds in only some conditions."""
+
+
 class Labels:
     """In `Annotated`, gives the builder words for a `Literal`'s choices."""
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from itertools import combinations
 from typing import Any
 
-from experiments.declare import BadSetting
+from experiments.declare import BadSetting, Hazard
 from experiments.paradigms.draw import Banks
 from experiments.planning import entries_of, new_draw
 from experiments.studyfile.design import Design, Step
@@ -59,15 +59,16 @@ def find_cautions(study: StudyFile, banks: Banks) -> list[str]:
 
     # A setting that is idle in some conditions only is there for the others.
     by_step: dict[int, list[set[tuple[int, str]]]] = defaultdict(list)
+    cautions = Problems(study.name)
     for condition in design.conditions:
         draw = new_draw(condition, banks, seed="check")
         for step in condition.steps:
             source = study.step_sources[condition.name, step.name]
-            by_step[line_of(source)] += [
-                {(_line(source, each), str(each)) for each in paradigm.cautions(draw)}
-                for paradigm in step.paradigms
-            ]
-    cautions = Problems(study.name)
+            for paradigm in step.paradigms:
+                raised = list(paradigm.cautions(draw))
+                by_step[line_of(source)].append({(_line(source, c), str(c)) for c in raised})
+                for hazard in (each for each in raised if isinstance(each, Hazard)):
+                    cautions.add(_line(source, hazard), str(hazard))
     for found in by_step.values():
         for line, message in set.intersection(*found):
             cautions.add(line, message)

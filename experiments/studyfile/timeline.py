@@ -159,8 +159,9 @@ class Timeline:
             if (settings := self.problems.validate(kind.Settings, source)) is None:
                 return []
             variants.append(Variant(levels=levels, settings=written_out(settings, self.strings)))
-            for name, value in variants[-1].settings.items():
-                if value != variants[0].settings[name] and name not in kind.mixable:
+            first, last = variants[0].settings, variants[-1].settings
+            for name in first | last:  # newer settings are left out at their defaults
+                if first.get(name) != last.get(name) and name not in kind.mixable:
                     raise BadLine(
                         line_of(source.get(name), line_of(source)),
                         f"`{name}` can't change between trials. Use `for_each` in place of `mix`.",

@@ -60,12 +60,14 @@ function sureness(display, advice, item) {
  */
 export function adviceCard({ adviser, advice, display, item }) {
   const option = item.options.find(({ key }) => key === advice.answer);
-  const said = h(
-    "p.said",
-    verbatim(option?.text ?? answerText(item, advice.answer)),
-    swatch(item.swatches[advice.answer]),
-    answerText(item, advice.answer),
-  );
+  const said =
+    !advice.in_words_only &&
+    h(
+      "p.said",
+      verbatim(option?.text ?? answerText(item, advice.answer)),
+      swatch(item.swatches[advice.answer]),
+      answerText(item, advice.answer),
+    );
   const explanation =
     advice.explanation && h("p.explanation", verbatim(advice.explanation), advice.explanation);
   const how = sureness(display, advice, item);

@@ -14,6 +14,7 @@ function counted({ final, initial, flow }) {
 export function trialOptions(screen) {
   const { item, initial, advice, truth } = screen;
   const final = counted(screen);
+  const isTagged = !screen.pace && !advice?.in_words_only;
   const finalTag = screen.delegated ? screen.adviser.name : gettext("Your answer");
   return item.options.map(({ key, text }) => ({
     key,
@@ -25,7 +26,7 @@ export function trialOptions(screen) {
     tags: [
       !final && key === initial?.answer && h("span.tag", {}, gettext("Your first answer")),
       key === final?.answer && h("span.tag", {}, finalTag),
-      !screen.pace && key === advice?.answer && h("span.tag.from-adviser", {}, screen.adviser.name),
+      isTagged && key === advice?.answer && h("span.tag.from-adviser", {}, screen.adviser.name),
       key === truth && h("span.tag.truth", {}, gettext("Right answer")),
     ].filter(Boolean),
   }));

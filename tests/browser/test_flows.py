@@ -147,3 +147,13 @@ def test_every_other_flow_and_display_is_accessible(site, new_context, axe_sourc
         ("true", ""),
         ("", "true"),
     ]
+
+
+def test_a_hedge_can_be_the_only_place_where_the_answer_appears(site, person):
+    hedged = {"flow": "with_question", "trials": 1, "wording": "not_sure"}
+    slug = site.open_study(advice(single_out_answer=False, **hedged), advice(name="two", **hedged))
+    singled_out = person.page.locator(".advice > :first-child .said, .tag.from-adviser")
+    person.enter(slug).sees("I am not sure that the answer is")
+    assert singled_out.count() == 0
+    person.answer("A")
+    assert singled_out.count() == 2

@@ -5,7 +5,7 @@ from math import isfinite
 
 from experiments.advisers.base import Advice
 from experiments.advisers.recorded import Recorded, adviser_cautions
-from experiments.declare import BadSetting
+from experiments.declare import BadSetting, Hazard
 from experiments.paradigms.advice.clips import check_clips
 from experiments.paradigms.advice.display import reasons
 from experiments.paradigms.advice.explaining import check_explanations, explanation_cautions
@@ -50,6 +50,8 @@ def cautions_for(settings: AdviceSettings, draw: Draw) -> Iterator[BadSetting]:
     for name in ("request_cost", "request_budget"):
         if getattr(settings, name) and settings.flow != "on_request":
             yield BadSetting(name, f"`{name}` does nothing without `flow: on_request`.")
+    if not settings.single_out_answer and settings.wording == "none":
+        yield BadSetting("single_out_answer", "with no `wording`, the answer is still singled out.")
     if settings.bound_by and settings.flow != "bound":
         yield BadSetting("bound_by", "`bound_by` does nothing without `flow: bound`.")
     if settings.flow == "watch" and not settings.feedback:
@@ -71,7 +73,7 @@ def cautions_for(settings: AdviceSettings, draw: Draw) -> Iterator[BadSetting]:
     tests = {"where": [settings.where], "quotas": [quota.where for quota in settings.quotas]}
     for setting, wheres in tests.items():
         if simulated and any(plain_name(name) == "airight" for where in wheres for name in where):
-            yield BadSetting(
+            yield Hazard(
                 setting,
                 "`ai_right` is about the bank's recorded advice, which this adviser doesn't give. "
                 "For a set number of errors, give the adviser `errors: exact`.",

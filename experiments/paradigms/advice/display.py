@@ -17,6 +17,8 @@ def displayed(settings: DisplaySettings, advice: Advice, stimulus: Stimulus) -> 
     wording = _wording(settings, advice)
     if wording:
         shown["wording"] = wording
+    if wording and not settings.single_out_answer:
+        shown["in_words_only"] = True
     if text := _explanation(settings, advice, stimulus, wording):
         shown["explanation"] = text
     return shown

@@ -194,6 +194,9 @@ class DisplaySettings(Model):
     wording_templates: dict[Wording, Text] = USUAL_TEMPLATES
     """Those sentences. `{answer}` stands for the advice, which for an option is its letter, and
     `{option}` for an option's text."""
+    single_out_answer: bool = Field(True, title="Single out its answer", exclude_if=bool)
+    """Whether the adviser's answer heads its card in bold, and tags its option. If not, it is only
+    in the `wording`, so that nothing firmer stands beside a hedge."""
     pace: Pace | None = None
     """Reveals the advice bit by bit."""
 
