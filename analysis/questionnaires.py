@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 import pandas as pd
 
@@ -19,7 +20,7 @@ from relylab.trials.selection import counted
 from relylab.trials.variables import Described
 
 # A scale with its items' wording, so that a version that rewords an item has another scale.
-Form = tuple[Scale, tuple[str, ...]]
+Form = tuple[Scale, frozenset[tuple[str, str]]]
 
 
 def codebook_of(columns: Iterable[Column], versions: Sequence[Version]) -> dict[str, Described]:
@@ -55,15 +56,15 @@ def about_moderators(moderators: Sequence[str], versions: Sequence[Version]) -> 
 def reliabilities(people: pd.DataFrame, versions: Sequence[Version]) -> list[Reliability]:
     """`people` are the analysed rows of the participant table."""
     found = []
-    for (scale, _), labels in _forms(versions).items():
-        rows = people[people["version"].isin(labels)]
+    for (scale, _), cells in _forms(versions).items():
+        rows = people[pd.MultiIndex.from_frame(people[["version", "condition"]]).isin(cells)]
         if len(scale.items) < 2 or rows.empty:
             continue
         fit = scale.reliability(rows)
         alpha, low, high = (math.nan if x is None else x for x in (fit.alpha, fit.low, fit.high))
         doubtful = [item for item in fit.items if item.seems_miskeyed]
         names = [item.name for item in sorted(doubtful, key=lambda item: item.item_total or 0)]
-        used = [label for label in labels if rows["version"].eq(label).any()]
+        used = [str(each) for each in versions if rows["version"].eq(str(each)).any()]
         found.append(
             Reliability(scale.name, used, len(scale.items), fit.n, alpha, low, high, names)
         )
@@ -80,26 +81,27 @@ def about_the_trialless(people: pd.DataFrame, table: Table) -> Iterator[str]:
         )
 
 
-def _forms(versions: Sequence[Version]) -> dict[Form, list[str]]:
-    forms: dict[Form, dict[str, None]] = defaultdict(dict)
+def _forms(versions: Sequence[Version]) -> dict[Form, list[tuple[str, str]]]:
+    """Each form of each scale, with the versions and conditions that have it."""
+    forms = defaultdict(list)
     for version in versions:
-        wordings: dict[Scale, set[tuple[str, ...]]] = defaultdict(set)
-        for step in design_of(version.pk).steps:
-            about = {column.name: column.description for column in step.paradigm.answer_columns()}
-            for scale in step.paradigm.scales():
-                wordings[scale.prefixed(f"{step.name}.")].add(
-                    tuple(map(about.__getitem__, scale.items))
-                )
-        for scale, texts in wordings.items():
-            forms[scale, tuple(text for each in sorted(texts) for text in each)][str(version)] = (
-                None
-            )
-    return {form: list(labels) for form, labels in forms.items()}
+        cells, wordings = defaultdict(list), defaultdict(set)
+        for condition in design_of(version.pk).conditions:
+            for step in condition.steps:
+                about = {each.name: each.description for each in step.paradigm.answer_columns()}
+                for own in step.paradigm.scales():
+                    scale = own.prefixed(f"{step.name}.")
+                    cells[scale].append((str(version), condition.name))
+                    wordings[scale] |= {(item, about[item]) for item in own.items}
+        for scale in cells:
+            forms[scale, frozenset(wordings[scale])] += cells[scale]
+    return forms
 
 
 def _about_timing(column: str, versions: Sequence[Version]) -> Iterator[str]:
     name = column.removeprefix(MODERATOR).removeprefix(OUTCOME)
-    if name != column and any(_comes_late(name.partition(".")[0], each) for each in versions):
+    late = (step for version in versions for step in _late_steps(version.pk))
+    if name != column and any(name.startswith(f"{step}.") for step in late):
         yield (
             f"'{name}' was measured after the trials began or the conditions differed, so they may "
             "have changed it. Its slopes are then associations, and their differences aren't "
@@ -107,12 +109,17 @@ def _about_timing(column: str, versions: Sequence[Version]) -> Iterator[str]:
         )
 
 
-def _comes_late(step_name: str, version: Version) -> bool:
-    beginnings = []
-    for condition in design_of(version.pk).conditions:
-        names = [step.name for step in condition.steps]
-        if step_name in names:
-            beginnings.append(condition.steps[: names.index(step_name) + 1])
-    looped_or_tried = any(has_trials(s) or s.within for steps in beginnings for s in steps)
-    dumps = [[step.model_dump() for step in steps] for steps in beginnings]
-    return looped_or_tried or any(each != dumps[0] for each in dumps)
+@lru_cache(maxsize=128)
+def _late_steps(digest: str) -> set[str]:
+    """All but the opening steps that are the same for everyone."""
+    design = design_of(digest)
+    late = {step.name for step in design.steps}
+    for first, *others in zip(*(each.steps for each in design.conditions), strict=False):
+        if (
+            has_trials(first)
+            or first.within
+            or any(o.model_dump() != first.model_dump() for o in others)
+        ):
+            break
+        late.remove(first.name)
+    return late

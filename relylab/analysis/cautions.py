@@ -220,6 +220,14 @@ def _about_advice(
             "There are no unaided answers to compare with. If people had no advice in some "
             "condition or block, name it with --unaided-condition or --unaided-block."
         )
+    chose = [name for name, rows in conditions.items() if exposure.optional[rows].any()]
+    if chose and any(
+        (exposure.seen & ~exposure.optional)[rows].any() for rows in conditions.values()
+    ):
+        yield (
+            f"In '{chose[0]}', people chose when to use the advice, so the trials on which they "
+            "saw it aren't like other conditions'. Compare conditions by reliance as assigned."
+        )
     explained = (exposure.on_offer & advised) | exposure.withheld | apart
     for name, rows in conditions.items():
         if frame["final"].iloc[rows].notna().any() and not explained[rows].any():

@@ -67,6 +67,15 @@ def without_controls(groups: Mapping[str, Levels], unaided: Sequence[str]) -> di
     return aided
 
 
+def about(groups: Mapping[str, Levels]) -> Iterator[str]:
+    """Why a design that has factors gets no effects."""
+    start = "Main effects and interactions cannot be estimated, since"
+    if empty := empty_cells(groups):
+        yield f"{start} the factors aren't fully crossed: no trial is in {' or '.join(empty)}."
+    elif _shares_cells(_design(groups)[0]):
+        yield f"{start} two conditions have the same levels of the factors."
+
+
 def _is_crossed(groups: Mapping[str, Levels]) -> bool:
     cells, values = _design(groups)
     return len(values) > 1 and not empty_cells(groups) and not _shares_cells(cells)

@@ -57,7 +57,7 @@ def about(
                 f"'{outcome.column}' has a score for each {' and '.join(pooled)}, and these "
                 f"values pool them. {options} compares them, with paired contrasts."
             )
-        if lacking := _lacking(outcome, frame):
+        if "participant" in frame and (lacking := _lacking(outcome, frame)):
             yield f"'{outcome.column}' is missing for {lacking}."
 
 

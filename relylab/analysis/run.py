@@ -102,11 +102,7 @@ def analyze(
     notes += outcomes.about(trials.outcomes, kept, frame, by)
     notes += about_scales(trials.scales)
     notes += [caution for each in moderators.values() for caution in each.cautions]
-    if empty := factors.empty_cells(levels):
-        notes.append(
-            "Main effects and interactions cannot be estimated, since the factors aren't fully "
-            f"crossed: no trial is in {' or '.join(empty)}."
-        )
+    notes += factors.about(levels)
     if len(conditions) > MOST_CONTRASTED:
         notes.append(
             f"There are no contrasts: {len(conditions)} conditions are more than the limit of "

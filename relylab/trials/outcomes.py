@@ -55,7 +55,7 @@ def read_outcomes(sheet: Sheet, wanted: Sequence[str]) -> list[Outcome]:
         elif not _is_telling(variable, column, sheet):
             continue
         found += _outcomes(variable, column, sheet)
-    return [outcome for outcome in found if outcome.values.notna().any()]
+    return list({each.key: each for each in found if each.values.notna().any()}.values())
 
 
 def _exported(sheet: Sheet) -> Iterator[str]:
@@ -115,7 +115,9 @@ def _outcomes(variable: Variable, column: str, sheet: Sheet) -> Iterator[Outcome
     kinds = list(variable.kinds)
     for kind in kinds[1:] if len(kinds) == 2 else kinds:
         label = (
-            f"Chose the AI at {name}" if kinds == ["self", "ai"] else f"Share of {name} = {kind}"
+            f"Share who chose the AI at {name}"
+            if kinds == ["self", "ai"]
+            else f"Share of {name} = {kind}"
         )
         own_key = key if kinds == ["false", "true"] else f"{key}={kind}"
         yield outcome(own_key, label, kind, variable.is_kind(kind))

@@ -80,7 +80,10 @@ class Sheet:
             if distinct.str.lower().isin(pair).all():
                 return Variable(texts.str.lower(), kinds=pair)
         if 2 * sum(bool(ANY_NUMBER.fullmatch(text.lower())) for text in distinct) < len(distinct):
-            return Variable(texts, kinds=_sorted(list(distinct)))
+            # Yes and yes are one answer.
+            spelling = {text.casefold(): text for text in sorted(distinct, reverse=True)}
+            texts = texts.map({text: spelling[text.casefold()] for text in distinct})
+            return Variable(texts, kinds=_sorted(list(spelling.values())))
         numbers = texts.map(dict(zip(distinct, parse_numbers(distinct, self.table), strict=True)))
         return Variable(texts, numbers.astype(float).dropna())
 

@@ -156,14 +156,16 @@ puzzles <- function(phase, trials) {
 
 # The mean of a score or rating, or the share of the value after =.
 mean_or_share <- function(key, trials) {
-  name <- sub("=.*", "", key)
+  name <- if (key %in% names(trials)) key else sub("=.*", "", key)
+  is_share <- name != key
   if (name %in% names(trials) && startsWith(name, "outcome.")) { # a participant's: it counts once
-    trials <- trials[!duplicated(trials[c("participant", strsplit(name, ":")[[1]][-1])]), ]
+    per <- intersect(c("participant", strsplit(name, ":")[[1]][-1]), names(trials))
+    trials <- trials[!duplicated(trials[per]), ]
   } else if (!name %in% names(trials)) {
     name <- sub("^outcome[.]", "", name)
   }
   if (name == "points") trials <- trials[!is_true(trials, "watched"), ]
-  if (!grepl("=", key)) return(average(number(trials, name)))
+  if (!is_share) return(average(number(trials, name)))
   cells <- sub("^'([-=+@])", "\\1", column(trials, name))
   average(only(cells == sub("^[^=]*=", "", key), cells != ""))
 }

@@ -156,9 +156,11 @@ def puzzles(phase, trials):
 
 def mean_or_share(trials, key):
     """The mean of a score or rating, or the share of the value after `=`."""
-    name, _, kind = key.partition("=")
+    name, _, kind = (key, "", "") if key in trials else key.partition("=")
     if name in trials and name.startswith("outcome."):  # a participant's, which counts once
-        trials = trials.drop_duplicates(["participant", *name.split(":")[1:]])
+        trials = trials.drop_duplicates(
+            trials.columns.intersection(["participant", *name.split(":")[1:]])
+        )
     elif name not in trials:
         name = name.removeprefix("outcome.")
     if name == "points":

@@ -41,12 +41,22 @@ def parts(findings: Findings) -> Iterator[Exhibit | Missing]:
         }
         for part in differences:
             name, title = titles[part.name]
-            yield replace(part, name=name, title=f"Moderation by {moderation.name}: {title}")
+            draw = part.draw and partial(_draw_differences, part.draw, moderation.unit)
+            yield replace(
+                part, draw=draw, name=name, title=f"Moderation by {moderation.name}: {title}"
+            )
+
+
+def _draw_differences(draw: figures.Drawing, unit: str, figure: Figure) -> None:
+    draw(figure)
+    figure.supxlabel(f"Difference in the change {unit}, with its 95% interval")
 
 
 def _slopes(findings: Findings, moderation: Moderation, number: int) -> Exhibit:
     results = findings.results
-    fitted = moderation.slopes.dropna(subset="value")
+    fitted = moderation.contrasts.dropna(subset="value")  # those that conditions can differ in
+    if fitted.empty:
+        fitted = moderation.slopes.dropna(subset="value")
     keys = contrasts.headlines(results, list(fitted["metric"].unique()))
     points = _points(findings, moderation, keys)
     definition = f"The change in each measure {moderation.unit}"
@@ -138,7 +148,7 @@ def _draw_group(
         ends = np.array([x.min(), x.max()]) if len(x) else spread
         at = (ends - moderation.mean) / moderation.sd
     many = len(x) > figures.MOST_VECTOR_POINTS
-    axes.scatter(x, own["value"], 8, alpha=0.35, linewidths=0, rasterized=many, **look)
+    axes.scatter(x, own["value"], 9, alpha=0.5, linewidths=0, rasterized=many, **look)
     if not math.isnan(slope.value):
         heights, dashes = slope.intercept + slope.value * at, DASHES[number % len(DASHES)]
         axes.plot(ends, heights, linestyle=dashes, linewidth=1.6, label=figures.label(name), **look)

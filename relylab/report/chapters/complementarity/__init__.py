@@ -4,6 +4,7 @@
 """
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 import pandas as pd
 
@@ -15,6 +16,10 @@ from relylab.report.exhibit import Exhibit, Missing, number, with_interval
 from relylab.report.findings import Findings
 
 TITLE = "Person, AI and team"
+BOUND = (
+    "Under a binding choice, the team's answer is the one that counted: all the person's or all "
+    "the AI's. Nobody combined the two."
+)
 
 
 def parts(findings: Findings) -> Iterator[Exhibit | Missing]:
@@ -32,7 +37,10 @@ def parts(findings: Findings) -> Iterator[Exhibit | Missing]:
         yield Missing(TITLE, "No trial has the truth, the advice and a person's answer together.")
         return
 
-    yield _errors(teams) if estimates else _accuracies(teams)
+    members = _errors(teams) if estimates else _accuracies(teams)
+    if findings.has("bound_final") and not findings.has("aided"):
+        members = replace(members, cautions=[BOUND, *members.cautions])
+    yield members
     if aided := [team for team in teams if team.has("team")]:
         yield _gains(aided, estimates)
     if not any(team.has("person") for team in teams):
