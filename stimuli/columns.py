@@ -8,6 +8,7 @@ from string import ascii_uppercase
 from relylab.errors import UserError
 from relylab.tables import Table, match_roles, plain_name
 from stimuli.clips import clip_columns
+from stimuli.explanations.names import KINDS
 
 ROLES = {
     "id": ["item id", "question id", "qid"],
@@ -21,6 +22,8 @@ ROLES = {
     "image": ["image file", "image path", "picture"],
     "image_alt": ["alt", "alt text", "image description"],
 }
+EXPLANATION_ROLES = [f"explanation_{kind}" for kind in KINDS]
+"""Only ever mapped. The column stays an extra one, under the role's name."""
 # In a bank of questions, these could be anything. In a table of cases, they can't.
 CASE_NAMES = {
     "answer": ["label", "true label", "ground truth", "outcome", "target", "actual", "y true"],
@@ -48,19 +51,16 @@ def match_columns(
 
     `question` and `options` say that those were given once, for the whole bank.
     """
+    mapped = set(map(plain_name, mapping))
+    renames: dict[str, list[str]] = {r: [] for r in EXPLANATION_ROLES if plain_name(r) in mapped}
     try:
-        columns = match_roles(table.columns, ROLES | _option_roles(table, mapping), mapping)
+        roles = ROLES | renames | _option_roles(table, mapping)
+        columns = match_roles(table.columns, roles, mapping)
     except UserError as error:
         raise UserError(f"{table.name}: {error}") from None
     if question or options:
         columns |= _case_columns(table, columns, settled=mapping)
-    for role in ["question"] * question + ["options", "A"] * options:
-        if role in columns:
-            what = "question" if role == "question" else "options"
-            raise UserError(
-                f"{table.name} has a column for the {what}, '{columns[role]}', so the whole bank "
-                f"needs none. Remove the bank's {what}, or set the column aside with --map {role}=."
-            )
+    _refuse_rivals(table, columns, ["question"] * question + ["options", "A"] * options)
 
     missing = [] if question or poses_questions(table, columns) else ["question"]
     missing += [] if "answer" in columns else ["answer"]
@@ -111,6 +111,22 @@ def mapping_remedy(role: str, table: Table, columns: Mapping[str, str]) -> str:
     if column := likely_column(role, table, columns):
         return f"If it is '{column}', rename that to '{role}' or use --map \"{role}={column}\"."
     return f"Rename a column to '{role}', or say which it is with --map {role}=COLUMN."
+
+
+def _refuse_rivals(table: Table, columns: Mapping[str, str], given_once: Iterable[str]) -> None:
+    for role in filter(columns.__contains__, given_once):
+        what = "question" if role == "question" else "options"
+        raise UserError(
+            f"{table.name} has a column for the {what}, '{columns[role]}', so the whole bank needs "
+            f"none. Remove the bank's {what}, or set the column aside with --map {role}=."
+        )
+    extras = {plain_name(c): c for c in table.columns if c not in columns.values()}
+    for role in filter(columns.__contains__, EXPLANATION_ROLES):
+        if rival := extras.get(plain_name(role)):
+            raise UserError(
+                f"{table.name}: '{rival}' is the {role} already, so '{columns[role]}' can't be. "
+                "Rename one of them in the file."
+            )
 
 
 def _case_columns(

@@ -45,12 +45,13 @@ class ProposingForm(CommonForm):
         self.lacks_options = roles.keys().isdisjoint(["A", "options"])
         answers = table.frame[roles["answer"]] if "answer" in roles and self.lacks_options else []
         self.proposal = proposed_options(answers)
+        options, before = sent.get("options", ""), _lines(sent.get("proposed", ""))
         # Questions without options may be open ones, so there the researcher has to ask.
-        filled = "" if poses_questions(table, roles) else "\n".join(self.proposal)
-        options = sent.get("options", "")
+        fills = not poses_questions(table, roles) or before == self.proposal
+        filled = "\n".join(self.proposal) if fills else ""
         if "propose" in sent:
             options = "\n".join(self.proposal)
-        elif _lines(options) == _lines(sent.get("proposed", "")):
+        elif _lines(options) == before:
             options = filled
         question = sent.get("question", "")
         super().__init__({"question": question, "options": options, "proposed": filled})

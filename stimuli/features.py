@@ -1,5 +1,6 @@
 """Which of a bank's columns describe its cases, and so can be shown to participants."""
 
+import re
 from collections.abc import Sequence
 
 from relylab.tables import plain_name
@@ -13,6 +14,11 @@ FEWEST_TO_MIRROR = 10
 GIVES_ANSWER = "gives the right answer away"
 GIVES_ADVICE = "is an adviser's, and would be seen before the advice is due"
 MAY_GIVE_ANSWER = "never reaches participants, since a name can give the answer away"
+MODEL_OUTPUT = re.compile(
+    r"\b(ai|shap|logit|pred|predicted|prediction|proba?|probability|confidence)\b"
+    r"|^lime .|^model (score|output)",
+    re.IGNORECASE,
+)
 HIDDEN_EXTRAS = {
     "accepted": GIVES_ANSWER,
     "wronganswer": GIVES_ADVICE,
@@ -58,14 +64,28 @@ def why_hidden(item: Item, name: str) -> str | None:
 
 def feature_columns(items: Sequence[Item]) -> list[str]:
     """Those that give nothing away, in the file's order."""
-    truths, advice = [item.answer for item in items], [item.ai_answer for item in items]
-
-    def is_fit(column: str) -> bool:
-        cells = [item.extra.get(column, "") for item in items]
-        return any(cells) and not (mirrors(cells, truths) or mirrors(cells, advice))
-
     sample = telling_item(items)
-    return [c for c in sample.extra if not why_hidden(sample, c) and is_fit(c)] if sample else []
+    allowed = (
+        [column for column in sample.extra if not why_hidden(sample, column)] if sample else []
+    )
+    return [column for column in allowed if not doubt_about(items, column)]
+
+
+def doubt_about(items: Sequence[Item], name: str) -> str | None:
+    """Why this column is probably not meant to be seen, to follow its name in a sentence."""
+    cells = [cell_shown(item, name) for item in items]
+    if not any(cells):
+        return "is empty for every item"
+    secrets = {
+        GIVES_ANSWER: [item.answer for item in items],
+        "gives the AI's answer away": [item.ai_answer for item in items],
+        "tells whether the AI is right": [str(item.ai_answer == item.answer) for item in items],
+    }
+    if doubt := next((doubt for doubt in secrets if mirrors(cells, secrets[doubt])), None):
+        return doubt
+    if MODEL_OUTPUT.search(name.replace("_", " ")):
+        return "sounds like the AI's output, which would be seen before the advice is due"
+    return None
 
 
 def telling_item(items: Sequence[Item]) -> Item | None:

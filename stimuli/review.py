@@ -58,6 +58,9 @@ class Review:
         recommended = any("” setting" in line or "scale”" in line for line in self.problems)
         return self.table is None or recommended or self.settings.has_changed()
 
+    def needs_common(self) -> bool:
+        return any("for every item”" in line for line in self.problems)
+
     def first_items(self) -> list[tuple[BankItem, str]]:
         """As they would be stored, each with its image's thumbnail."""
         if not self.reading:

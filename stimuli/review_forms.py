@@ -10,8 +10,10 @@ from django import forms
 from unfold import widgets
 
 from relylab.tables import Table
+from stimuli.advisers import advisers_in
 from stimuli.answers import AnswerStyle
 from stimuli.columns import OPTION_KEYS, evident_columns, poses_questions
+from stimuli.explanations import column_named
 from stimuli.forms import ScaleField
 
 MOST_COLUMNS_SHOWN = 200
@@ -23,6 +25,11 @@ ROLE_LABELS = {
     "ai_answer": "AI's answer",
     "ai_confidence": "AI's confidence",
     "explanation": "AI's explanation",
+    "explanation_bars": "AI's explanation: bars",
+    "explanation_highlights": "AI's explanation: highlights",
+    "explanation_overlay": "AI's explanation: overlay",
+    "explanation_examples": "AI's explanation: examples",
+    "explanation_sources": "AI's explanation: sources",
     "id": "Item's id",
     "topic": "Topic",
     "image": "Image's file name",
@@ -119,6 +126,15 @@ class SettingsForm(forms.Form):
     )
 
 
+def _kept_as(columns: list[str]) -> dict[str, str]:
+    """Words for the extra columns whose names have a meaning already."""
+    headings = {column: column_named(column) for column in columns}
+    words = {c: f"Explanation “{h.name}”" for c, h in headings.items() if h and not h.adviser}
+    for name, own in advisers_in(columns).items():
+        words |= dict.fromkeys(own.values(), f"Adviser “{name}”")
+    return words
+
+
 class ColumnsForm(forms.Form):
     """A drop-down for each column. One that wasn't sent has the role that its name suggests."""
 
@@ -133,10 +149,14 @@ class ColumnsForm(forms.Form):
         )
         options = {key: f"Option {key}" for key in OPTION_KEYS[: len(shown)]}
         self.labels = ROLE_LABELS | options
+        kept_as = _kept_as([column for column in shown if column not in evident])
         for name, column in self.columns.items():
             self.fields[name] = forms.ChoiceField(
                 label=column,
-                choices=[("", "Keep as an extra column"), *self.labels.items()],
+                choices=[
+                    ("", kept_as.get(column, "Keep as an extra column")),
+                    *self.labels.items(),
+                ],
                 required=False,
                 widget=widgets.UnfoldAdminSelectWidget,
             )

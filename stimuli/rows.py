@@ -50,6 +50,7 @@ class Row:
 
 def rows_of(table: Table, columns: Mapping[str, str]) -> list[Row]:
     extras = {column: column for column in table.columns if column not in columns.values()}
+    extras |= {role: c for role, c in columns.items() if role.startswith("explanation_")}
     # An image is stored under its hash, which would mean nothing in an export.
     if "image" in columns and plain_name("image_file") not in map(plain_name, extras):
         extras["image_file"] = columns["image"]

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from experiments.advisers.base import Advice, Adviser
 from experiments.advisers.cells import number_in
-from experiments.declare import BadSetting, Names, Text, is_empty
+from experiments.declare import BadSetting, Hazard, Names, Text, is_empty
 from experiments.paradigms.selection import Selection
 from relylab.errors import UserError
 from relylab.tables import plain_name
@@ -75,9 +75,9 @@ def adviser_cautions(selection: Selection, advisers: Sequence[Adviser]) -> Itera
     }
     for setting, columns in tested.items() if names and all(names) else []:
         for role in (role for role in TESTABLE if plain_name(role) in map(plain_name, columns)):
-            yield BadSetting(
+            yield Hazard(
                 setting,
-                f"`{role}` is about the bank's plain ai_answer, while this adviser reads the "
+                f"`{role}` is about the bank's plain ai_answer, while an adviser here reads the "
                 f"columns of '{names[0]}'. To pick items by its own advice, use "
                 f"`{names[0]}_{role}`.",
             )

@@ -2,9 +2,9 @@
 
 import { direction } from "./direction.js";
 import { h, newId } from "./dom.js";
-import { gettext } from "./words.js";
+import { formatNumber, gettext } from "./words.js";
 
-/** @typedef {{label: string, value: string, help?: string}} Line */
+/** @typedef {{label: string, value: string, amount?: string, help?: string}} Line */
 
 /** @param {Line[]} lines */
 export function profileTable(lines) {
@@ -14,12 +14,13 @@ export function profileTable(lines) {
 }
 
 /** @param {Line} line */
-function rows({ label, value, help }) {
+function rows({ label, value, amount, help }) {
+  const text = amount ? value.replace(amount, grouped(amount)) : value;
   const id = newId();
   const name = h("span", { id, translate: "no" }, label);
   // Without letters, as in "-5" or "10-20", a value reads from the left.
   const shown = value
-    ? h("bdi", { dir: direction(value) ?? "ltr", translate: "no" }, value)
+    ? h("bdi", { dir: direction(value) ?? "ltr", translate: "no" }, text)
     : h("span.hint", {}, gettext("Not given"));
   const note = help && h("td", { colspan: 2, dir: direction(help), headers: `${id}-row` }, help);
   const noteRow = note && h("tr.profile-help", { id: newId(), hidden: true }, note);
@@ -30,6 +31,12 @@ function rows({ label, value, help }) {
     noteRow && helpButton(label, noteRow),
   );
   return h("tbody", {}, h("tr", {}, header, h("td", {}, shown)), noteRow);
+}
+
+/** @param {string} amount with as many decimals as it is to keep */
+function grouped(amount) {
+  const decimals = amount.split(".")[1]?.length ?? 0;
+  return formatNumber(Number(amount), { minimumFractionDigits: decimals });
 }
 
 /**

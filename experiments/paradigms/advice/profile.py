@@ -7,21 +7,22 @@ from typing import Annotated, Any, ClassVar
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from experiments.declare import BadSetting, Column, Model, Names, Rows, Text, is_empty
+from experiments.declare import BadSetting, Column, Hazard, Model, Names, Rows, Text, is_empty
 from experiments.paradigms.base import Json
 from relylab.errors import suggest
 from relylab.tables import plain_name
 from stimuli.features import (
     cell_shown,
+    doubt_about,
     feature_columns,
     find_feature,
-    mirrors,
     telling_item,
     why_hidden,
 )
 from stimuli.items import Item
 
 PLACE = "{value}"
+BARE_AMOUNT = re.compile(r"[-−+]?((?:0|[1-9][0-9]{0,12})(?:\.[0-9]{1,2})?)")
 UNSPACED = ("%", "‰", "°", "/", "′", "″", "×")
 
 
@@ -35,8 +36,7 @@ class ProfileColumn(Model):
     label: Text | None = Field(None, max_length=200)
     """What participants see it called. Unset, `years_in_job` reads "Years in job"."""
     unit: Text | None = Field(None, max_length=100)
-    """Such as years, % or $. A currency's sign goes before the number, and the rest after. To place
-    it yourself, write `{value} €`."""
+    """Such as years, % or $. To place it yourself, write `{value} €`."""
     help: Text | None = Field(None, max_length=2000)
     """What it means. A button beside the label opens this."""
 
@@ -84,18 +84,24 @@ class ProfileLine(Model):
     label: str
     value: str
     """Empty for an empty cell, which the browser puts into words."""
+    amount: str = Field("", exclude_if=is_empty)
+    """A bare sum of money within `value`, which the browser writes as the study's language does."""
     help: str = Field("", exclude_if=is_empty)
 
 
 def profile_of(settings: ProfileSettings, item: Item) -> list[ProfileLine]:
-    return [
-        ProfileLine(
-            label=line.shown_label,
-            value=with_unit(cell_shown(item, line.column), line.unit or ""),
-            help=line.help or "",
-        )
-        for line in settings.profile
-    ]
+    return [_line(column, cell_shown(item, column.column)) for column in settings.profile]
+
+
+def _line(column: ProfileColumn, cell: str) -> ProfileLine:
+    unit = column.unit or ""
+    bare = any(map(_is_currency, unit)) and BARE_AMOUNT.fullmatch(cell)
+    return ProfileLine(
+        label=column.shown_label,
+        value=with_unit(cell, unit),
+        amount=bare[1] if bare else "",
+        help=column.help or "",
+    )
 
 
 def profile_labels(settings: ProfileSettings) -> dict[str, str]:
@@ -117,6 +123,8 @@ def with_unit(value: str, unit: str) -> str:
         before = ""
     if _shows(value, after):
         after = ""
+    elif (words := after.split()) and _shows(value, words[0]):  # `35%` and `% of income`
+        after = after.partition(words[0])[2]
     sign = value[0] if value[0] in "-−+" and before and _is_currency(before[-1]) else ""
     return f"{sign}{before}{value.removeprefix(sign)}{after}"
 
@@ -153,15 +161,9 @@ def check_profile(settings: ProfileSettings, items: Sequence[Item]) -> None:
 
 
 def profile_cautions(settings: ProfileSettings, items: Sequence[Item]) -> Iterator[BadSetting]:
-    truths, advice = [item.answer for item in items], [item.ai_answer for item in items]
     for name in (line.column for line in settings.profile if items):
-        cells = [cell_shown(item, name) for item in items]
-        if not any(cells):
-            yield BadSetting("profile", f"the column '{name}' is empty for every item.")
-        elif mirrors(cells, truths):
-            yield BadSetting("profile", f"the column '{name}' gives the right answer away.")
-        elif mirrors(cells, advice):
-            yield BadSetting("profile", f"the column '{name}' gives the AI's answer away.")
+        if doubt := doubt_about(items, name):
+            yield Hazard("profile", f"the column '{name}' {doubt}. Is it meant to be shown?")
     if not settings.profile and len(items) > 1 and _look_alike(items):
         remedy = ", ".join(feature_columns(items)[:3])
         yield BadSetting(
