@@ -103,8 +103,9 @@ def as_text(value: Any) -> str:
 
 
 def as_option(name: Any, options: Options) -> str | None:
-    with suppress(UserError):
-        return option_key(as_text(name), options, AnswerStyle.LETTERS, role="option")
+    if options:
+        with suppress(UserError):
+            return option_key(as_text(name), options, AnswerStyle.LETTERS, role="option")
     return None
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from relylab.errors import UserError
@@ -97,7 +98,7 @@ def read_cell(item: Item, heading: Heading, cell: str) -> Explanation | None:
         case "bars":
             return read_bars(cell, item.options)
         case "highlights":
-            return read_highlights(cell, item.question, item.options)
+            return _highlights(cell, item.question, tuple(item.options.items()))
         case "examples":
             examples = read_examples(cell, item.options)
             return examples if examples.examples else None
@@ -106,6 +107,13 @@ def read_cell(item: Item, heading: Heading, cell: str) -> Explanation | None:
             return sources if sources.sources else None
         case _:
             return _overlay(item, heading, cell)
+
+
+@lru_cache(
+    maxsize=1024
+)  # finding phrases takes milliseconds, and arrivals are planned under a lock
+def _highlights(cell: str, question: str, options: tuple[tuple[str, str], ...]) -> Highlights:
+    return read_highlights(cell, question, dict(options))
 
 
 def _overlay(item: Item, heading: Heading, cell: str) -> Overlay:

@@ -47,11 +47,13 @@ def study(site, tmp_path_factory):
     folder = tmp_path_factory.mktemp("explained")
     PIL.Image.new("RGB", (900, 600), "grey").save(folder / "room.png")
     PIL.Image.new("RGBA", (30, 20), "#ff000080").save(folder / "heat.png")
-    row = {
-        **{"question": REVIEW, "A": "Genuine", "B": "Fake", "answer": "A", "image": "room.png"},
-        **{"ai_answer": "B", "ai_confidence": 0.6, "explanation": "It is <i>too</i> keen."},
+    row = {"question": REVIEW, "A": "Genuine", "B": "Fake", "answer": "A", "image": "room.png"}
+    row |= {"ai_answer": "B", "ai_confidence": 0.6, "explanation": "It is <i>too</i> keen."}
+    row |= {
         "explanation_highlights": json.dumps(MARKS),
         "explanation_bars": "towards: Genuine | Detail: +0.1 | <u>Praise</u>: −0,4",
+        "explanation_bars_lime": "[('Length <= 7', 0.2)]",
+        "explanation_bars_lime_alt": "It is short.",
         "explanation_overlay": "heat.png",
         "explanation_overlay_alt": "The bed is lit.",
         "explanation_examples": "Best stay of my life! -> B",
@@ -76,7 +78,8 @@ def submit(person):
 
 def test_every_kind_is_drawn_and_highlights_land_on_their_characters(study, person, axe_source):
     kinds = ["explanation", "highlights", "bars", "overlay", "examples", "sources"]
-    slug = study({"show": kinds, "answers": 2}, flow="after_answer", shuffle_options=True)
+    rule = {"show": kinds, "offer": "bars_lime", "answers": 2}
+    slug = study(rule, flow="after_answer", shuffle_options=True)
     page = person.enter(slug).page
     assert page.locator("mark, .overlay, .explained").count() == 0
     person.answer("A")
@@ -99,7 +102,9 @@ def test_every_kind_is_drawn_and_highlights_land_on_their_characters(study, pers
     overlay = page.get_by_alt_text("The bed is lit.")
     for width in (1100, 320):
         page.set_viewport_size({"width": width, "height": 700})
-        minus, plus = (page.locator(f".weight > .{s}").bounding_box() for s in ("minus", "plus"))
+        minus, plus = (
+            page.locator(f".weight > .{s}").first.bounding_box() for s in ("minus", "plus")
+        )
         assert minus["x"] + minus["width"] == pytest.approx(plus["x"], abs=1)
         assert minus["width"] == pytest.approx(4 * plus["width"], abs=1)
         picture = page.locator(".stimulus").bounding_box()
@@ -107,6 +112,10 @@ def test_every_kind_is_drawn_and_highlights_land_on_their_characters(study, pers
         person.audit(axe_source)
     page.get_by_role("switch").uncheck()
     expect(overlay).to_be_hidden()
+    page.click(".offer > summary")
+    expect(page.get_by_role("img", name="It is short.", exact=True)).to_contain_text(
+        "Against “Fake”"
+    )
 
 
 def test_opening_and_following_are_logged_and_outlast_a_reload(site, study, new_context):

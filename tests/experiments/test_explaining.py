@@ -150,6 +150,16 @@ def test_segments_rebuild_the_question_and_mark_each_character_as_the_cell_does(
     ]
 
 
+def test_an_estimates_explanations_have_two_directions_and_no_option():
+    cells = item(highlights="slow: -2 | best: 2", bars="Rooms: 3")
+    one = cells.model_copy(update={"options": {}, "answer": "90", "ai_answer": "80"})
+    marks, bars = Person(one, [["highlights", "bars"]], estimates=True).parts
+    assert [(c["option"], c["phrases"]) for c in marks["classes"]] == [
+        *((None, ["best"]), (None, ["slow"]))
+    ]
+    assert (bars["towards"], bars["otherwise"]) == (None, None)
+
+
 def test_weights_give_three_depths():
     [part] = Person(item(highlights="slow (.9) | lift (.6) | best (.1)"), "highlights").parts
     depths = {s["text"]: s["depths"] for s in part["segments"] if any(s["depths"])}

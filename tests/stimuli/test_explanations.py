@@ -256,7 +256,8 @@ TYPED = st.lists(WORDS | st.sampled_from([*"|:[]()'\"\n 12", "->", "http://"])).
 
 
 @pytest.mark.parametrize("name", ["bars", "highlights", "examples", "sources"])
-@given(cell=DATA.map(json.dumps) | DATA.map(repr) | TYPED)
-def test_any_cell_is_read_or_refused_in_words(name, cell):
+@given(cell=DATA.map(json.dumps) | DATA.map(repr) | TYPED, is_open=st.booleans())
+def test_any_cell_is_read_or_refused_in_words(name, cell, is_open):
+    item = item_with(**{f"explanation_{name}": cell})
     with suppress(UserError):  # any other exception would be a traceback for the user
-        read(name, cell)
+        explanation_of(item.model_copy(update={"options": {}}) if is_open else item, name)

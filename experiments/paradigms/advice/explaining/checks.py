@@ -59,9 +59,9 @@ def _check_advice(rule: ExplanationRule, item: Item, advice: Advice) -> None:
             f"the bank, or remove the rule's `{setting}`.",
         )
 
-    if rule.confidence and advice.confidence is None:
+    if rule.confidence.is_set and advice.confidence is None:
         raise refuse("confidence", "ai_confidence", "confidence")
-    if rule.margin and margin_of(item, advice) is None:
+    if rule.margin.is_set and margin_of(item, advice) is None:
         raise refuse("margin between two options", "p_A, p_B and so on", "margin")
     if rule.answers > 1 and not (len(item.options) == 2 or advice.distribution):
         raise refuse("second answer", "options and their p_A, p_B and so on", "answers")

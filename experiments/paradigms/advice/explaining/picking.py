@@ -96,6 +96,8 @@ def _parts(
             case Bars():
                 part["bars"] = _bars(settings, version.content, longest)
                 part |= _sides(item, version, answers[0], shown_keys)
+                if len(chosen) > 1:  # or the two options would swap sides between the charts
+                    part["otherwise"] = None
         parts.append(part)
     return parts
 

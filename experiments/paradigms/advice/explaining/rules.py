@@ -25,9 +25,9 @@ ExplanationNames = Annotated[
 
 class Range(Model):
     at_least: Probability = 0
-    """Holds for this value and higher ones."""
+    """From 0 to 1, such as 0.7."""
     at_most: Probability = 1
-    """Holds for this value and lower ones."""
+    """A value on either end fits."""
 
     @model_validator(mode="after")
     def _in_order(self) -> Self:
@@ -35,9 +35,15 @@ class Range(Model):
             raise ValueError("`at_least` is above `at_most`, so nothing fits. Swap them.")
         return self
 
+    @property
+    def is_set(self) -> bool:
+        return (self.at_least, self.at_most) != (0, 1)
+
     def holds(self, value: float | None) -> bool:
+        if value is None:
+            return not self.is_set
         # Rounded, since 0.6 − 0.4 falls just short of 0.2.
-        return value is not None and self.at_least <= round(value, 9) <= self.at_most
+        return self.at_least <= round(value, 9) <= self.at_most
 
 
 class ExplanationRule(Model):
@@ -53,9 +59,9 @@ class ExplanationRule(Model):
     """Explanations that a participant may open. Opening one is logged."""
     answers: int = Field(1, ge=1, le=MOST_ANSWERS, title="Answers explained")
     """1 explains the adviser's answer, and 2 its top two."""
-    confidence: Range | None = Field(None, title="Only at this confidence")
+    confidence: Range = Field(Range(), title="Only at this confidence")
     """The adviser's own, before any rounding, and whether or not it is shown."""
-    margin: Range | None = Field(None, title="Only at this margin")
+    margin: Range = Field(Range(), title="Only at this margin")
     """How far the probability of the adviser's answer is above that of its second."""
     where: ColumnTests = Field({}, title="Only items where")
     """Tests of the bank's columns, as in the step's own `where`."""
@@ -78,11 +84,11 @@ class ExplanationRule(Model):
 
     @property
     def tests_advice(self) -> bool:
-        return bool(self.confidence or self.margin)
+        return self.confidence.is_set or self.margin.is_set
 
     def suits(self, item: Item, advice: Advice) -> bool:
-        return (not self.confidence or self.confidence.holds(advice.confidence)) and (
-            not self.margin or self.margin.holds(margin_of(item, advice))
+        return self.confidence.holds(advice.confidence) and self.margin.holds(
+            margin_of(item, advice)
         )
 
 
