@@ -73,6 +73,7 @@ timeline:
         by: hedge
         values: {impersonal: "It is not certain, but the answer may be “{option}”."}
         otherwise: "I am not certain, but the answer may be “{option}”."
+    single_out_answer: false  # a bare answer above the sentence would undo the hedge
     show_explanation: true
     explain: sources
     ask:
