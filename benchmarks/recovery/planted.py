@@ -136,7 +136,7 @@ def recovery(planted: Planted, seeds: range) -> dict[str, Any]:
             "covers the true value": ((each["low"] <= true) & (true <= each["high"])).mean(),
             "excludes 0": ((each["low"] > 0) | (each["high"] < 0)).mean(),
         }
-        figures[term] = {name: round(float(value), 3) for name, value in shares.items()}
+        figures[term] = {name: round(float(value), 3) + 0 for name, value in shares.items()}
     figures["moderator"]["true value on the trait itself"] = round(planted.slope_on_trait(), 3)
     return figures
 

@@ -49,7 +49,10 @@ class EffectForm(forms.Form):
         if scales:
             traits = {name: targets[name] for name in scales}
             self.fields["per"] = _menu("In proportion to", {"": "Nothing"} | traits)
-        for factor, levels in factors_of(design).items():
+        factors = factors_of(design)
+        if all(len(each.levels) == len(design.factors) > 0 for each in design.conditions):
+            del factors["condition"]  # the factors can pick any of them
+        for factor, levels in factors.items():
             if len(levels) > 1:
                 choices = {"": "Any"} | {level: level for level in levels}
                 self.fields[WHEN + factor] = _menu(f"When {factor} is", choices)

@@ -47,7 +47,7 @@ def test_two_cases_that_look_alike_are_equally_hard():
     ],
 )
 def test_each_clip_is_recognised_and_played_once(settings):
-    clips = [ItemClip(file=f"{n}.mp3", kind="audio", seconds=4) for n in range(6)]
+    clips = [ItemClip(file=f"{n}.mp3", kind="audio", size=1, seconds=4) for n in range(6)]
     items = [case(n, question="Listen", clip=clip) for n, clip in enumerate(clips)]
     step = advice(trials=6, first_answer=True, **settings)
     rows = rows_of(crowd(step, items=items, judge=FLAWLESS))

@@ -137,10 +137,14 @@ def test_the_admin_plants_an_effect(admin_client):
     [
         ({"size": 1}, "Choose what shifts"),
         ({"target": "trust"}, "Give a size"),
-        ({"target": "trust", "size": 1, "when_arm": "a", "when_condition": "b"}, "No part of"),
+        (
+            {"target": "trust", "size": 1, "when_arm": "a", "when_condition": "control"},
+            "No part of",
+        ),
     ],
 )
 def test_the_admin_refuses_an_effect_that_cannot_be_planted(admin_client, fields, remedy):
-    study = draft(factors={"arm": ["a", "b"]})
+    conditions = [{"levels": {"arm": "a"}}, {"levels": {"arm": "b"}}, {"name": "control"}]
+    study = draft(factors={"arm": ["a", "b"]}, conditions=conditions)
     assert remedy in plant(admin_client, study, **fields).text
     assert not Job.objects.exists()
