@@ -43,8 +43,8 @@ class ProposingForm(CommonForm):
     def __init__(self, table: Table, roles: Mapping[str, str], sent: Mapping[str, Any]) -> None:
         self.lacks_question = "question" not in roles
         self.lacks_options = roles.keys().isdisjoint(["A", "options"])
-        answers = table.frame[roles["answer"]] if "answer" in roles and self.lacks_options else []
-        self.proposal = proposed_options(answers)
+        column = roles.get("answer") if self.lacks_options else None
+        self.proposal = proposed_options(table.frame[column]) if column else []
         options, before = sent.get("options", ""), _lines(sent.get("proposed", ""))
         # Questions without options may be open ones, so there the researcher has to ask.
         fills = not poses_questions(table, roles) or before == self.proposal

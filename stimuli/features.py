@@ -76,7 +76,7 @@ def doubt_about(items: Sequence[Item], name: str) -> str | None:
     cells = [cell_shown(item, name) for item in items]
     if not any(cells):
         return "is empty for every item"
-    secrets = {
+    secrets: dict[str, Sequence[str | None]] = {
         GIVES_ANSWER: [item.answer for item in items],
         "gives the AI's answer away": [item.ai_answer for item in items],
         "tells whether the AI is right": [str(item.ai_answer == item.answer) for item in items],

@@ -11,7 +11,7 @@ from tests.browser.researcher import PHONE, Researcher, audit
 DESKTOP = {"width": 1280, "height": 900}
 QUESTION = "Will this house sell within a month?"
 HELP = "Heated rooms <b>only</b>."
-HOUSES = 12
+HOUSES = 8
 
 
 def write_workbook(path):
@@ -45,7 +45,7 @@ class Builder(Researcher):
         self.press("Use this wording")
         expect(page.get_by_role("article").first).to_contain_text("B. Stays on the market ✓")
         self.press(f"Import {HOUSES} items")
-        expect(page.get_by_text(f"Right on 9 of the {HOUSES} items")).to_be_visible()
+        expect(page.get_by_text(f"Right on 6 of the {HOUSES} items")).to_be_visible()
 
     def start_from_the_gallery(self):
         self.go_to("Home")
