@@ -83,9 +83,10 @@ def about_the_trialless(people: pd.DataFrame, table: Table) -> Iterator[str]:
 
 def _forms(versions: Sequence[Version]) -> dict[Form, list[tuple[str, str]]]:
     """Each form of each scale, with the versions and conditions that have it."""
-    forms = defaultdict(list)
+    forms: dict[Form, list[tuple[str, str]]] = defaultdict(list)
     for version in versions:
-        cells, wordings = defaultdict(list), defaultdict(set)
+        cells = defaultdict(list)
+        wordings: dict[Scale, set[tuple[str, str]]] = defaultdict(set)
         for condition in design_of(version.pk).conditions:
             for step in condition.steps:
                 about = {each.name: each.description for each in step.paradigm.answer_columns()}

@@ -102,7 +102,7 @@ def _by_exposure(answers: Columns, exposure: Exposure) -> Iterator[tuple[str, Fl
 def _after_choice(answers: Columns, frame: pd.DataFrame) -> Iterator[tuple[str, Floats]]:
     bound, chose_ai = marked(frame, "bound"), marked(frame, "delegated")
     chose_self = ~chose_ai & frame.reindex(columns=["delegated"])["delegated"].notna().to_numpy()
-    found = {name: answers[name] for name in ("advice", "final") if name in answers}
+    found: Columns = {name: answers[name] for name in ("advice", "final") if name in answers}
     if "final" in answers:
         initial = answers.get("initial", np.full(len(frame), np.nan))
         found["own"] = np.where(np.isnan(initial) & chose_self, answers["final"], initial)

@@ -117,8 +117,8 @@ def _sign(levels: Levels | None, compared: Mapping[str, tuple[str, str]]) -> int
 
 def _crossed_by_condition(trials: Trials) -> list[str]:
     """An export calls a condition `high/shown`, and has a column that holds each part."""
-    frame = trials.frame.dropna(subset="condition")
-    examples = frame.drop_duplicates("condition")
+    frame = trials.frame
+    examples = frame.drop_duplicates("condition").dropna(subset="condition")
 
     def is_constant(column: str) -> bool:
         """An answer, say, could match the name on one row by chance."""

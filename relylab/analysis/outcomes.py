@@ -85,7 +85,7 @@ def _column(outcome: Outcome, frame: pd.DataFrame) -> Floats:
         # A score stays on just one of its trials: one that is in a group, if any is.
         rows = frame["group"][values.notna()].eq("").sort_values(kind="stable").index
         values = values.loc[outcome.units.loc[rows].drop_duplicates().index].reindex(frame.index)
-    column = values.to_numpy(float, na_value=np.nan)
+    column = np.asarray(values, np.float64)
     if outcome.column == "points":  # nothing can be earned by watching
         return np.where(marked(frame, "watched"), np.nan, column)
     return column

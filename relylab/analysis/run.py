@@ -87,7 +87,7 @@ def analyze(
     moderators = {
         each.name: moderate(
             each,
-            each.values.loc[frame.index].to_numpy(float),
+            np.asarray(each.values.loc[frame.index], np.float64),
             sample,
             metrics,
             list(conditions),
@@ -97,7 +97,7 @@ def analyze(
         for each in trials.moderators
     }
 
-    notes = [*trials.notes, *cautions.about_columns(trials)]
+    notes = [*trials.notes, *trials.about_outcomes, *cautions.about_columns(trials)]
     notes += cautions.about_design(arranged, exposure, conditions, by)
     notes += outcomes.about(trials.outcomes, kept, frame, by)
     notes += about_scales(trials.scales)

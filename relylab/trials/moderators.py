@@ -30,7 +30,7 @@ def read_moderators(sheet: Sheet, wanted: Sequence[str]) -> list[Moderator]:
         except UserError as error:
             if column in named:
                 raise UserError(f"--moderator: {error.message}", error.problems) from None
-            sheet.table.notes.append(error.message)
+            sheet.notes.append(error.message)
         else:
             found.setdefault(moderator.name, moderator)
     return list(found.values())

@@ -79,7 +79,7 @@ def _is_telling(variable: Variable, column: str, sheet: Sheet) -> bool:
     kinds = len(variable.kinds)
     if 1 < kinds <= min(MOST_KINDS, len(variable.texts) / ANSWERS_PER_KIND):
         return True
-    sheet.table.notes.append(
+    sheet.notes.append(
         f"'{column}' may be typed text, so it isn't summarised. If it holds choices, add "
         f"--outcome {column}."
     )
@@ -138,7 +138,7 @@ def _units(
         units = sheet.units(*(sheet.names[role] for role in per))
         if values.groupby(units.loc[values.index]).nunique().max() == 1:
             whose = " and ".join(["participant", *per])
-            sheet.table.notes.append(f"'{column}' has one value per {whose}, which counts once.")
+            sheet.notes.append(f"'{column}' has one value per {whose}, which counts once.")
             return units, per
-    sheet.table.notes.append(f"'{column}' varies within participants, so it is pooled over trials.")
+    sheet.notes.append(f"'{column}' varies within participants, so it is pooled over trials.")
     return None, ()

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import Any, TypeAlias, TypedDict, Unpack
 
 import pandas as pd
@@ -13,11 +12,11 @@ from relylab.exclusions import Exclusions
 from relylab.tables import Table, parse_numbers, plain_name, read_table
 from relylab.trials import conduct, layouts, likely, runs, scales
 from relylab.trials.cells import YES, as_text, parse_flags, table_of
+from relylab.trials.checked import Trials as Trials
 from relylab.trials.labels import parse_labels
-from relylab.trials.moderators import Moderator, read_moderators
-from relylab.trials.outcomes import Outcome, read_outcomes
+from relylab.trials.moderators import read_moderators
+from relylab.trials.outcomes import read_outcomes
 from relylab.trials.puzzles import parse_puzzles
-from relylab.trials.questionnaires import Reliability
 from relylab.trials.roles import (
     ANSWERS,
     CONDUCT,
@@ -62,37 +61,6 @@ class ReadOptions(FileOptions, total=False):
     outcome: Names
     moderator: Names
     codebook: Mapping[str, Described] | None
-
-
-@dataclass(frozen=True, eq=False)
-class Trials:
-    """The trials that count, checked and in one form."""
-
-    name: str
-    frame: pd.DataFrame = field(repr=False)
-    """A column for each role that has values, then the table's other columns as they were.
-
-    Labels are categoricals that share their categories. Confidences are probabilities; ordinal
-    ones are in `initial_rating` and the like instead. The index is the row's place in the file.
-    """
-    estimates: bool
-    source: str | None
-    notes: list[str]
-    roster: pd.DataFrame = field(default_factory=pd.DataFrame, repr=False)
-    """A row for each participant and condition, analysed or not, with `excluded_for`."""
-    rules: Sequence[Exclusions] = ()
-    """The exclusion rules that are known to have been applied."""
-    columns: Mapping[str, str] = field(default_factory=dict)
-    """The table's own name for each role's column."""
-    factors: Sequence[str] = ()
-    """An export's columns that may hold the levels of factors."""
-    outcomes: Sequence[Outcome] = field(default=(), repr=False)
-    moderators: Sequence[Moderator] = field(default=(), repr=False)
-    scales: Sequence[Reliability] = field(default=(), repr=False)
-
-    def remedy(self, role: str) -> str:
-        """How to supply a role that is missing."""
-        return likely.remedy(self.frame, role, self.columns.values())
 
 
 def read_trials(
@@ -191,6 +159,7 @@ def read_trials(
         factors=[name for name in _exported_factors(table, roles) if name in others],
         outcomes=read_outcomes(sheet, several(outcome)),
         moderators=read_moderators(sheet, several(moderator)),
+        about_outcomes=sheet.notes,
     )
 
 

@@ -49,6 +49,7 @@ class Sheet:
     is_export: bool
     missing: Sequence[str] | None
     codebook: Mapping[str, Described] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
 
     def about(self, column: str) -> Described:
         return self.codebook.get(column, Described())

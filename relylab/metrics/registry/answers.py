@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from relylab.metrics import estimates, reliance
 from relylab.metrics.registry.metric import AMOUNT, ANY_ANSWERS, GAP, SHARE, Metric, Section
+from relylab.metrics.tally import Measure
 
 
 def accuracy() -> Iterator[Metric]:
@@ -71,7 +72,7 @@ def errors() -> Iterator[Metric]:
 
 
 def bound() -> Iterator[Metric]:
-    kinds = [
+    kinds: list[tuple[str, str, str, Measure[...], tuple[float, float], str]] = [
         ("accuracy", "Accuracy", "Share right", reliance.accuracy, SHARE, "labels"),
         ("mae", "MAE", "Mean absolute error", estimates.mae, AMOUNT, "estimates"),
     ]
