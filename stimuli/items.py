@@ -56,4 +56,5 @@ class Item(BaseModel):
         """The names of all that it needs from the store: its image, its clip and its overlays."""
         from stimuli.explanations import overlays_of  # which is built on this module
 
-        return [*filter(None, [self.image, self.clip and self.clip.file]), *overlays_of(self)]
+        own = [self.image, self.clip.file if self.clip else None]
+        return [*filter(None, own), *overlays_of(self)]

@@ -63,13 +63,14 @@ class Download {
 
   async persist() {
     let furthest = 0;
-    for (let failures = 0; failures < TRIES && !this.discarded; ) {
+    for (let failures = 0; !this.discarded; ) {
       try {
         return URL.createObjectURL(await this.fetchRest(failures ? "reload" : "default"));
       } catch {
         // Neither an outage nor a line that drops now and then is the clip's fault.
         failures = this.received > furthest ? 1 : failures + 1;
         furthest = Math.max(furthest, this.received);
+        if (failures === TRIES || this.discarded) break;
         await pause(500 * failures);
         await this.waitForServer();
       }

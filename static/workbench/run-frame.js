@@ -25,15 +25,17 @@ async function show([screen, ...following]) {
     restartClock: nothing,
     untilWake: () => Number.NaN, // the log doesn't hold it
   });
+  const ticking = kit.countdown;
   const countdown = (milliseconds) =>
     Number.isFinite(milliseconds)
-      ? kit.countdown(milliseconds).cloneNode(true) // a copy doesn't tick
+      ? ticking(milliseconds).cloneNode(true) // a copy doesn't tick
       : h("span.countdown", {}, "–:––");
+  // In place, since the kit's own parts, such as an explanation's overlay, draw with it too.
+  Object.assign(kit, { countdown, image, player });
 
   const draw =
     screen.type === "end" ? drawEnding : (await import(setup.scripts[screen.type])).default;
-  const drawn = await draw(screen, { ...kit, countdown, image, player });
-  main.replaceChildren(h("div.screen", {}, drawn));
+  main.replaceChildren(h("div.screen", {}, await draw(screen, kit)));
   announceShown();
 }
 

@@ -109,7 +109,7 @@ def test_plays_are_preloaded_limited_and_logged(site, person, study, axe_source)
 
 
 def test_slow_cut_and_missing_clips_cost_no_time(site, person, study):  # F12
-    slow, cut, missing = wav(20), wav(pitch=500), wav(pitch=600)
+    slow, cut, missing = wav(60), wav(pitch=500), wav(pitch=600)
     slug = study({"slow.wav": slow, "cut.wav": cut, "missing.wav": missing}, deadline_seconds=600)
     page, held, ranges = person.page, [], []
 
@@ -128,7 +128,9 @@ def test_slow_cut_and_missing_clips_cost_no_time(site, person, study):  # F12
     page.goto(f"{site.url}/s/{slug}/?participant=me")
     person.button().click()
     person.sees("Loading the recording")
-    assert (page.locator("input").count(), len(held)) == (0, 1)
+    assert page.locator("input").count() == 0
+    while not held:
+        page.wait_for_timeout(20)
     held[0].continue_()
     person.sees("Time left")
     person.button("Play").click()
@@ -149,5 +151,5 @@ def test_slow_cut_and_missing_clips_cost_no_time(site, person, study):  # F12
         ("0", ""),
         ("0", "media"),
     ]
-    assert 0 < float(rows[0]["clip_seconds"]) < 20
+    assert 0 < float(rows[0]["clip_seconds"]) < 60
     assert [each["clip"] for each in notes(site, slug)] == ["ready", "play", "ready"]

@@ -1,5 +1,6 @@
 """What the server makes of plays."""
 
+import json
 from datetime import timedelta
 
 import pytest
@@ -87,6 +88,16 @@ def test_time_starts_once_one_can_respond(listener, play_to_end, timing, before,
     person.act(after(106), clip="end", at=4)
     states = [playing.current_state(person.run.token, after(at)) for at in (109, 111)]
     assert [state["screen"]["stage"] for state in states] == [before, then]
+
+
+def test_bots_play_each_clip_and_the_report_counts_it(listener, cli, tmp_path):
+    import_bank(write_bank(tmp_path, {"long.wav": wav(2), "short.wav": wav(1)}), name="pair")
+    rules = {"play_to_end": True, "most_plays": 1, "deadline_seconds": 600}
+    slug = opened(advice(bank="pair", trials=2, **rules)).slug
+    assert cli("bots", slug, "-n", 3, "--seed", 1).exit_code == 0
+    said = cli("analyze", "--study", slug, "--source", "simulated", "--json").stdout
+    metrics = json.loads(said)["overall"]["metrics"]
+    assert [each["value"] for key, each in metrics.items() if "clip_" in key] == [1, 1, 1.5]
 
 
 def test_a_rule_for_clips_needs_a_bank_that_has_some(db):
