@@ -312,7 +312,7 @@ def test_the_docs_give_a_working_example_of_each_kind():
         registry.advisers()[settings.pop("kind")](**settings)
         for settings in YAML(typ="safe").load(example)["advisers"].values()
     ]
-    assert {type(each) for each in advisers} == {Recorded, Simulated, LogitNormal, Estimator}
+    assert {type(each) for each in advisers} == set(registry.advisers().values())
 
 
 def test_balanced_sampling_deals_every_item_equally_often():
