@@ -12,6 +12,7 @@ from PIL import Image
 from playwright.sync_api import sync_playwright
 
 from experiments.presets import preset_text, presets
+from experiments.studyfile.reader import read_study
 from experiments.studyfile.source import parse_yaml
 from tests.browser.participant import Participant
 from tests.support.site import running_site
@@ -19,7 +20,7 @@ from tests.support.site import running_site
 FOLDER = Path(__file__).parents[1] / "static" / "workbench" / "presets"
 WINDOW = {"width": 720, "height": 540}
 SHARPNESS = 2  # drawn larger and then reduced, for smoother text
-MAIN_STEPS = {"main", "during"}
+MAIN_STEPS = {"warm-up", "main", "during"}  # the first that a preset has
 
 
 def answer_alone(person):
@@ -52,26 +53,57 @@ def ask_for_help(person):
     )
 
 
+def bring_to_top(person, selector):
+    person.page.locator(selector).first.evaluate(
+        "node => scrollBy(0, node.getBoundingClientRect().top - 24)"
+    )
+
+
+def see_bars(person):
+    answer_alone(person)
+    person.page.evaluate("document.body.style.zoom = 0.72")
+    bring_to_top(person, ".question")
+
+
+def compare_with_model(person):
+    person.page.fill("input[type=text]", "70")
+    person.press("See the advice")
+    person.press("Continue")
+    person.page.evaluate("document.body.style.zoom = 0.8")
+    bring_to_top(person, ".question")
+
+
 def just_look(person):
     pass
 
 
 # The condition that shows the most, and how to reach its telling screen.
 POSES = {
+    "algorithm-aversion": ({"experience": "both"}, compare_with_model),
     "calibration-gap": ({"explanations": "matched"}, just_look),
+    "cognitive-forcing": ({"timing": "after-wait"}, just_look),
     "estimation": ({"display": "interval"}, answer_alone),
+    "highlighted-text": ({"highlights": "top-two"}, just_look),
     "judge-advisor": ({"display": "shown"}, answer_alone),
     "metacognitive-sensitivity": ({"sensitivity": "high"}, watch_dots),
     "puzzle-informativeness": ({"help": "high-information"}, ask_for_help),
     "puzzle-request-cost": ({"help": "high-cost"}, just_look),
     "recalibration": ({"confidence": "overconfident"}, wait_to_judge),
+    "tabular-explanations": ({"confidence": "shown", "explanation": "bars"}, see_bars),
+    "uncertainty-wording": ({"hedge": "first-person"}, just_look),
 }
 
 
 def main_step_alone(name, levels):
-    study = parse_yaml(preset_text(name, name), name)
-    main = next(step for step in study["timeline"] if step.get("name") in MAIN_STEPS)
-    cut = {"timeline": [main], "bonus": None, "conditions": [{"levels": levels}] if levels else []}
+    text = preset_text(name, name)
+    study, design = parse_yaml(text, name), read_study(text, name).design
+    condition = next(each for each in design.conditions if levels.items() <= each.levels.items())
+    step = next(step for step in condition.steps if step.name in MAIN_STEPS)
+    main = {"type": step.type, **step.variants[0].settings}
+    if main.get("quotas"):  # the first is of right advice, so that no picture spreads a falsehood
+        main |= {"quotas": main["quotas"][:1], "trials": None}
+    cut = {"timeline": [main], "conditions": [{"levels": levels}] if levels else []}
+    cut |= {"bonus": None, "moderators": None}
     return json.dumps({key: value for key, value in (study | cut).items() if value})
 
 

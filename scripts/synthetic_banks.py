@@ -50,7 +50,7 @@ STUDENT = {
     "last_year": Feature("Last year's average", 64, 9, 1, 40, 95, 0.55),
     "homework": Feature("Homework done", 70, 18, 5, 10, 100, 0.25),
     "attendance": Feature("Classes attended", 75, 15, 5, 20, 100, 0.1),
-    "paid_work": Feature("Paid work", 10, 8, 1, 0, 30, -0.4),
+    "paid_work": Feature("Weekly hours in a job", 10, 8, 1, 0, 30, -0.4),
     "commute": Feature("Journey to class", 30, 15, 5, 5, 75, 0),
 }
 TYPICAL_MARK, CHANCE_IN_MARKS = 60, 6

@@ -79,7 +79,7 @@ timeline:
         help: Their average mark over all of last year's courses.
       - {column: homework, label: Homework done, unit: "%"}
       - {column: attendance, label: Classes attended, unit: "%"}
-      - {column: paid_work, label: Paid work, unit: h a week}
+      - {column: paid_work, label: Weekly hours in a job}
       - {column: commute, label: Journey to class, unit: minutes}
     adviser: model
     flow: never

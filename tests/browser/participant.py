@@ -3,6 +3,14 @@ from urllib.parse import quote
 
 from playwright.sync_api import expect
 
+# Describing every node that passes, and sending it all to Python, takes longer than the checks.
+AUDIT = """async () => {
+  const rules = { "target-size": { enabled: true } };
+  const { violations, passes } = await axe.run({ rules, resultTypes: ["violations"] });
+  const described = violations.map((each) => [each.id, each.nodes[0].html]);
+  return { violations: described, passes: passes.length };
+}"""
+
 
 class Participant:
     """Someone at a browser, who uses the mouse unless a method says otherwise."""
@@ -46,7 +54,10 @@ class Participant:
             self.button(label).click()
 
     def button(self, label=None):
-        return self.page.get_by_role("button", name=label).first
+        buttons = self.page.get_by_role("button", name=label)
+        if label is None:  # one that expands something, such as a profile's help, leads nowhere
+            buttons = buttons.and_(self.page.locator(":not([aria-expanded])"))
+        return buttons.first
 
     def choose(self, key):
         """Fill in a trial, with the slider in the middle."""
@@ -69,8 +80,8 @@ class Participant:
         """Accessible, and no wider than the window."""
         if not self.page.evaluate("'axe' in window"):
             self.page.evaluate(axe_source)
-        found = self.page.evaluate("axe.run({ rules: { 'target-size': { enabled: true } } })")
-        assert [(each["id"], each["nodes"][0]["html"]) for each in found["violations"]] == []
+        found = self.page.evaluate(AUDIT)
+        assert found["violations"] == []
         assert found["passes"]
         assert self.page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
@@ -96,5 +107,4 @@ class Participant:
             track.click()
         for box in page.locator("input[type=text]").all():
             box.fill("42")
-        # A button that expands something, such as a profile's help, leads nowhere.
-        page.get_by_role("button").and_(page.locator(":not([aria-expanded])")).first.click()
+        self.button().click()
