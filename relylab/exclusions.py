@@ -8,7 +8,7 @@ from pydantic import Field, ValidationError, model_validator
 from relylab.declare import Model, Names, Rows, is_empty
 from relylab.errors import UserError, suggest
 from relylab.quality.flags import FLAGS
-from relylab.rules import Rule, Value
+from relylab.rules import Rule, Value, Values
 
 # Each is named after the quality flag that it acts on, and says whom it leaves out.
 FLAG_RULES = {
@@ -52,6 +52,9 @@ class AnswerRule(Rule):
     """Excludes those whose answer fits all that is given. A bare value or list is `one_of`."""
 
     shown_first: ClassVar[Any] = ("at_most", "at_least", "one_of")
+
+    none_of: Annotated[Values, Names("values"), Rows("value")] = Field([], title="Is none of")
+    """Holds if they answered, and with none of these."""
 
     @model_validator(mode="after")
     def _tells_people_apart(self) -> Self:

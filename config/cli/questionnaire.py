@@ -8,7 +8,7 @@ import click
 from config.cli.options import json_option, print_json, print_notes, stacked, table_options
 from config.startup import start_django
 
-credit_options = stacked(  # type: ignore[var-annotated]
+credit_options = stacked(
     click.option("--source", default="", help="Who wrote it, and where it was published."),
     click.option("--licence", "--license", default="", help="The terms on which you may use it."),
 )

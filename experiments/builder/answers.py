@@ -21,13 +21,12 @@ CHECK_IT = "has followed the new name. Check that it still tests what you mean."
 def answer_names(draft: Draft, address: str = "") -> dict[str, Answers]:
     """The lists for `Names`, in the step at this address or else in the study's own settings."""
     columns = _columns_before(draft, address or str(len(draft.data["timeline"])))
-    answers = {
+    answers: Answers = {
         name: ("true", "false") if column.type is bool else column.values
         for name, column in columns.items()
     }
     return {
         "answers": answers,
-        "numeric answers": {n: () for n, c in columns.items() if c.type in (int, float)},
         "self or AI": {n: () for n, c in columns.items() if c.outcome and c.values == SELF_OR_AI},
     }
 

@@ -152,12 +152,13 @@ def _pairs(kind: Type, context: Context, noun: str) -> Control:
         inside = {**context.names, "values": dict.fromkeys(possible or (), ())}
         return _slot(values, replace(context, names=inside) if possible else context, noun="value")
 
+    written_as = get_args(kind.note("json_schema_input_type"))
     pairs = Pairs(
         noun=noun,
         key=lambda: Slot(Line, Factors()),
         item=item,
         known=keys.options(context),
-        keys_optional=list in map(get_origin, get_args(kind.note("json_schema_input_type"))),
+        keys_optional=any(Type(each).origin is list for each in written_as),
     )
     pairs.rows = [pairs.new_row() for _ in range(kind.note("min_length") or 0)]
     return pairs

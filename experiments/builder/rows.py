@@ -55,7 +55,7 @@ class Listing(Rows[Slot]):
 
     def read(self, post: QueryDict, name: str) -> None:
         super().read(post, name)
-        if post.get("do") in (f"add {name} {key}" for key in self.library):
+        if post.get("do") in [f"add {name} {key}" for key in self.library]:
             # A list starts with a blank row, which would only have to be removed.
             blank = self.item().value()
             self.rows = [row for row in self.rows if row.value() != blank]

@@ -1,6 +1,7 @@
 """The many ways in which a questionnaire's cells get written."""
 
 import re
+import unicodedata
 from collections.abc import Collection
 
 from relylab.errors import UserError
@@ -60,7 +61,8 @@ def as_name(text: str) -> str:
     >>> as_name("Need for closure"), as_name("3."), as_name("Q1.2")
     ('Need_for_closure', '3', 'Q1_2')
     """
-    if not (name := re.sub(r"[^\w-]+", "_", text).strip("_-")[:LONGEST_NAME]):
+    composed = unicodedata.normalize("NFKC", text)  # or else an accent would split a word
+    if not (name := re.sub(r"[^\w-]+", "_", composed).strip("_-")[:LONGEST_NAME]):
         raise UserError(f"'{text[:40]}' can't name a column. Use letters or digits.")
     return name
 
@@ -81,4 +83,4 @@ def point_of(column: str) -> int | None:
 
 
 def _bare(cell: str) -> str:
-    return cell.lower().removeprefix("'")
+    return unicodedata.normalize("NFKC", cell).lower().removeprefix("'")

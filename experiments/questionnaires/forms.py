@@ -56,13 +56,15 @@ class StoreForm(CreditForm):
 
 
 class ImportForm(StoreForm):
-    field_order = ["file", "name", "text", "labels", "score", "shuffle"]
+    field_order = ["file", "name", "text", "labels", "score", "parts_only", "shuffle"]
 
     file = forms.FileField(
         widget=widgets.UnfoldAdminFileFieldWidget({"accept": ",".join(TABLE_ENDINGS)}),
         help_text="An Excel, CSV or JSON file, with a row for each statement.",
     )
-    text = _lines(2, "Shown above the statements, unless the file has them.", label="Instructions")
+    text = _lines(
+        2, "Shown above the statements. Leave it empty if the file has them.", label="Instructions"
+    )
     labels = _lines(5, "One on each line, lowest first. Leave it empty if the file has them.")
     score = forms.ChoiceField(
         choices=[("mean", "The mean"), ("sum", "The sum"), ("", "No score")],
@@ -70,6 +72,7 @@ class ImportForm(StoreForm):
         initial="mean",
         widget=widgets.UnfoldAdminSelectWidget,
     )
+    parts_only = _tick("Score only the subscales, and not the whole")
     shuffle = _tick("Shuffle the statements for each participant")
 
     def __init__(self, *args: Any, by: Visitor) -> None:
@@ -98,7 +101,7 @@ class ImportForm(StoreForm):
 
     def save(self) -> Stored | None:
         how = dict(self.cleaned_data)
-        upload = how.pop("file")
+        upload, how["total"] = how.pop("file"), not how.pop("parts_only")
         with tempfile.TemporaryDirectory(prefix="relylab-") as folder:
             path = Path(folder, upload.name[-60:])
             with path.open("wb") as copy:

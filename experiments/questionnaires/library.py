@@ -100,7 +100,7 @@ def store_questionnaire(
     name = name.strip()
     if not (0 < len(name) <= LONGEST_NAME and name.isprintable()):
         raise UserError(f"A questionnaire's name is one line of 1 to {LONGEST_NAME} characters.")
-    content = {
+    content: dict[str, Any] = {
         "question": question.model_dump(mode="json", exclude_defaults=True, exclude={"source"}),
         "saved_at": timezone.now(),
     }

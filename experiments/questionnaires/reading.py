@@ -1,7 +1,7 @@
 """Read a questionnaire from a table with a row for each statement."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -45,7 +45,7 @@ def read_questionnaire(
 ) -> Reading:
     """`how` is for `read_table`. Every bad row is listed in one `UserError`."""
     table = read_table(path, **how)
-    table.frame = table.frame.map(str.strip)
+    table.frame = table.frame.map(lambda cell: cell.replace("\0", "").strip())
     roles = _roles(table, mapping or {})
     statements = _statements(table, roles)
     labels = _labels(table, roles) if read_labels else []
@@ -55,8 +55,9 @@ def read_questionnaire(
     def said(role: str) -> str:
         return " ".join(_distinct(table.frame[roles[role]])) if role in roles else ""
 
-    about = map(said, ["instructions", "source", "licence"])
-    return Reading(statements, labels, *about, notes=table.notes)  # type: ignore[misc]
+    return Reading(
+        statements, labels, said("instructions"), said("source"), said("licence"), table.notes
+    )
 
 
 def _roles(table: Table, mapping: Mapping[str, str]) -> dict[str, str]:
@@ -160,5 +161,5 @@ def _labels(table: Table, roles: Mapping[str, str]) -> list[str]:
     return [label or str(point) for point, label in enumerate(labels, start=1)]
 
 
-def _distinct(column: Sequence[str] | Any) -> list[str]:
+def _distinct(column: Iterable[str]) -> list[str]:
     return [cell for cell in dict.fromkeys(column) if cell]

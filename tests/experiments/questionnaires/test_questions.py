@@ -1,9 +1,12 @@
 """Scored and shuffled questions, as a study file has them and a participant meets them."""
 
 import json
+from random import Random
+from types import SimpleNamespace
 
 import pytest
 
+from experiments.paradigms.screening import Screening
 from experiments.paradigms.survey.sheet import Sheet
 from experiments.studyfile.reader import read_study
 from relylab import UserError
@@ -83,6 +86,15 @@ def test_the_exported_order_is_the_one_shown_even_with_no_answer():
         assert read["trait"] == 4
         orders |= {read["trait.order"], read["uses.order"]}
     assert len(orders) == 24 + 6
+
+
+def test_a_bot_passes_screening_however_it_is_shuffled():
+    question = {"type": "single", "name": "q", "text": "?", "options": list("abcd"), "accept": "c"}
+    screening = Screening(Screening.Settings(questions=[question | {"shuffle": True}]))
+    bot = SimpleNamespace(rng=Random(0), facts=dict(screening.facts({})))
+    for seed in "12345":
+        screen = {"questions": Sheet(screening.settings.questions, seed).view()}
+        assert Screening.bot(screen, bot) == {"answers": {"q": "c"}}
 
 
 @pytest.mark.parametrize(

@@ -76,6 +76,11 @@ def test_ways_of_writing_the_labels(read, text):
     assert (reading.labels, len(reading.statements)) == (["No", "Maybe", "Yes"], 2)
 
 
+def test_a_subscale_is_one_however_its_accent_was_typed(read):
+    reading = read("text,subscale\nOne\0,Méfiance\nTwo,Me\u0301fiance")
+    assert brief(reading) == [("1", "One", False, "Méfiance"), ("2", "Two", False, "Méfiance")]
+
+
 def test_every_bad_row_is_listed(read):
     with pytest.raises(UserError) as refusal:
         read("key,text,reverse\na,One,\na,Two,\nb,,yes\nc,Four,perhaps\nd,Five (R),no\ne,Six,yes")
