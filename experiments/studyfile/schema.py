@@ -34,10 +34,8 @@ def study_schema() -> Json:
     definitions = parts["$defs"]
     for definition in definitions.values():
         for name, setting in definition.get("properties", {}).items():
-            definition["properties"][name] = {
-                "description": setting.get("description", ""),
-                "anyOf": [setting, {"$ref": "#/$defs/Varied"}],
-            }
+            description = setting.get("description", "")
+            definition["properties"][name] = {"description": description} | _or_varied(setting)
 
     def one_of(models: Mapping[str, type[BaseModel]], tag: str, **shared: Any) -> Json:
         choices = []
@@ -56,10 +54,20 @@ def study_schema() -> Json:
     step, loop = {"$ref": "#/$defs/Step"}, ForEach.model_json_schema()
     loop["properties"]["steps"]["items"] = step
     schema["properties"]["timeline"]["items"] = {"anyOf": [step, loop]}
-    if "Rule" in definitions:  # its shorthand
-        schema["$defs"]["Rule"] = {"anyOf": [definitions["Rule"], {"not": {"type": "object"}}]}
+    for rule in ("Rule", "AnswerRule"):  # their shorthand
+        schema["$defs"][rule] = {"anyOf": [schema["$defs"][rule], {"not": {"type": "object"}}]}
     schema["properties"]["advisers"]["patternProperties"] = {".": one_of(advisers, "kind")}
     return {key: _any_scalar_is_text(part) for key, part in schema.items()}
+
+
+def _or_varied(setting: Json) -> Json:
+    """So can any one entry of a list or a mapping."""
+    inside = {
+        key: _or_varied(part)
+        for key, part in setting.items()
+        if key in ("items", "additionalProperties") and isinstance(part, dict)
+    }
+    return {"anyOf": [setting | inside, {"$ref": "#/$defs/Varied"}]}
 
 
 def _any_scalar_is_text(part: Any) -> Any:

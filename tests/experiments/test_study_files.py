@@ -347,6 +347,7 @@ def test_the_schema_accepts_the_presets_and_refuses_a_misspelt_setting():
     validator = jsonschema.Draft202012Validator(study_schema())
     for path in FOLDER.glob("*.yaml"):
         validator.validate(YAML(typ="safe").load(path.read_text()))
+    validator.validate(PRESET | {"exclude": {"answers": {"about.job": ["Nurse"]}}})
     assert not validator.is_valid(PRESET | {"timeline": [advice(trails=3)]})
     assert not validator.is_valid(
         PRESET | {"advisers": {"ai": {"kind": "simulated", "acuracy": 1}}}
