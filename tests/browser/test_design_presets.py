@@ -10,14 +10,21 @@ from experiments.studyfile.source import parse_yaml, plain
 from tests.browser.participant import Participant
 
 PHONE, DESKTOP = {"width": 360, "height": 740}, {"width": 1280, "height": 800}
-LOOK = """() => ({
-  parts: [...document.querySelectorAll("main *:not(.prose *)")].map(
-    (node) => [node.localName, ...node.classList].join("."),
-  ),
-  text: document.querySelector("main").innerText,
-  colours: [...document.querySelectorAll("mark")].map((mark) => getComputedStyle(mark).background),
-  fits: document.documentElement.scrollWidth <= innerWidth,
-})"""
+# Nothing until the screen after `seq` is ready to be answered.
+LOOK = """(seq) => {
+  const main = document.querySelector("main[aria-busy=false]");
+  if (!main?.querySelector("button") || main.dataset.seq === seq) return null;
+  const all = (selector) => [...main.querySelectorAll(selector)];
+  const kind = (node) => [node.localName, node.classList, node.dataset.mark].join();
+  return JSON.stringify({
+    seq: main.dataset.seq,
+    parts: all("*:not(.prose *)").map((node) => `${kind(node.parentNode)} > ${kind(node)}`),
+    text: main.innerText,
+    colours: all("mark").map((mark) => getComputedStyle(mark).background),
+    fits: document.documentElement.scrollWidth <= innerWidth,
+    is_last: all(".code").length > 0,
+  });
+}"""
 RESPOND = """(right) => {
   for (const group of document.querySelectorAll(".options:has(input:enabled)")) {
     const options = [...group.querySelectorAll(".option")];
@@ -76,32 +83,30 @@ class Inspector(Participant):
         super().__init__(page, site_url)
         self.axe_source, self.audited = axe_source, audited
 
-    def read_through(self, right_answers):
-        self.read = ""
-        self.finish(right_answers, self.look)
-        return self.read
-
-    def look(self):
-        seen = self.page.evaluate(LOOK)
-        self.read += f"{seen['text']}\nmarks in {len(set(seen['colours']))} colour\n"
-        assert seen["fits"], seen["text"]
-        # Screens differ in their words, but are of one kind if they are made of the same parts.
-        kind = frozenset(seen["parts"])
-        self.is_new = kind not in self.audited
-        if self.is_new:
-            self.audit_at_both_widths()
-            self.audited.add(kind)
+    def read_through(self, path, right_answers):
+        """Finish the run at this path, and return all that it said."""
+        self.page.goto(self.site_url + path)
+        read, seq = "", None
+        while True:
+            seen = json.loads(self.page.wait_for_function(LOOK, arg=seq, polling=20).json_value())
+            read += f"{seen['text']}\nmarks in {len(set(seen['colours']))} colour\n"
+            assert seen["fits"], seen["text"]
+            # Screens differ in their words. A new kind has a new part, or one in a new place.
+            if is_new := not self.audited.issuperset(seen["parts"]):
+                self.audit_at_both_widths()
+                self.audited.update(seen["parts"])
+            if seen["is_last"]:
+                return read
+            if is_new:
+                self.respond(right_answers)
+            else:
+                self.page.evaluate(RESPOND, right_answers)
+            seq = seen["seq"]
 
     def audit_at_both_widths(self):
         for size in (DESKTOP, PHONE):
             self.page.set_viewport_size(size)
             self.audit(self.axe_source)
-
-    def respond(self, right_answers):
-        if self.is_new:
-            super().respond(right_answers)
-        else:
-            self.page.evaluate(RESPOND, right_answers)
 
 
 @pytest.fixture(scope="module")
@@ -146,9 +151,9 @@ def test_each_condition_shows_what_it_should_and_is_accessible(site, inspector, 
     conditions = {condition.name: condition for condition in design.conditions}
     signs, met = set().union(*SIGNS[preset].values()), {}
     for number in range(len(conditions)):
-        inspector.enter(design.slug, str(number))
+        path = site.enter(design.slug, number).headers["Location"]
         [name] = {run["condition"] for run in site.rows(design.slug, "participants")} - set(met)
-        read = inspector.read_through(right_answers(conditions[name]))
+        read = inspector.read_through(path, right_answers(conditions[name]))
         met[name] = {sign for sign in signs if sign in read}
         assert "{" not in read  # every score and answer has been filled in
 

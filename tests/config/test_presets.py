@@ -8,27 +8,40 @@ from tests.conftest import ROOT
 pytestmark = pytest.mark.django_db
 
 HEADLINES = {
+    "algorithm-aversion": ["outcome.choice.whose=ai", "bound_own_mae", "bound_advice_mae"],
     "calibration-gap": ["calibration_gap", "discrimination_gap"],
+    "cognitive-forcing": ["over_reliance", "request_rate", "outcome.main.liking"],
     "estimation": ["weight_of_advice", "final_mae"],
+    "highlighted-text": ["over_reliance", "over_reliance_unaided", "outcome.opinion.help"],
     "judge-advisor": ["rair", "rsr"],
     "metacognitive-sensitivity": ["gain_over_person", "advice_auroc"],
     "puzzle-informativeness": ["reward_rate_after", "solo_share_during"],
     "puzzle-request-cost": ["reward_rate_before", "solo_share_during"],
     "recalibration": ["judgement_accuracy", "d_prime"],
+    "tabular-explanations": ["rair", "accuracy_withheld", "outcome.opinion.insight"],
+    "uncertainty-wording": ["asked.assistant_right", "outcome.opinion.trust"],
+}
+# One for each condition, where the conditions have different measures.
+BOTS = {
+    "algorithm-aversion": 4,
+    "cognitive-forcing": 4,
+    "highlighted-text": 5,
+    "tabular-explanations": 5,
 }
 
 
 def rehearse(cli, tmp_path, preset, *options):
+    bots = BOTS.get(preset, 3)
     for command in [
         ["study", "new", preset, "--slug", "s", *options],
         ["study", "open", "s"],
-        ["bots", "s", "-n", 3, "--seed", 1],
+        ["bots", "s", "-n", bots, "--seed", 1],
         ["export", "s", "--out", tmp_path / "t.csv", "--source", "simulated"],
     ]:
         result = cli(*command)
         assert result.exit_code == 0, result.output
     analysed = json.loads(cli("analyze", tmp_path / "t.csv", "--json").stdout)["overall"]
-    assert analysed["participants"] == 3
+    assert analysed["participants"] == bots
     assert all(analysed["metrics"][key]["value"] is not None for key in HEADLINES[preset])
     return analysed
 
