@@ -16,6 +16,9 @@ from relylab.naming import MODERATOR, OUTCOME, PER
 
 Levels = Mapping[str, str]
 
+REPEATED = " (The participant's, repeated on each of their trials.)"
+OF_PASS = " (The participant's, from the pass that this trial belongs to.)"
+
 
 @dataclass(frozen=True)
 class Source:
@@ -86,14 +89,12 @@ def _sources(
                 name = PER.join(
                     [f"{OUTCOME}{stem}.{column.name}", *map(factors.__getitem__, levels)]
                 )
-                whose = "in this trial's pass" if levels else "repeated on each of their trials"
-                about = f"The participant's answer, {whose}: {column.description}"
+                about = column.description + (OF_PASS if levels else REPEATED)
                 yield Source(replace(column, name=name, description=about), answer, levels)
             if answer in moderators:
-                about = f"A moderator, repeated on each of their trials: {column.description}"
-                yield Source(
-                    replace(column, name=MODERATOR + answer, description=about), answer, {}
-                )
+                about = column.description + REPEATED
+                moderator = Column(MODERATOR + answer, column.type, about, column.values)
+                yield Source(moderator, answer, {})
 
 
 def _fits_trials(step: Step, condition: Condition) -> bool:

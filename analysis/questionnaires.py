@@ -8,7 +8,7 @@ from functools import lru_cache
 
 import pandas as pd
 
-from analysis.carried import has_trials
+from analysis.carried import OF_PASS, REPEATED, has_trials
 from analysis.tables import Table
 from experiments.declare import Column
 from experiments.models import Version
@@ -26,7 +26,7 @@ Form = tuple[Scale, frozenset[tuple[str, str]]]
 def codebook_of(columns: Iterable[Column], versions: Sequence[Version]) -> dict[str, Described]:
     return {
         column.name: Described(
-            description=column.description,
+            description=column.description.replace(REPEATED, "").replace(OF_PASS, ""),
             values=column.values,
             typed=column.type is str and not column.values,
             outcome=column.outcome,
@@ -39,7 +39,9 @@ def codebook_of(columns: Iterable[Column], versions: Sequence[Version]) -> dict[
 def borrowed(people: Table, prefix: str, names: Sequence[str]) -> dict[str, Column]:
     """The answers that options name, as columns for the trial table."""
     return {
-        column.name: replace(column, name=prefix + column.name)
+        column.name: replace(
+            column, name=prefix + column.name, outcome=column.outcome and prefix == OUTCOME
+        )
         for column in people.columns
         if column.name in names and "." in column.name  # answers are named step.question
     }

@@ -30,8 +30,8 @@ TOPICS = [
         "Accuracy was {accuracy_aided} with advice on offer and {accuracy_withheld} without it.",
         SAME_TRIALS + "People's accuracy was {accuracy_initial} before advice and "
         "{accuracy_final} after it, and the AI's own was {accuracy_advice}.",
-        "People's final accuracy was {accuracy_final}. Where there are answers before and after "
-        "advice, accuracy changed by {gain_over_person}.",
+        "Where there are answers before and after advice, accuracy changed by {gain_over_person}. "
+        "Over all trials, final accuracy was {accuracy_final}.",
         SAME_TRIALS + "People's accuracy was {accuracy_final}, and the AI's was {accuracy_advice}.",
         "People's accuracy was {accuracy_final}.",
         "People's accuracy was {accuracy_initial}.",

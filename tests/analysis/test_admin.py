@@ -66,7 +66,7 @@ def test_results_split_by_a_within_factor_are_paired(admin_client, factor, colum
     path = f"{STUDIES}{study.pk}/results/"
 
     pooled = admin_client.get(path, {"source": "live"}).text
-    assert f"--by {column} compares them" in pooled
+    assert f"“Split by {column}” compares them" in pooled
     assert f'href="?source=live&amp;by={column}"' in pooled
 
     split = admin_client.get(path, {"by": column})

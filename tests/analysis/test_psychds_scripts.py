@@ -101,6 +101,8 @@ def test_every_flow_of_advice_with_rows_left_out(out, reproduce):
         advice(name="budget", trials=2, flow="on_request", request_budget=1, when={"help": "007"}),
         advice(name="rate", trials=2, judge="probability", when={"help": "é"}),
         advice(name="verdict", trials=8, judge="verdict", when={"help": "é"}),
+        {"type": "survey", "questions": [{"type": "self_or_ai", "name": "who", "text": "Whose?"}]},
+        advice(name="bound", trials=1, flow="bound", bound_by="survey.who", when={"help": "NA"}),
         factors={"help": list(flows)},
         exclude={"focus_losses_over": 8},
     )
@@ -112,7 +114,8 @@ def test_every_flow_of_advice_with_rows_left_out(out, reproduce):
 
     keys, said = check_agreement(study, "simulated", out, reproduce, "judgement_accuracy")
     of_labels = {key for key, each in METRICS.items() if each.answers == ("labels",)}
-    assert keys == {*filter(HEADLINE.fullmatch, of_labels), "request_rate", "delegation_rate"}
+    others = {"request_rate", "delegation_rate", "outcome.survey.who=ai"}
+    assert keys == {*filter(HEADLINE.fullmatch, of_labels), *others}
     assert "focus_losses" in {row["excluded_for"] for row in rows_of(data_file(out, "trials"))}
     assert "left the page more than 8 times" in (out / "README.md").read_text()
     assert "SIMULATED DATA" in said
