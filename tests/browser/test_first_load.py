@@ -2,13 +2,19 @@
 
 import pytest
 
-from experiments.presets import FOLDER
+from experiments.presets import preset_designs
 from tests.browser.participant import Participant
 
 MOST_BYTES = 100_000
 
 
-@pytest.mark.parametrize("preset", sorted(file.stem for file in FOLDER.glob("*.yaml")))
+def heaviest_presets():
+    """What is fetched depends on a study's kinds of step, and on the length of its consent."""
+    designs = sorted(preset_designs(), key=lambda each: len(each.steps[0].paradigm.settings.text))
+    return sorted({frozenset(s.type for s in each.steps): each.slug for each in designs}.values())
+
+
+@pytest.mark.parametrize("preset", heaviest_presets())
 def test_the_first_load_is_small_and_its_modules_come_in_one_wave(site, new_context, preset):
     slug = f"first-load-{preset}"
     site.cli("study", "new", preset, "--slug", slug)

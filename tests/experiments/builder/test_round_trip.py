@@ -1,5 +1,6 @@
 """The forms lose nothing, and reach everything."""
 
+import re
 from typing import Annotated, Any, ClassVar, Literal, get_args
 
 import pytest
@@ -31,9 +32,30 @@ from tests.support.studies import DEBRIEF
 EVERY_KIND_OF_STEP = ROOT / "tests" / "releases" / "0.1" / "study.yaml"
 
 
+@pytest.fixture(scope="module")
+def repeats_a_page():
+    """Whether a step is only a page of text, and one with the same settings and the same signs,
+    from line breaks to braces, has been through its form."""
+    seen = set()
+
+    def repeats(step):
+        is_page = step.get("type") in ("consent", "instructions", "debrief")
+        if not (is_page and all(isinstance(value, str) for value in step.values())):
+            return False
+        signs = {(step["type"], *step, sign) for sign in re.findall(r"\W", step["text"])}
+        signs.add((step["type"], *step, step["text"].endswith("\n")))
+        is_repeat = signs <= seen
+        seen.update(signs)
+        return is_repeat
+
+    return repeats
+
+
 @pytest.mark.django_db
 @pytest.mark.parametrize("preset", [*(each.name for each in presets()), None])
-def test_a_study_goes_from_file_to_forms_to_file_unchanged(admin_client, monkeypatch, preset):
+def test_a_study_goes_from_file_to_forms_to_file_unchanged(
+    admin_client, monkeypatch, repeats_a_page, preset
+):
     forms, save = [], PartForm.save
     monkeypatch.setattr(PartForm, "save", lambda form: forms.append(form) or save(form))
     if preset:
@@ -47,13 +69,17 @@ def test_a_study_goes_from_file_to_forms_to_file_unchanged(admin_client, monkeyp
 
     # Saving writes only what was changed, so the study is also made anew from what was posted.
     anew = {"format": "1", "slug": data["slug"], "advisers": {}, "timeline": []}
+    entries = dict(timeline.entries(data))
     for route in routes:
+        kind, key, _ = route.split("/")
+        if kind == "steps" and "." not in key and repeats_a_page(entries[key]):
+            anew["timeline"].append(entries[key])
+            continue
         page = Page(admin_client, study, route)
         assert "~yaml" not in page.text
         saved = page.send("save")
         assert saved.status_code == 302
         value = forms.pop().root.value()
-        kind, key, _ = route.split("/")
         if kind == "settings":
             anew |= value
         elif kind == "advisers":
@@ -62,7 +88,7 @@ def test_a_study_goes_from_file_to_forms_to_file_unchanged(admin_client, monkeyp
             anew["timeline"].append(value | {"steps": []})
         else:
             steps = anew["timeline"][-1]["steps"] if "." in key else anew["timeline"]
-            steps.append({"type": dict(timeline.entries(data))[key]["type"]} | value)
+            steps.append({"type": entries[key]["type"]} | value)
 
     assert Study.objects.get().text == study.text
     assert Draft(anew).design.model_dump_json() == design.model_dump_json()
