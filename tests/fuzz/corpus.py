@@ -1,10 +1,12 @@
-"""Sound studies to start from: every preset, and one with all that the presets leave out."""
+"""Sound studies to start from: every preset, and one that has a little of everything."""
 
 from experiments import registry
 from experiments.presets import FOLDER, preset_text
 from tests.support.studies import CONSENT, advice, study_text
 
 PRESETS = sorted(path.stem for path in FOLDER.glob("*.yaml"))
+RATING = {"type": "likert", "name": "ease", "text": "?", "statements": ["A", "B"], "score": "mean"}
+CHOICE = {"type": "self_or_ai", "name": "whose", "text": "Whose?"}
 FLOWS = [
     {"flow": "with_question", "confidence": "ordinal", "feedback": True, "shuffle_options": True},
     {"flow": "on_request", "request_cost": 0.5, "request_budget": 1, "deadline_seconds": 20},
@@ -21,6 +23,17 @@ FLOWS = [
         "confidence": "none",
     },
     {"bank": None, "dots": {}, "adviser": "other"},
+    {
+        "bank": "starter-loans",
+        "profile": ["income"],
+        "explain": [{"offer": "bars"}],
+        "payoffs": [{"right": False, "points": -1}],
+        "ask": [{"at": "after_advice", "questions": [RATING]}],
+        "ask_at_end": [RATING],
+    },
+    {"bank": "starter-facts", "show_confidence": "none", "explain": "sources", "flow": "watch"},
+    {"bank": "starter-reviews", "explain": "highlights", "adviser": "echo"},
+    {"flow": "bound", "bound_by": "choice.whose", "feedback": True},
 ]
 
 
@@ -31,6 +44,7 @@ def everything(slug):
     return study_text(
         CONSENT,
         *sorted(examples, key=lambda step: (step["type"] != "consent", step["type"])),
+        {"type": "survey", "name": "choice", "questions": [CHOICE]},
         *(advice(name=f"flow{n}", trials=1 + (n == 2)) | flow for n, flow in enumerate(FLOWS)),
         {
             "for_each": "shown",
@@ -48,6 +62,7 @@ def everything(slug):
             "ai": {"kind": "recorded"},
             "other": {"kind": "simulated", "accuracy": 0.7},
             "guess": {"kind": "estimator", "error": 0.2},
+            "echo": {"kind": "reacting", "agreement": 0.5},
         },
         bonus={"cents_per_point": 2, "cap_cents": 100},
         exclude={"speeding": True},
