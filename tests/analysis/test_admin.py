@@ -9,6 +9,7 @@ import pytest
 from django.contrib.auth.models import Permission
 
 from analysis import downloads
+from analysis.results import study_results
 from experiments.models import Study
 from participants.models import Run
 from tests.support.database import Person, draft, opened
@@ -73,7 +74,8 @@ def test_results_split_by_a_within_factor_are_paired(admin_client, factor, colum
     assert "loud − calm" in split.text
     assert f"no value for {column} (2) are left out" in split.text
     assert "compares them" not in split.text
-    assert set(split.context["results"].contrasts["shared_participants"]) == {2}
+    assert "so contrasts are paired" in split.text
+    assert set(study_results(study, "live", [column]).contrasts["shared_participants"]) == {2}
     assert "has no column" in admin_client.get(path, {"by": "nothing"}).text
 
 
