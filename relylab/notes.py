@@ -17,6 +17,7 @@ def without_options(note: str, splits: Collection[str] = ()) -> str:
     >>> without_options("Left out 3 trials with labels (--labels picks those).")
     'Left out 3 trials with labels.'
     """
+    note = re.sub(r"^--[a-z-]+: ", "", note)  # an error's place
     note = SPLIT.sub(lambda by: f"“Split by {by[1]}”" if by[1] in splits else by[0], note)
     note = re.sub(
         rf" \({OPTION}[^)]*\)|(?:, as can|, and|:) (?:add )?{OPTION}.*?(?=\.(?: |$))", "", note

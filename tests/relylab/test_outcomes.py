@@ -202,6 +202,7 @@ def test_an_unaided_control_stays_out_of_the_interaction(names, control):
         ("Rules can leave them out, as can --exclude a=0.", "Rules can leave them out."),
         ("It is the choice, and --by delegated separates them.", "It is the choice."),
         ("There are 2. --by version separates them, and --version N keeps one.", "There are 2."),
+        ("--by: pilot has no column 'x'. Try y.", "pilot has no column 'x'. Try y."),
         ("Nobody saw advice in '--x'.", "Nobody saw advice in '--x'."),
     ],
 )
