@@ -54,7 +54,7 @@ def fail(error):
         ("no submission for {}.", "5f8a1b2c3d4e5f6a7b8c9d0e"),
         ("worker {} is unknown", "A3KQ7ZP1X9W2LM"),
         ("receipt {} is unknown", "HKMN-2345-PQRS-TUVW"),
-        ("key 1{}", signing.dumps({"source": "preview"}, key="k").rpartition(":")[2] + "A"),
+        ("key 1{}", signing.Signer(key="k").signature("preview") + "A"),
     ],
 )
 def test_what_is_private(text, private):
