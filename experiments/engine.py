@@ -151,9 +151,8 @@ class Play:
             self._placed(row, scene, progress, number)
             for number, row in enumerate(outcome.rows, start=progress.trials + 1)
         ]
-        amended = outcome.amended and self._placed(
-            outcome.amended, scene, progress, progress.trials
-        )
+        last = outcome.amended
+        amended = self._placed(last, scene, progress, progress.trials) if last else None
         answers = {f"{step.name}.{name}": value for name, value in outcome.answers.items()}
         tested = {name: answers[name] for name in answers if name in self.condition.tested_answers}
 

@@ -74,7 +74,7 @@ class Trial(Model):
     def media(self) -> list[str]:
         """What is fetched ahead. An overlay is advice, so it waits until it is due."""
         image, clip = self.stimulus.image, self.stimulus.clip
-        return list(filter(None, [image, clip and clip.address]))
+        return list(filter(None, [image, clip.address if clip else None]))
 
 
 class Response(Model):
