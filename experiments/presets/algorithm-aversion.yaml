@@ -12,7 +12,7 @@ factors:
   experience: [neither, model, self, both]
 
 advisers:
-  model: {kind: recorded, name: The model}  # or {kind: estimator, error: 0.1, name: The model}
+  model: {kind: recorded, name: Model}  # or {kind: estimator, error: 0.1, name: Model}
 
 bonus: {cents_per_point: 3, cap_cents: 150, currency: USD}
 

@@ -15,7 +15,8 @@ LOOK = """(seq) => {
   const main = document.querySelector("main[aria-busy=false]");
   if (!main?.querySelector("button") || main.dataset.seq === seq) return null;
   const all = (selector) => [...main.querySelectorAll(selector)];
-  const kind = (node) => [node.localName, node.classList, node.dataset.mark].join();
+  const kind = ({ localName, classList, dataset: { seq, focus, ...data } }) =>
+    [localName, classList, Object.entries(data)].join();
   return JSON.stringify({
     seq: main.dataset.seq,
     parts: all("*:not(.prose *)").map((node) => `${kind(node.parentNode)} > ${kind(node)}`),
@@ -69,9 +70,9 @@ SIGNS = {
     },
     "algorithm-aversion": {
         "neither": {"As you chose"},
-        "model": {"As you chose", "The model says", "On average, the model"},
+        "model": {"As you chose", "Model says", "On average, the model"},
         "self": {"As you chose", "On average, your"},
-        "both": {"As you chose", "The model says", "On average, your"},
+        "both": {"As you chose", "Model says", "On average, your"},
     },
 }
 
