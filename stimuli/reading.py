@@ -16,7 +16,7 @@ from stimuli.answers import AnswerStyle
 from stimuli.clips import read_clips
 from stimuli.columns import match_columns
 from stimuli.common_options import common_options
-from stimuli.explanations import with_explanations
+from stimuli.explanations import kind_of, names_in, with_explanations
 from stimuli.folders import opened_folder, opened_table
 from stimuli.ids import fill_ids
 from stimuli.images import Image, ImageFolder
@@ -40,10 +40,15 @@ class Reading:
 
     def describe_columns(self) -> str:
         used = [c if c == role else f"'{c}' as {role}" for role, c in self.columns.items()]
-        kept = f" Kept as extras: {', '.join(self.items[0].extra)}." if self.items[0].extra else ""
-        advisers = ", ".join(advisers_in(self.items[0].extra))
-        further = f" Further advisers: {advisers}." if advisers else ""
-        return f"Columns read: {', '.join(used)}.{kept}{further}"
+        extra, clips = self.items[0].extra, sum(item.clip is not None for item in self.items)
+        found = {
+            "Columns read": used,
+            "Kept as extras": list(extra),
+            "Further advisers": advisers_in(extra),
+            "Named explanations": [f"{name} (as {kind_of(name)})" for name in names_in(extra)],
+            "Items with audio or video": [f"{clips:,}"] if clips else [],
+        }
+        return " ".join(f"{what}: {', '.join(each)}." for what, each in found.items() if each)
 
 
 def parse_scale(text: str) -> tuple[int, int]:

@@ -1,9 +1,11 @@
 """What a bank is allowed to hold, but seldom holds on purpose."""
 
 from collections.abc import Iterator, Mapping
+from difflib import get_close_matches
 
-from relylab.tables import Table
-from stimuli.columns import likely_column, mapping_remedy
+from relylab.tables import Table, plain_name
+from stimuli.columns import ROLES, likely_column, mapping_remedy
+from stimuli.explanations.names import KINDS, column_named, kind_of
 from stimuli.rows import Row
 
 SPREADSHEET_ERRORS = {"#DIV/0!", "#N/A", "#NAME?", "#NUM!", "#REF!", "#VALUE!"}
@@ -17,6 +19,7 @@ def likely_slips(
     if "ai_answer" not in columns and (rated or likely_column("ai_answer", table, columns)):
         remedy = mapping_remedy("ai_answer", table, columns)
         yield f"{table.name}: no column with the AI's answer was found. {remedy}"
+    yield from _near_misses(table, columns)
     advised = "ai_answer" in columns and (rated or any(row["ai_answer"] for row in rows))
 
     suspects = {
@@ -46,3 +49,20 @@ def likely_slips(
     for warning, flags in suspects.items():
         if numbers := [row.number for row, flag in zip(rows, flags, strict=True) if flag]:
             yield f"{table.name}, {table.places(numbers)}: {warning}."
+
+
+def _near_misses(table: Table, columns: Mapping[str, str]) -> Iterator[str]:
+    """A letter or two away from a name that means something."""
+    unfilled = {plain_name(role): role for role in ROLES if role not in columns and len(role) > 5}
+    for column in (each for each in table.columns if each not in columns.values()):
+        heading = column_named(column)
+        if heading is None:
+            for name in get_close_matches(plain_name(column), unfilled, n=1, cutoff=0.88):
+                role = unfilled[name]
+                yield f"{table.name}: '{column}' is only an extra column. Is it meant as {role}?"
+        elif kind_of(heading.name) == "text":
+            for kind in get_close_matches(heading.name.split("_")[0], KINDS, n=1, cutoff=0.8):
+                yield (
+                    f"{table.name}: '{column}' would be shown as plain text. For {kind}, call it "
+                    f"explanation_{kind}."
+                )

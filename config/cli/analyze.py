@@ -33,7 +33,11 @@ Attrition = list[dict[str, Any]]
 @click.option("--unaided-condition", multiple=True, metavar="NAME", help="One without advice.")
 @click.option("--unaided-block", multiple=True, metavar="NAME", help="One without advice.")
 @click.option("--by", multiple=True, metavar="COLUMN", help="Split by this.  [default: condition]")
-@click.option("--against", metavar="NAME", help="The condition that the table compares others to.")
+@click.option(
+    "--against",
+    metavar="NAME",
+    help="The condition that others are compared with.  [default: the study's reference]",
+)
 @click.option(
     "--outcome", multiple=True, metavar="COLUMN", help="A score, rating or choice to compare too."
 )
@@ -62,7 +66,8 @@ def analyze(
     from relylab.analysis.terminal import render
 
     origin, options = study_or_file(file, slug), read_options(options)
-    document = _report(origin, against=against, **options) if report or figures else None
+    options["against"] = against
+    document = _report(origin, **options) if report or figures else None
     results = document.results if document and document.results else _results(origin, **options)
     attrition = None if isinstance(origin, Path) else _attrition(origin, **options)
 

@@ -11,6 +11,7 @@ from experiments.builder.timeline import entries, step_names
 from experiments.declare import Column
 from experiments.paradigms.survey.questions import SELF_OR_AI
 from experiments.scores import QUOTE
+from experiments.studyfile.answers import can_moderate
 
 Answers = dict[str, Sequence[str]]
 """The name by which a setting knows each answer, and the values that it can have, if known."""
@@ -27,6 +28,7 @@ def answer_names(draft: Draft, address: str = "") -> dict[str, Answers]:
     }
     return {
         "answers": answers,
+        "moderators": {name: () for name, column in columns.items() if can_moderate(column)},
         "self or AI": {n: () for n, c in columns.items() if c.outcome and c.values == SELF_OR_AI},
     }
 

@@ -83,6 +83,7 @@ class StudyPart(Part):
         steps = draft.design.steps if draft.design else []
         names: Any = answer_names(draft) | {
             "factors": draft.levels("factors"),
+            "conditions": {cell.name: () for cell in draft.cells},
             "steps": {step.name: () for step in steps},
             "fixed strings": dict.fromkeys(fixed_strings(), ()),
         }

@@ -52,7 +52,8 @@ def follow_factors(old: Draft, data: Data) -> list[str]:
     for _, step in entries(data):
         _follow_step(step, changed)
     in_use = any(data.get(part) != old.data.get(part) for part in ("advisers", "timeline"))
-    return list(_notes(before, changed)) if in_use else []
+    notes = list(_notes(before, changed)) if in_use else []
+    return notes + _follow_reference(old, data, heirs["condition"].origins)
 
 
 def renamed_in(value: Any, old: str, new: str) -> Any:
@@ -87,6 +88,17 @@ def _cell_origins(old: list[Cell], new: list[Cell], heirs: dict[str, Heir]) -> d
         if origins[cell.name] != cell.name:
             origins[cell.name] = next(fitting, origins[cell.name])
     return origins
+
+
+def _follow_reference(old: Draft, data: Data, origins: dict[str, str]) -> list[str]:
+    was = data.get("reference")
+    if was in origins or was not in (cell.name for cell in old.cells):
+        return []
+    if now := next((name for name, origin in origins.items() if origin == was), None):
+        data["reference"] = now
+        return [f"The reference condition is now '{now}'."]
+    del data["reference"]
+    return [f"The reference condition, '{was}', has gone. Choose another under Study settings."]
 
 
 def _follow_levels(condition: Data, heirs: dict[str, Heir], before: dict[str, list[str]]) -> None:

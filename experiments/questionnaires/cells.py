@@ -45,17 +45,6 @@ def are_signs(cells: Collection[str]) -> bool:
     return written <= {*PLUS, *MINUS} and not written <= {"1", "1.0", *DASHES}
 
 
-def without_reverse_mark(text: str) -> str:
-    """Papers print it after a statement, and participants must not see it.
-
-    >>> without_reverse_mark("I give up early. (R)")
-    'I give up early.'
-    """
-    return re.sub(
-        r"(?i)[(\[](r|rev|reversed?|reverse[ -](keyed|scored|coded))[)\]]\.?$", "", text
-    ).strip()
-
-
 def as_name(text: str) -> str:
     """
     >>> as_name("Need for closure"), as_name("3."), as_name("Q1.2")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from experiments.paradigms.survey.likert import Statement
+from experiments.paradigms.survey.likert import Statement, without_reverse_mark
 from experiments.questionnaires import cells
 from relylab.errors import UserError
 from relylab.tables import Table, match_roles, plain_name, read_table
@@ -112,7 +112,7 @@ def _statements(table: Table, roles: Mapping[str, str]) -> dict[str, Statement]:
             places[name] = table.place(row)
             if name == "by":
                 raise UserError("a study file takes the key 'by' for a setting. Choose another.")
-            bare = cells.without_reverse_mark(text)
+            bare = without_reverse_mark(text)
             if not bare:
                 raise UserError("the statement is empty. Fill it in, or delete the row.")
             reverse = keying.is_reverse(keyed)

@@ -17,6 +17,10 @@ def collected(name: str, answers: Mapping[str, Column]) -> Column:
     return answers[name]
 
 
+def can_moderate(column: Column) -> bool:
+    return column.type is not str or len(column.values) == 2
+
+
 def check_exclusions(
     source: Mapping[str, Any], answers: Mapping[str, Column], problems: Problems
 ) -> None:

@@ -110,8 +110,12 @@ def _explain(error: ErrorDetails, data: Any, model: type[BaseModel]) -> tuple[in
     if kind == "extra_forbidden" and given is None:
         return line, f"'{setting}' is not a setting. If it is text, put \"quotes\" around it all."
     if kind == "extra_forbidden":
-        known = dict.fromkeys(_setting_names(model))
-        return line, f"there is no setting `{setting}` here. {suggest(setting, known)}"
+        known = list(_setting_names(model))
+        remedy = suggest(setting, dict(known))
+        if homes := {inside for name, inside in known if name == setting}:
+            one = homes.pop() if len(homes) == 1 else ""
+            remedy = f"It goes inside `{one}`." if one else "Check its indentation, and the type."
+        return line, f"there is no setting `{setting}` here. {remedy}"
     if kind == "value_error":
         return line, str(context["error"])
     if kind == "union_tag_not_found":
@@ -147,11 +151,12 @@ def _locate(data: Any, path: tuple[int | str, ...]) -> tuple[int, str]:
     return line, setting
 
 
-def _setting_names(annotation: Any) -> Iterator[str]:
+def _setting_names(annotation: Any, inside: str = "") -> Iterator[tuple[str, str]]:
+    """Each with the setting that holds it."""
     if isinstance(annotation, type) and issubclass(annotation, BaseModel):
-        yield from annotation.model_fields
-        parts: Any = [field.annotation for field in annotation.model_fields.values()]
+        yield from ((name, inside) for name in annotation.model_fields)
+        for name, field in annotation.model_fields.items():
+            yield from _setting_names(field.annotation, name)
     else:
-        parts = get_args(annotation)
-    for part in parts:
-        yield from _setting_names(part)
+        for part in get_args(annotation):
+            yield from _setting_names(part, inside)

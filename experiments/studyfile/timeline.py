@@ -17,7 +17,7 @@ from experiments.studyfile.bulk import Bulk
 from experiments.studyfile.cells import Levels, check_factor, settle
 from experiments.studyfile.design import Cell, Loop, Pass, Step, Variant
 from experiments.studyfile.problems import BadLine, Problems, named_in
-from experiments.studyfile.references import with_references
+from experiments.studyfile.references import References
 from experiments.studyfile.source import line_of, located
 from experiments.studyfile.spec import StudySpec
 from experiments.studyfile.when import read_rules
@@ -62,11 +62,15 @@ class Timeline:
     def add(self, source: Mapping[str, Any]) -> None:
         known = {condition: len(steps) for condition, steps in self.steps.items()}
         self.unfold(source)
+        if self.problems.found:  # a step that is at fault would be reported as missing, too
+            return
+        everywhere = [step for steps in self.steps.values() for step in steps]
         for condition, steps in self.steps.items():
+            references = References(condition, steps, everywhere, self.language)
             for place in range(known[condition], len(steps)):
                 settled = self.sources[condition, steps[place].name]
                 with self.problems.noting_faults():
-                    steps[place] = with_references(steps[place], settled, steps, self.language)
+                    steps[place] = references.of(steps[place], settled)
 
     def unfold(self, source: Mapping[str, Any]) -> None:
         if "for_each" not in source:

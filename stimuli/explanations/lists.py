@@ -9,7 +9,8 @@ from urllib.parse import urlsplit
 from relylab.errors import UserError
 from stimuli.explanations import cells
 
-ARROW = re.compile(r"(.*)(?:(?<!-)--?>|=>|→)(.*)")
+ARROWS = r"(?<!-)--?>|=>|→"
+ARROW = re.compile(rf"(.*)(?:{ARROWS})(.*)")
 MARKDOWN_LINK = re.compile(r"\[([^\]]*)\]\((\S+)\)")
 ADDRESS = re.compile(r"(?<![a-z])[a-z]+://[^\s<>]+", re.IGNORECASE)
 LONGEST_ADDRESS = 2000
@@ -40,7 +41,7 @@ def read_examples(cell: str, options: cells.Options) -> Examples:
     [Example(text='A student', outcome='Defaults')]
     """
     examples = []
-    for entry in _entries(cell, "text", "outcome"):
+    for entry in _entries(cell, "text", "outcome", typed=_one_outcome_each):
         text, outcome = map(cells.as_text, _example(entry))
         if not text:
             raise UserError(
@@ -49,6 +50,16 @@ def read_examples(cell: str, options: cells.Options) -> Examples:
         # A letter would be wrong once the options are shuffled.
         examples.append(Example(text, options.get(outcome, outcome)))
     return Examples(examples)
+
+
+def _one_outcome_each(cell: str) -> Iterator[str]:
+    """Between two arrows, the first semicolon, or else the first comma, ends a case."""
+    for entry in cells.entries_in(cell):
+        ends = []
+        for one, other in pairwise(re.finditer(ARROWS, entry)):
+            marks = (entry.find(mark, one.end(), other.start()) for mark in ";\uff1b,")
+            ends += [place for place in marks if place >= 0][:1]
+        yield from (entry[a + 1 : b].strip() for a, b in pairwise([-1, *ends, len(entry)]))
 
 
 def _example(entry: Any) -> tuple[Any, Any]:

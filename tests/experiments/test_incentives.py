@@ -6,11 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from experiments.conformance import check_paradigm
 from experiments.paradigms.advice.incentives import PaySettings
 from experiments.paradigms.base import InvalidAction
 from experiments.studyfile.spec import Bonus
 from relylab.errors import UserError
-from tests.support.sitting import Sitting, block, checked
+from tests.support.sitting import BANKS, Sitting, block, checked
 
 CHOICE = {
     "type": "survey",
@@ -45,6 +46,13 @@ def test_letting_time_run_out_escapes_no_loss_and_practice_has_none():
     losing = {"trials": 1, "deadline_seconds": 5, "payoffs": [{"right": False, "points": -3}]}
     assert Sitting(block(**losing)).wait(60).act().progress.points == -3
     assert Sitting(block(practice=True, **losing)).answer("A").progress.points == 0
+
+
+def test_a_loss_by_running_out_of_time_is_told_only_with_feedback():
+    losing = {"deadline_seconds": 5, "payoffs": [{"truth": "B", "right": False, "points": -3}]}
+    assert Sitting(block(feedback=True, **losing)).wait(60).screen["points"] == -3
+    assert "points" not in Sitting(block(**losing)).wait(60).screen
+    check_paradigm("advice", block(feedback=True, shuffle_options=True, **losing), BANKS, runs=3)
 
 
 def test_delegating_can_have_its_own_payoffs():
@@ -108,7 +116,7 @@ def test_a_slip_is_refused_with_its_cause(settings, message):
 def test_a_choice_must_come_first_in_every_condition_that_it_binds():
     with pytest.raises(UserError, match="Add one to an earlier survey"):
         checked(bound(), CHOICE)
-    with pytest.raises(UserError, match="in every condition"):
+    with pytest.raises(UserError, match="the condition 'b' has this step, but isn't asked"):
         checked(CHOICE | {"when": {"f": "a"}}, bound(), factors={"f": ["a", "b"]})
 
 

@@ -65,10 +65,10 @@ def test_other_braces_stay_text_and_a_run_that_quotes_nothing_keeps_no_tally():
 @pytest.mark.parametrize(
     ("step", "message"),
     [
-        (page("{{mian.right}}"), "a step 'mian'. Did you mean 'main'"),
+        (page("{{mian.right}}"), "no earlier step is 'mian'. Did you mean 'main'"),
         (page("{{main.rigth}}"), "no score called `rigth`. Did you mean 'right'"),
         (page("{{main.error}}"), "'main' has no score called `error`"),
-        (page("{{later.right}}"), "has met a step 'later'"),
+        (page("{{later.right}}"), "no earlier step is 'later'. Choose from: main."),
         (page("Hello", title="{{right}} right"), "only in Markdown"),
     ],
 )
@@ -80,5 +80,15 @@ def test_a_quote_that_would_show_as_braces_is_refused_with_its_line(step, messag
 def test_a_quote_needs_its_step_in_every_condition_that_reads_it():
     factors = {"factors": {"f": ["a", "b"]}}
     checked(block(when={"f": "a"}), page("{{main.right}}", when={"f": "a"}), page("Bye"), **factors)
-    with pytest.raises(UserError, match="vary this text by condition"):
+    with pytest.raises(UserError, match="the condition 'b' has no step 'main'"):
         checked(block(when={"f": "a"}), page("{{main.right}}"), **factors)
+
+
+def test_a_delegated_answer_is_ones_own_as_feedback_says():
+    person = Sitting(block(flow="delegation"), page("{{right}} of {{trials}}, {{accuracy}}"))
+    assert said(person.act(delegate=True).act(delegate=True).answer("B")) == "2 of 3, 67"
+
+
+def test_a_fault_in_a_step_is_not_reported_again_where_it_is_quoted():
+    with pytest.raises(UserError, match="has a problem"):
+        checked(block(trials="many"), page("{{main.right}}"))

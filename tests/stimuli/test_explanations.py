@@ -127,6 +127,27 @@ def test_examples_in_any_spelling(cell):
     assert read("examples", cell).examples == [("A nurse, 34", "Repays"), ("A student", "Defaults")]
 
 
+@pytest.mark.parametrize("between", ["; ", ", ", ";"])
+def test_examples_can_be_parted_by_semicolons_or_commas(between):
+    cell = f"A nurse, 34 -> Repays{between}A student, 19 -> Defaults"
+    assert read("examples", cell).examples == [
+        ("A nurse, 34", "Repays"),
+        ("A student, 19", "Defaults"),
+    ]
+
+
+def test_a_column_that_nearly_means_something_draws_a_note(table_file):
+    header = (
+        "question,A,B,answer,ai_answer,ai_confidance,explanation_bar,explanation_sources,topics"
+    )
+    with read_bank(table_file(header, "Q,x,y,A,B,0.7,Age: 1,A book,art")) as reading:
+        assert [note.partition(": ")[2] for note in reading.notes] == [
+            "'ai_confidance' is only an extra column. Is it meant as ai_confidence?",
+            "'explanation_bar' would be shown as plain text. For bars, call it explanation_bars.",
+        ]
+        assert "explanations: bar (as text), sources (as sources)." in reading.describe_columns()
+
+
 def test_a_data_frames_records_are_examples():
     cell = "[{'Age': 34, 'Job': 'nurse', 'outcome': 'Late'}]"
     assert read("examples", cell).examples == [("Age: 34 · Job: nurse", "Late")]

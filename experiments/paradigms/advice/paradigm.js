@@ -113,13 +113,15 @@ function header(screen, ui) {
   );
 }
 
-function interlude({ stage, ready }, ui) {
+function interlude({ stage, ready, points }, ui) {
   const { h, gettext } = ui;
   const message =
     stage === "break"
       ? gettext("Take a short break, and go on when you are ready.")
       : gettext("Time ran out for this question.");
-  const said = h("p.lead", { "data-focus": true }, message);
+  const loss =
+    points < 0 && gettext("Points lost: {points}.", { points: ui.formatNumber(-points) });
+  const said = h("p.lead", { "data-focus": true }, message, loss && ` ${loss}`);
   if (stage === "timed_out" || ready) return ui.form([said], () => ({}));
   return [said, h("p.hint", {}, gettext("You can go on in"), " ", ui.countdown())];
 }

@@ -36,11 +36,12 @@ def earned(course: Course, standing: Standing) -> Decimal:
 
 
 def tally(course: Course, standing: Standing) -> Tally:
-    """For quoting. A person's own answer is their last, even where the adviser's counted."""
+    """For quoting. A person's answer is the one that counted, unless a choice overruled theirs."""
     settings, trial = course.settings, course.trial
     if trial.attention or standing.closed == "fault":
         return {}
-    own = standing.initial if standing.delegated or not standing.final else standing.final
+    first, last = standing.initial, standing.final
+    own = (first or last) if settings.flow == "bound" else (last or first)
     counts: dict[str, float] = {"trials": 1}
     if standing.closed == "timed_out":
         counts["attempts"] = 1

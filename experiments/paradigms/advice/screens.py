@@ -23,7 +23,8 @@ def screen_of(course: Course) -> Json:
         screen["total_points"] = float(turn.points)
 
     if stage == "timed_out":
-        return screen
+        loss = scoring.earned(course, course.standing) if _tells_of_a_loss(course) else 0
+        return screen | ({"points": float(loss)} if loss else {})
     if course.due == "block_end":
         return screen | {"questions": course.sheet.view()}
     if stage == "break":
@@ -54,11 +55,16 @@ def secrets_of(course: Course) -> set[str]:
         secrets.add("explanations")
     if course.stage == "stimulus":  # the dots are the answer, to anyone who can count them
         secrets -= {"item", "bank_keys", "truth"}
-    if course.stage == "feedback":
-        secrets -= {"truth", "accepted"}
+    if course.stage == "feedback" or _tells_of_a_loss(course):
+        secrets -= {"truth", "accepted", *(["bank_keys"] if course.settings.payoffs else [])}
     if course.advice_is_due or (course.stage == "feedback" and course.standing.delegated):
         secrets -= {"advice"}
     return secrets
+
+
+def _tells_of_a_loss(course: Course) -> bool:
+    settings = course.settings
+    return course.stage == "timed_out" and settings.feedback and bool(settings.payoffs)
 
 
 def _adviser(course: Course) -> Json:

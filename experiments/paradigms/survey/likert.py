@@ -1,5 +1,6 @@
 """Statements that are rated on one scale, and perhaps scored."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 from random import Random
@@ -19,6 +20,8 @@ from experiments.paradigms.base import Json
 from experiments.paradigms.survey.base import ORDER, Question, Values, shuffled
 from relylab.scales import MIN_ANSWERED, Scale
 
+SETTINGS_VALUES = ("true", "false", "yes", "no", "mean", "sum")
+
 
 class Statement(Model):
     """A bare text is short for `text`. Participants' browsers get nothing but that."""
@@ -36,6 +39,17 @@ class Statement(Model):
     @model_serializer(mode="wrap")
     def _shorthand(self, in_full: SerializerFunctionWrapHandler) -> Any:
         return in_full(self) if self.reverse or self.subscale else self.text
+
+
+def without_reverse_mark(text: str) -> str:
+    """Papers print it after a statement, and participants must not see it.
+
+    >>> without_reverse_mark("I give up early. (R)")
+    'I give up early.'
+    """
+    return re.sub(
+        r"(?i)[(\[](r|rev|reversed?|reverse[ -](keyed|scored|coded))[)\]]\.?$", "", text
+    ).strip()
 
 
 def _longhand(statement: Any) -> Any:
@@ -95,6 +109,26 @@ class Likert(Question):
     skipped one then counts as the mean of the rest."""
     source: Text | None = Field(None, title="Source and licence", exclude_if=is_empty)
     """Where the wording comes from, for the codebook. Participants don't see it."""
+
+    @model_validator(mode="after")
+    def _has_no_stray_keying(self) -> Self:
+        """Either slip would give wrong scores, and show participants something odd."""
+        for key, statement in self.statements.items():
+            is_setting = key in (*Statement.model_fields, *Likert.model_fields)
+            if (is_setting and statement.text.lower() in SETTINGS_VALUES) or (
+                self.score and key == "subscale"
+            ):
+                raise ValueError(
+                    f"`{key}: {statement.text}` is among the `statements`, so it would be rated. "
+                    "Check its indentation. A statement's own settings go with its text, as in "
+                    "{text: I give up early., reverse: true}."
+                )
+            if self.score and without_reverse_mark(statement.text) != statement.text:
+                raise ValueError(
+                    f"participants would see the mark at the end of '{statement.text}'. Take it "
+                    "off, and give that statement `reverse: true`."
+                )
+        return self
 
     @model_validator(mode="after")
     def _can_be_scored(self) -> Self:

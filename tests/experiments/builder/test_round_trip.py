@@ -1,6 +1,5 @@
 """The forms lose nothing, and reach everything."""
 
-import re
 from typing import Annotated, Any, ClassVar, Literal, get_args
 
 import pytest
@@ -32,30 +31,9 @@ from tests.support.studies import DEBRIEF
 EVERY_KIND_OF_STEP = ROOT / "tests" / "releases" / "0.1" / "study.yaml"
 
 
-@pytest.fixture(scope="module")
-def repeats_a_page():
-    """Whether a step is only a page of text, and one with the same settings and the same signs,
-    from line breaks to braces, has been through its form."""
-    seen = set()
-
-    def repeats(step):
-        is_page = step.get("type") in ("consent", "instructions", "debrief")
-        if not (is_page and all(isinstance(value, str) for value in step.values())):
-            return False
-        signs = {(step["type"], *step, sign) for sign in re.findall(r"\W", step["text"])}
-        signs.add((step["type"], *step, step["text"].endswith("\n")))
-        is_repeat = signs <= seen
-        seen.update(signs)
-        return is_repeat
-
-    return repeats
-
-
 @pytest.mark.django_db
 @pytest.mark.parametrize("preset", [*(each.name for each in presets()), None])
-def test_a_study_goes_from_file_to_forms_to_file_unchanged(
-    admin_client, monkeypatch, repeats_a_page, preset
-):
+def test_a_study_goes_from_file_to_forms_to_file_unchanged(admin_client, monkeypatch, preset):
     forms, save = [], PartForm.save
     monkeypatch.setattr(PartForm, "save", lambda form: forms.append(form) or save(form))
     if preset:
@@ -72,9 +50,6 @@ def test_a_study_goes_from_file_to_forms_to_file_unchanged(
     entries = dict(timeline.entries(data))
     for route in routes:
         kind, key, _ = route.split("/")
-        if kind == "steps" and "." not in key and repeats_a_page(entries[key]):
-            anew["timeline"].append(entries[key])
-            continue
         page = Page(admin_client, study, route)
         assert "~yaml" not in page.text
         saved = page.send("save")

@@ -105,6 +105,11 @@ def test_a_bot_passes_screening_however_it_is_shuffled():
         ({"statements": {"a": {"text": "One", "subscale": "a"}}}, "names a subscale and"),
         ({"statements": {"order": "One"}, "shuffle": True}, "'order' names a column"),
         ({"statements": [{"text": "One", "reversed": True}]}, "Did you mean 'reverse'"),
+        ({"statements": {"a": "One", "reverse": "true"}}, "`reverse: true` is among the"),
+        ({"statements": {"a": "One", "subscale": "calm"}}, "`subscale: calm` is among the"),
+        ({"statements": {"a": "One", "score": "mean"}, "score": None}, "`score: mean` is among"),
+        ({"statements": ["It is poor. (R)"]}, "would see the mark"),
+        ({"reverse": ["b"]}, "no setting `reverse` here. It goes inside `statements`"),
     ],
 )
 def test_a_scale_that_cant_be_scored_is_refused(changes, message):
