@@ -57,6 +57,7 @@ def read_study_trials(study: Study, options: Options) -> tuple["relylab.Trials",
         relylab.read_trials(frame, codebook=codebook, **reading),
         study_file(study).design,
     )
+    trials = replace(trials, reference=today.reference)
     notes = [*trials.notes, *questionnaires.about_moderators(today.moderators, versions)]
     if people is not None:
         analysed = people["participant"].isin(trials.frame["participant"])

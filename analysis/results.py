@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 MOST_KINDS = 20  # more have no contrasts
+WHAT_WAS_SHOWN = {"profile_shown", "explanations_offered"}
 
 
 def study_results(
@@ -75,7 +76,7 @@ def splits(study: Study, source: str) -> list[str]:
     table = study_table(study, "trials", source)
     between, within = (factor_columns(table, within=kind) for kind in (False, True))
     of_items = {name for version in table.versions for name in _item_splits(version.pk)}
-    exported = (column.name for column in table.columns if column.name in of_items)
+    exported = (each.name for each in table.columns if each.name in of_items | WHAT_WAS_SHOWN)
     return ["condition", "block", *(between | within).values(), *exported]
 
 

@@ -11,6 +11,9 @@ factors:
   # Whose forecasts people see checked against the truth, before they choose.
   experience: [neither, model, self, both]
 
+# Results give the other conditions' differences from this one.
+reference: neither
+
 advisers:
   model: {kind: recorded, name: Model}  # or {kind: estimator, error: 0.1, name: Model}
 

@@ -10,6 +10,9 @@ participants: 240
 factors:
   timing: [at-once, on-demand, after-wait, after-answer]
 
+# Results give the other conditions' differences from this one.
+reference: at-once
+
 # The report asks whether the effect of timing depends on this score.
 moderators: [habits.checking]
 

@@ -19,6 +19,9 @@ conditions:
   - levels: {highlights: adaptive}
   - name: unaided
 
+# Results give the other conditions' differences from this one.
+reference: none
+
 advisers:
   ai: {kind: recorded}
 

@@ -19,6 +19,9 @@ conditions:
   - levels: {confidence: shown, explanation: bars}
   - name: unaided
 
+# Results give the other conditions' differences from this one.
+reference: hidden/none
+
 advisers:
   ai: {kind: recorded}
 

@@ -10,6 +10,9 @@ participants: 180
 factors:
   hedge: [none, first-person, impersonal]
 
+# Results give the other conditions' differences from this one.
+reference: none
+
 advisers:
   assistant: {kind: recorded, name: Assistant}
 

@@ -6,9 +6,8 @@ from typing import Any
 
 from experiments import registry
 from experiments.advisers.base import Adviser
-from experiments.declare import Column
 from experiments.rules import as_number
-from experiments.studyfile.answers import check_exclusions
+from experiments.studyfile.answers import can_moderate, check_exclusions
 from experiments.studyfile.cells import Levels, cells_of, settle
 from experiments.studyfile.design import AdviserSpec, Cell, Condition, Design
 from experiments.studyfile.entry import WITHOUT_LASTING_IDS
@@ -62,6 +61,7 @@ def read_study(text: str, name: str) -> StudyFile:
     _check_bonus(source, timeline, problems)
     check_exclusions(source, timeline.answers, problems)
     _check_moderators(source, timeline, problems)
+    _check_reference(source, levels["condition"], problems)
     for cell in cells:
         with problems.noting_faults():
             _check_order(source, timeline, cell)
@@ -137,7 +137,7 @@ def _check_bonus(source: Mapping[str, Any], timeline: Timeline, problems: Proble
 
 
 def _check_moderators(source: Mapping[str, Any], timeline: Timeline, problems: Problems) -> None:
-    usable = [name for name, column in timeline.answers.items() if _can_moderate(column)]
+    usable = [name for name, column in timeline.answers.items() if can_moderate(column)]
     for name in source.get("moderators") or []:
         if name in usable:
             continue
@@ -150,8 +150,9 @@ def _check_moderators(source: Mapping[str, Any], timeline: Timeline, problems: P
         problems.add(line_of(name), f"{fault} {remedy}")
 
 
-def _can_moderate(column: Column) -> bool:
-    return column.type is not str or len(column.values) == 2
+def _check_reference(source: Mapping[str, Any], names: list[str], problems: Problems) -> None:
+    if (name := source.get("reference")) and name not in names:
+        problems.add(line_of(name), f"the study has no condition '{name}'. {suggest(name, names)}")
 
 
 def _check_order(source: Mapping[str, Any], timeline: Timeline, cell: Cell) -> None:

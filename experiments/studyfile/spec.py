@@ -130,7 +130,12 @@ class StudySettings(Model):
         Exclusions(), title="Exclusion rules", exclude_if=lambda rules: not rules
     )
     """Whom analyses leave out."""
-    moderators: Annotated[list[str], Names("answers")] = Field(
+    reference: Annotated[Text | None, Names("conditions")] = Field(
+        None, title="Reference condition", exclude_if=is_empty
+    )
+    """The control. Results and reports give each other condition's difference from it, and each
+    factor's effect from its level of that factor."""
+    moderators: Annotated[list[str], Names("moderators")] = Field(
         [], max_length=MOST_MODERATORS, exclude_if=is_empty
     )
     """Answers, such as a trait scale's score, that may change how people respond to the

@@ -183,10 +183,10 @@ def _about_flows(frame: pd.DataFrame) -> Iterator[str]:
     if "advice_agreed" in frame:
         yield (
             f"On {counted(int(frame['advice_agreed'].count()), 'trial')}, the adviser reacted to "
-            "the first answer. Its accuracy then depends on the person's, and its rate of agreeing "
-            "is built into agreement, over- and under-reliance and their unaided baselines, so "
-            "those don't compare people across rates. Switching, which counts only disagreements, "
-            "does; person and AI aren't independent members of a team."
+            "the first answer, by agreeing with it at a set rate. A higher rate raises agreement "
+            "by itself, and shifts over- and under-reliance. To compare conditions whose rates "
+            "differ, use switching, which counts only the trials where the adviser disagreed. "
+            "The adviser's accuracy depends on the person's, so it isn't a second opinion."
         )
 
 
@@ -224,9 +224,12 @@ def _about_advice(
     if chose and any(
         (exposure.seen & ~exposure.optional)[rows].any() for rows in conditions.values()
     ):
+        everywhere = len(chose) == len(conditions)
+        where = "every condition" if everywhere else " and ".join(f"'{name}'" for name in chose)
+        unlike = "weren't picked at random" if everywhere else "aren't like other conditions'"
         yield (
-            f"In '{chose[0]}', people chose when to use the advice, so the trials on which they "
-            "saw it aren't like other conditions'. Compare conditions by reliance as assigned."
+            f"In {where}, people chose when to use the advice, so the trials on which they "
+            f"saw it {unlike}. Compare conditions by reliance as assigned."
         )
     explained = (exposure.on_offer & advised) | exposure.withheld | apart
     for name, rows in conditions.items():

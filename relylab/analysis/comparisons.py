@@ -68,6 +68,8 @@ def _compare(
     # As cautious as the smaller side, were all of its groups as small as the smallest.
     people = min(fewest * len(used) // 2, *map(len, sides)) if fewest > 1 else fewest
     value = float(sum(weight * group.value for weight, group in used))
+    if closed := measured.in_closed_form(weights):
+        return value, *closed
     draws = np.sum([weight * group.draws for weight, group in used], axis=0)
 
     found = measured.with_items(Resampled(value, 0, people, draws).uncertain, weights)

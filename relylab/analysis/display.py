@@ -27,7 +27,11 @@ PER_PARTICIPANT = (
     "The puzzles' measures are worked out per participant and then averaged, so their n counts "
     "participants."
 )
-ONCE = "A participant's score or choice counts once, so its n counts those, and not trials."
+ONCE = (
+    "A participant's score or choice counts once, so its n counts those, and not trials. A score "
+    "has Student's intervals. A share of separate people has Wilson's, and Newcombe's for a "
+    "difference."
+)
 SLOPES = (
     "A change is the slope of a straight line, and the overall one is the mean of the conditions'. "
     "A difference between slopes is moderation. Their intervals come from leaving out each "
@@ -103,7 +107,7 @@ def effect_rows(results: Results) -> list[tuple[str, list[list[str]]]]:
                 *_texts(e.value, e.low, e.high, style),
                 p_value(e.p_adjusted),
             ]
-            for e in results.terms
+            for e in results.shown.terms
             if e.metric == key and not math.isnan(e.value)
         ]
         if rows and metric.is_main:
@@ -175,7 +179,7 @@ def _row(
 
 
 def reference(results: Results, wanted: str | None) -> str | None:
-    """By default the first condition that has a value in the most sections.
+    """By default the study's own, or else the first that has a value in the most sections.
 
     An unaided one has no reliance to compare with. Counting single metrics would let one empty
     denominator turn every difference around.
@@ -192,7 +196,7 @@ def reference(results: Results, wanted: str | None) -> str | None:
         filled = {metrics[key].section for key in found.keys() - baselines if found[key].n > 0}
         return len(filled - {*OUTCOMES})
 
-    return wanted or max(results.conditions, key=measured)
+    return wanted or max(results.references or list(results.conditions), key=measured)
 
 
 def decimals(metric: Metric, typical: float) -> int:

@@ -38,14 +38,32 @@ def levels_of(trials: Trials, by: Sequence[str], examples: Mapping[str, int]) ->
     return {name: texts.loc[row].to_dict() for name, row in examples.items()}  # type: ignore[misc]
 
 
-def terms(groups: Mapping[str, Levels]) -> Iterator[Term]:
+def levels_in(
+    trials: Trials, condition: str | None, groups: Mapping[str, Levels]
+) -> dict[str, str]:
+    """A condition's level of each of the groups' factors, where it has just one."""
+    if condition is None or "condition" not in trials.frame:
+        return {}
+    rows = as_text(trials.frame["condition"]) == condition
+    found = {
+        factor: as_text(trials.frame[factor][rows]).unique()
+        for factor in next(iter(groups.values()), {})
+    }
+    return {factor: levels[0] for factor, levels in found.items() if len(levels) == 1}
+
+
+def terms(groups: Mapping[str, Levels], base: Levels) -> Iterator[Term]:
     """Differences between unweighted means of cells, and differences between those differences.
 
     Groups that lack a level, as a control does, take no part. The rest must be fully crossed.
+    A factor's level in `base` comes first, so it is the one subtracted.
     """
     cells, values = _design(groups)
     if not _is_crossed(groups):
         return
+    for factor, levels in values.items():
+        if base.get(factor) in levels:
+            levels.insert(0, levels.pop(levels.index(base[factor])))
     for size in range(1, len(values) + 1):
         for factors in combinations(values, size):
             for pairs in product(*(_pairs(values[factor], every=size == 1) for factor in factors)):

@@ -47,6 +47,13 @@ def rows_by_group(frame: pd.DataFrame) -> dict[str, Integers]:
     return {name: np.asarray(rows[name], np.intp) for name in names if name}
 
 
+def holding(frame: pd.DataFrame, condition: str | None) -> list[str]:
+    """The groups that have trials of this condition."""
+    if condition is None or "condition" not in frame:
+        return []
+    return sorted(set(frame["group"][as_text(frame["condition"]) == condition]) - {""})
+
+
 def group_names(trials: Trials, by: Sequence[str]) -> "pd.Series[str]":
     """Each trial's values in the `by` columns, joined by slashes; empty if it lacks any."""
     if not by and "condition" not in trials.frame:

@@ -67,10 +67,19 @@ class Results:
     """What each key stands for: a metric of the registry, or an outcome."""
     moderators: Mapping[str, Moderation] = field(default_factory=dict)
     scales: Sequence[Reliability] = ()
+    references: Sequence[str] = ()
+    """The groups that tables should compare others with, if the study or `against` says."""
+    turned: "Results | None" = None
+    """The same with effects from the levels of `against`, which must not change the JSON."""
 
     @classmethod
     def without_trials(cls, name: str, source: str | None, why: str) -> "Results":
         return cls(name, source, Group("overall", 0, 0, {}), {}, [], [why], RESAMPLES, SEED)
+
+    @property
+    def shown(self) -> "Results":
+        """As people read them, in a table or a report."""
+        return self.turned or self
 
     @property
     def groups(self) -> list[Group]:

@@ -8,13 +8,14 @@ from typing import Unpack
 import numpy as np
 import pandas as pd
 
-from relylab.analysis import cautions, comparisons, factors, groups, outcomes
+from relylab.analysis import cautions, comparisons, display, factors, groups, outcomes
 from relylab.analysis.bootstrap import RESAMPLES, SEED
 from relylab.analysis.columns import Columns, derive_columns
 from relylab.analysis.exposure import exposure_of
 from relylab.analysis.intervals import mean_of
 from relylab.analysis.items import SharedItems
 from relylab.analysis.moderation import moderate
+from relylab.analysis.records import Effect, Moderation
 from relylab.analysis.results import Estimate, Group, Results
 from relylab.analysis.sample import Measured, Sample
 from relylab.errors import UserError
@@ -31,6 +32,7 @@ def analyze(
     data: Data | Trials,
     *,
     by: str | Sequence[str] = (),
+    against: str | None = None,
     unaided_condition: str | Sequence[str] = (),
     unaided_block: str | Sequence[str] = (),
     resamples: int = RESAMPLES,
@@ -42,6 +44,7 @@ def analyze(
     Args:
         data: A file, a DataFrame, or what `read_trials` returned.
         by: The columns to split by, in place of `condition`.
+        against: The group that the printed table compares others with. The JSON ignores it.
         unaided_condition: Conditions in which people answered without advice.
         unaided_block: Blocks in which they did.
         resamples: How many times participants are resampled.
@@ -83,19 +86,25 @@ def analyze(
     levels = factors.levels_of(trials, by, examples) if compared else {}
     unaided = [name for name, rows in compared.items() if not exposure.on_offer[rows].any()]
     levels = factors.without_controls(levels, unaided)
-    terms = list(factors.terms(levels))
-    moderators = {
-        each.name: moderate(
-            each,
-            np.asarray(each.values.loc[frame.index], np.float64),
-            sample,
-            metrics,
-            list(conditions),
-            terms,
-            compare=bool(compared),
-        )
-        for each in trials.moderators
-    }
+    base = factors.levels_in(trials, trials.reference, levels)
+
+    def effects_from(base: factors.Levels) -> tuple[list[Effect], dict[str, Moderation]]:
+        terms = list(factors.terms(levels, base))
+        return comparisons.effects(sample, measured, terms), {
+            each.name: moderate(
+                each,
+                np.asarray(each.values.loc[frame.index], np.float64),
+                sample,
+                metrics,
+                list(conditions),
+                terms,
+                compare=bool(compared),
+            )
+            for each in trials.moderators
+        }
+
+    effects, moderators = effects_from(base)
+    references = groups.holding(frame, trials.reference)
 
     notes = [*trials.notes, *trials.about_outcomes, *cautions.about_columns(trials)]
     notes += cautions.about_design(arranged, exposure, conditions, by)
@@ -103,6 +112,11 @@ def analyze(
     notes += about_scales(trials.scales)
     notes += [caution for each in moderators.values() for caution in each.cautions]
     notes += factors.about(levels)
+    if trials.reference and compared and not references:
+        notes.append(
+            f"The study's reference condition, '{trials.reference}', has no trials here, so "
+            "differences are from another."
+        )
     if len(conditions) > MOST_CONTRASTED:
         notes.append(
             f"There are no contrasts: {len(conditions)} conditions are more than the limit of "
@@ -117,13 +131,22 @@ def analyze(
         notes=notes,
         resamples=resamples,
         seed=seed,
-        terms=comparisons.effects(sample, measured, terms),
+        terms=effects,
         shared_items=sample.items.count if sample.items else 0,
         measures={metric.key: metric for metric in metrics},
         moderators=moderators,
         scales=trials.scales,
+        references=[against] if against else references,
     )
-    return replace(results, notes=[*notes, *cautions.about_results(results, by)])
+    results = replace(results, notes=[*notes, *cautions.about_results(results, by)])
+    if against is None:
+        return results
+    display.reference(results, against)  # refuses a name that isn't a group's
+    if not effects:
+        return results
+    own = {factor: level for factor, level in levels[against].items() if level}
+    effects, moderators = effects_from(base | own)
+    return replace(results, turned=replace(results, terms=effects, moderators=moderators))
 
 
 def _supported(columns: Columns, trials: Trials, further: Sequence[Metric]) -> list[Metric]:
@@ -149,13 +172,16 @@ def _summary(
         # An AUROC of right answers alone has trials, but no pair of them to count.
         n = 0 if math.isnan(found.value) else found.n
         uncertain = found.uncertain
-        metrics[key] = Estimate(found.value, *uncertain.interval(bounds), n)
+        closed = each.in_closed_form(alone)
+        low, high = closed[:2] if closed else uncertain.interval(bounds)
+        metrics[key] = Estimate(found.value, low, high, n)
         if each.item_variance:
             interval = each.with_items(uncertain, alone).interval(bounds)
             with_items[key] = Estimate(found.value, *interval, n)
         if each.own_values:
             own_values[key] = each.own_values[group]
-            means[key] = mean_of(own_values[key], bounds)
+            once_each = closed and n == found.contributors
+            means[key] = metrics[key] if once_each else mean_of(own_values[key], bounds)
     members = sample.members[group]
     own = pd.DataFrame(own_values, None if people is None else people[members].astype(str))
     return Group(name, len(members), len(sample.groups[group]), metrics, with_items, means, own)

@@ -9,8 +9,10 @@ import numpy as np
 from relylab.analysis.bootstrap import Resampled, Statistic, resample
 from relylab.analysis.columns import Columns, Selection
 from relylab.analysis.items import ItemVariance, SharedItems
+from relylab.analysis.scores import Inference, Scores, infer
 from relylab.analysis.uncertainty import Uncertain
 from relylab.metrics import Metric
+from relylab.metrics.registry.metric import SHARE
 from relylab.metrics.tally import Difference, Floats, Integers, Tally
 
 
@@ -23,6 +25,15 @@ class Measured:
     own_values: list[Floats]
     """The value of each of the group's people. Empty where rows stand alone."""
     item_variance: ItemVariance | None
+    scores: list[Scores]
+    """Empty unless the metric is a participant's score or choice."""
+
+    def in_closed_form(self, weights: Floats) -> Inference | None:
+        if not self.scores:
+            return None
+        # Other platforms often write a choice as 0 or 1.
+        share = self.metric.bounds == SHARE or set(self.scores[0].values) == {0, 1}
+        return infer(self.scores, weights, share=share)
 
     def with_items(self, found: Uncertain, weights: Floats) -> Uncertain:
         return self.item_variance.added_to(found, weights) if self.item_variance else found
@@ -52,8 +63,16 @@ class Sample:
         flat = [statistic for by_group in statistics for statistic in by_group]
         drawn = iter(resample(flat, self.people, resamples=resamples, seed=seed))
         return [
-            Measured(metric, [next(drawn) for _ in self.groups], own, variance)
+            Measured(
+                metric, [next(drawn) for _ in self.groups], own, variance, self._scores(metric)
+            )
             for metric, own, variance in zip(metrics, own_values, variances, strict=True)
+        ]
+
+    def _scores(self, metric: Metric) -> list[Scores]:
+        return [
+            Scores.among(self.columns[metric.key][rows], self.person[rows])
+            for rows in (self.groups if metric.once else ())
         ]
 
     def _summarise(

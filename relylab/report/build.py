@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Unpack
 
@@ -79,14 +80,16 @@ def make_report(
         name = "The data frame" if isinstance(data, pd.DataFrame) else Path(str(data)).name
         return report_without_trials(read_options.get("name") or name, None, error)
 
-    def findings_of(split: list[str], against: str | None) -> Findings:
-        conditions, blocks = several(unaided_condition), several(unaided_block)
-        results = analyze(trials, by=split, unaided_condition=conditions, unaided_block=blocks)
+    conditions, blocks = several(unaided_condition), several(unaided_block)
+    analysed = partial(analyze, unaided_condition=conditions, unaided_block=blocks)
+
+    def findings_of(results: Results, split: list[str]) -> Findings:
         scores = score(trials, split, conditions, blocks)
-        return Findings(trials, results, scores, reference(results, against))
+        return Findings(trials, results.shown, scores, reference(results, None))
 
     on_progress(0, "Resampling participants")
-    findings, chapters = findings_of(several(by), against), []
+    results = analysed(trials, by=by, against=against)
+    findings, chapters = findings_of(results, several(by)), []
     for done, (title, modules) in enumerate(CHAPTERS.items(), 1):
         on_progress(done / (len(CHAPTERS) + 1), f"Working out: {title}")
         chapters.append(Chapter(title, [part for each in modules for part in each.parts(findings)]))
@@ -94,12 +97,13 @@ def make_report(
         between = ["condition"] if len(findings.results.conditions) > 1 else []
         repeated = dict.fromkeys(each.per for each in trials.outcomes if each.per)
         also_by = [[*between, *per] for per in repeated if per != ("condition",)]
+    referred = replace(trials, reference=against) if against and not by else trials
     for number, split in enumerate(map(several, also_by), 1):
-        further = findings_of(split, None)
+        further = findings_of(analysed(referred, by=split), split)
         parts = [_renamed(part, number) for each in FOR_EACH_SPLIT for part in each.parts(further)]
         chapters.insert(-1, Chapter(f"Split by {' and '.join(split)}", parts))
 
-    results, chapters = findings.results, [chapter for chapter in chapters if chapter.parts]
+    chapters = [chapter for chapter in chapters if chapter.parts]
     if not figures.can_draw("".join(results.conditions)):
         results = replace(results, notes=[*results.notes, NO_FONT])
     title, in_brief = TITLE.format(trials.name), list(brief.sentences(findings))

@@ -39,6 +39,8 @@ class Trials:
     about_outcomes: Sequence[str] = ()
     """Notes on how those two were read, which only an analysis of them needs."""
     scales: Sequence[Reliability] = field(default=(), repr=False)
+    reference: str | None = None
+    """The condition that their study compares others with."""
 
     def remedy(self, role: str) -> str:
         """How to supply a role that is missing."""

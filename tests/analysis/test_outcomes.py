@@ -1,13 +1,16 @@
 """A study's scores, moderators and scales, from its runs to its exports, results and report."""
 
 import json
+import re
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.results import study_report, study_results
-from experiments.studies import load_study
+from analysis.results import splits, study_report, study_results
+from experiments.builder.answers import answer_names
+from experiments.builder.draft import Draft
+from experiments.studies import load_study, new_study
 from experiments.studyfile.reader import read_study
 from participants.bots import run_bots
 from relylab import UserError
@@ -151,3 +154,36 @@ def test_reliability_minds_exclusions_and_versions(admin_client):
 def test_a_moderator_must_be_an_answer_that_can_be_one(name, message):
     with pytest.raises(UserError, match=message):
         read_study(study_text(scale("s", TYPED), moderators=[name]), "study.yaml")
+
+
+def test_a_reference_must_be_a_condition_and_is_left_out_when_unset():
+    tones = {"tone": ["plain", "warm"]}
+    with pytest.raises(UserError, match=r"no condition 'wram'.*warm"):
+        read_study(study_text(advice(), factors=tones, reference="wram"), "study.yaml")
+    assert "reference" not in read_study(study_text(advice()), "study.yaml").design.model_dump()
+
+
+def test_the_builder_lists_conditions_and_only_answers_that_can_moderate(admin_client):
+    study = draft(scale("s", TYPED, BASIS, AGE), advice(), factors={"tone": ["plain", "warm"]})
+    offered = answer_names(Draft.of(study.text))["moderators"]
+    assert list(offered) == ["s.score.a", "s.score.b", "s.score.c", "s.score", "s.age"]
+    page = admin_client.get(f"/admin/experiments/study/{study.pk}/build/settings/study/").text
+    assert re.search(r'(?s)<select[^>]*name="[^"]*reference"(?:(?!</select>).)*"warm"', page)
+
+
+def test_todays_reference_serves_earlier_runs(admin_client):
+    block, tones = advice(trials=2), {"tone": ["plain", "warm"]}
+    study = draft(block, factors=tones)
+    list(run_bots(study, 4, seed=1))
+    load_study(study_text(block, factors=tones, reference="warm"), "study.yaml", by=None)
+    page = admin_client.get(f"/admin/experiments/study/{study.pk}/results/?source=simulated").text
+    assert "plain − warm" in page
+    assert "warm − plain" not in page
+
+
+def test_trials_can_be_split_by_what_they_showed():
+    study = new_study("tabular-explanations", slug="cases").study
+    list(run_bots(study, 5, seed=1))
+    for column in ("profile_shown", "explanations_offered"):
+        assert column in splits(study, "simulated")
+        assert study_results(study, "simulated", by=[column], resamples=100).conditions

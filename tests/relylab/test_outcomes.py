@@ -6,6 +6,8 @@ import pytest
 import relylab
 from relylab import UserError
 from relylab.notes import without_options
+from relylab.report.chapters import complementarity
+from tests.relylab.report.support import parts_of
 from tests.relylab.support import analyze, counted, notes
 
 EXPORT = {"source": "live", "version": "v1-00"}
@@ -165,6 +167,26 @@ def test_bound_trials_add_nothing_to_the_reliance_of_other_blocks():
     for key in ("agreement", "switch", "rair", "under_reliance", "agreement_unaided"):
         assert both[key] == alone[key]
     assert not [key for key in both if key.endswith(("_as_assigned", "_withheld", "_rate"))]
+
+
+def test_bound_trials_make_no_team():
+    bound = [trial(n, initial="B", advice="A", bound=True, delegated=True) for n in range(4)]
+    advised = [trial(n, initial="B", advice="A", final="AB"[n > 0]) for n in range(4)]
+    alone, both = (
+        parts_of(complementarity, pd.DataFrame(rows).assign(**EXPORT))
+        for rows in (bound, bound + advised)
+    )
+    assert list(alone["complementarity"].data["measure"].unique())[:2] == ["person", "ai"]
+    assert "Team" not in alone["complementarity"].table
+    assert "team-gains" not in alone
+    assert both["complementarity"].data.set_index("measure")["value"]["team"] == 1 / 4
+
+
+@pytest.mark.parametrize(("choosing", "named"), [("ab", "'a' and 'b'"), ("abc", "every condition")])
+def test_every_condition_in_which_people_chose_is_named(choosing, named):
+    rows = [trial(name, name, advice="A", advice_shown=True) for name in "abc"]
+    rows += [trial(name, name, advice="A", advice_shown=False, delegated=True) for name in choosing]
+    assert f"In {named}, people chose when" in notes(export(*rows))
 
 
 def test_a_reacting_adviser_is_explained():

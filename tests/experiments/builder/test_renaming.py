@@ -2,6 +2,7 @@
 
 from copy import deepcopy
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -41,3 +42,18 @@ def test_renaming_changes_no_conditions_steps(listed, which):
     STUDY_PARTS["factors"].put(data, {"factors": factors})
     steps = [[each.steps for each in draft.design.conditions] for draft in (old, Draft(data))]
     assert steps[0] == steps[1]
+
+
+@pytest.mark.parametrize(
+    ("factors", "now"),
+    [
+        ({"arm": ["a", "c"]}, "c"),
+        ({"arm": ["b", "a", "c"]}, "b"),
+        ({"arm": ["a", "b"], "pay": ["low", "high"]}, "b/low"),
+        ({"arm": ["a"]}, None),
+    ],
+)
+def test_the_reference_follows_its_condition(factors, now):
+    data = Draft.of(study_text(advice(), factors={"arm": ["a", "b"]}, reference="b")).data
+    STUDY_PARTS["factors"].put(data, {"factors": factors})
+    assert Draft(data).design.reference == now

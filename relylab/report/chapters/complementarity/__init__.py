@@ -17,8 +17,8 @@ from relylab.report.findings import Findings
 
 TITLE = "Person, AI and team"
 BOUND = (
-    "Under a binding choice, the team's answer is the one that counted: all the person's or all "
-    "the AI's. Nobody combined the two."
+    "Under a binding choice nobody combines the two answers, so those trials have no team. The "
+    "answers that counted are under “After the binding choice”."
 )
 
 
@@ -34,14 +34,17 @@ def parts(findings: Findings) -> Iterator[Exhibit | Missing]:
     }
     teams = [team for team in teams_of(table, groups, estimates=estimates) if team.estimates]
     if not any(team.has("ai") for team in teams):
-        yield Missing(TITLE, "No trial has the truth, the advice and a person's answer together.")
+        lacking = "No trial has the truth, the advice and a person's answer together."
+        yield Missing(TITLE, BOUND if findings.has("bound_final") else lacking)
         return
 
     members = _errors(teams) if estimates else _accuracies(teams)
-    if findings.has("bound_final") and not findings.has("aided"):
-        members = replace(members, cautions=[BOUND, *members.cautions])
+    aided = [team for team in teams if team.has("team")]
+    if findings.has("bound_final"):
+        title = TITLE if aided else "Person and AI"
+        members = replace(members, title=title, cautions=[BOUND, *members.cautions])
     yield members
-    if aided := [team for team in teams if team.has("team")]:
+    if aided:
         yield _gains(aided, estimates)
     if not any(team.has("person") for team in teams):
         yield Missing(
@@ -53,12 +56,19 @@ def parts(findings: Findings) -> Iterator[Exhibit | Missing]:
         yield Missing("The best weighted average" if estimates else "The ideal combiner", reason)
 
 
+def _definition(measure: str, labels: Mapping[str, str], answer: str) -> str:
+    others = "and of the AI"
+    if "team" in labels:
+        others = f"of the AI, and of the team (the person's final {answer})"
+    return (
+        f"{measure} of the person before or without advice, {others}, with 95% intervals from "
+        "resampling participants."
+    )
+
+
 def _accuracies(teams: list[Team]) -> Exhibit:
     labels = figure.shown(teams, estimates=False)
-    definition = (
-        "Accuracy of the person before or without advice, of the AI, and of the team (the "
-        "person's final answer), with 95% intervals from resampling participants."
-    )
+    definition = _definition("Accuracy", labels, "answer")
     if "ideal" in labels:
         definition += (
             f" {wording.about_combiner()} The prediction is the closed form from the two "
@@ -79,10 +89,7 @@ def _accuracies(teams: list[Team]) -> Exhibit:
 
 def _errors(teams: list[Team]) -> Exhibit:
     labels = figure.shown(teams, estimates=True)
-    definition = (
-        "Mean absolute error of the person before or without advice, of the AI, and of the team "
-        "(the person's final estimate), with 95% intervals from resampling participants."
-    )
+    definition = _definition("Mean absolute error", labels, "estimate")
     data, table = tidy(teams, [*labels]), _table(teams, labels, _error_style(teams))
     if "ideal" in labels:
         definition += (

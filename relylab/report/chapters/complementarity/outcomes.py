@@ -78,6 +78,8 @@ def _scored(scores: pd.DataFrame, estimates: bool, has_people: bool) -> pd.DataF
     for name, answer in answers.items():
         missed = (given[answer] - given["truth"]).abs()
         table[name] = missed if estimates else same(given[answer], given["truth"])
+    if "bound_final" in scores:  # one member's answer counted, and nobody combined the two
+        table["team"] = table["team"].mask(scores["bound_final"].notna())
     return table
 
 
