@@ -12,8 +12,9 @@ from pydantic import BaseModel, Field
 from experiments.declare import Model, is_empty
 from experiments.paradigms.base import AnyParadigm, Client, Ending, InvalidAction, Json, Turn
 from experiments.planning import Plan
+from experiments.quotes import with_quotes
 from experiments.rules import Value
-from experiments.scores import added, with_quotes
+from experiments.scores import added
 from experiments.studyfile.design import Condition, Step
 
 LEAVE = {"leave_study": True}

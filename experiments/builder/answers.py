@@ -10,7 +10,7 @@ from experiments.builder.renaming import paired, renamed_in
 from experiments.builder.timeline import entries, step_names
 from experiments.declare import Column
 from experiments.paradigms.survey.questions import SELF_OR_AI
-from experiments.scores import QUOTE
+from experiments.quotes import QUOTE
 from experiments.studyfile.answers import can_moderate
 
 Answers = dict[str, Sequence[str]]

@@ -19,6 +19,12 @@ SHIPPED = ("es", "de", "fr", "zh-hans")
 RIGHT_TO_LEFT = {"ar", "ckb", "dv", "fa", "he", "iw", "ps", "sd", "ug", "ur", "yi"}
 RIGHT_TO_LEFT_SCRIPTS = {"arab", "hebr", "nkoo", "syrc", "thaa"}
 TRADITIONAL_CHINESE = {"hant", "hk", "mo", "tw"}
+# As browsers have them, since they write the other numbers on a page.
+DECIMAL_COMMA = (
+    "af az be bg bs ca cs da de el eo es et eu fi fr gl hr hu hy id is it ka kk ky lb lt lv mk nb "
+    "nl nn no pl pt ro ru sk sl sq sr sv tr uk uz vi"
+)
+DECIMAL_POINT_ALL_THE_SAME = {"de-ch", "es-419", "es-mx", "es-ni", "es-pr", "es-us", "it-ch"}
 
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
 GETTEXT_CALL = re.compile(r'\bgettext\(\s*"((?:[^"\\\n]|\\["\\n])*)"')
@@ -39,6 +45,11 @@ def is_right_to_left(language: str) -> bool:
     if rest and len(rest[0]) == 4:  # it names its script, as in pa-Arab
         return rest[0] in RIGHT_TO_LEFT_SCRIPTS
     return base in RIGHT_TO_LEFT
+
+
+def decimal_mark(language: str) -> str:
+    has_comma = language.lower().partition("-")[0] in DECIMAL_COMMA.split()
+    return "," if has_comma and language.lower() not in DECIMAL_POINT_ALL_THE_SAME else "."
 
 
 def translations(language: str) -> Strings:

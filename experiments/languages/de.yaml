@@ -356,3 +356,4 @@
 "(no words are marked)": "(keine Wörter markiert)"
 "The deeper the colour, the more the words mattered.": "Je kräftiger die Farbe, desto wichtiger waren die Wörter."
 "Show on the picture": "Im Bild anzeigen"
+"Earns": "Ergibt"

@@ -356,3 +356,4 @@
 "(no words are marked)": "(no hay palabras marcadas)"
 "The deeper the colour, the more the words mattered.": "Cuanto más intenso es el color, más han influido las palabras."
 "Show on the picture": "Mostrar sobre la imagen"
+"Earns": "Gana"

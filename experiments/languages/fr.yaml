@@ -356,3 +356,4 @@
 "(no words are marked)": "(aucun mot n’est surligné)"
 "The deeper the colour, the more the words mattered.": "Plus la couleur est soutenue, plus les mots ont compté."
 "Show on the picture": "Afficher sur l’image"
+"Earns": "Rapporte"

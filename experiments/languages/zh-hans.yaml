@@ -356,3 +356,4 @@
 "(no words are marked)": "（没有标记任何词语）"
 "The deeper the colour, the more the words mattered.": "颜色越深，词语的影响越大。"
 "Show on the picture": "在图片上显示"
+"Earns": "可获得"

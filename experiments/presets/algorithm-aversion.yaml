@@ -17,7 +17,7 @@ reference: neither
 advisers:
   model: {kind: recorded, name: Model}  # or {kind: estimator, error: 0.1, name: Model}
 
-bonus: {cents_per_point: 3, cap_cents: 150, currency: USD}
+bonus: {cents_per_point: 3, currency: USD}
 
 timeline:
   # Replace this text with the one that your ethics board approved.
@@ -90,7 +90,6 @@ timeline:
     confidence: none
     # A distance from the truth, and the points for being at most that far off. Practice earns
     # none, but with bands every condition's feedback is the same plain table of distances.
-    # If you change them, change the text of the step 'choice' too.
     bands: {3: 5, 6: 3, 10: 1}
 
   - type: instructions
@@ -135,11 +134,9 @@ timeline:
     name: choice
     title: Whose forecasts will count?
     text: |
-      In the bonus round, each forecast that counts earns:
+      In the bonus round, each forecast that counts earns more the closer it is to the truth:
 
-      - **15 cents** if it is within 3 marks of the truth
-      - **9 cents** if it is within 6 marks
-      - **3 cents** if it is within 10 marks
+      {{main.bands}}
 
       You will make your own forecasts either way, so the round takes just as long.
     questions:

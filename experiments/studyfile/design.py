@@ -15,8 +15,8 @@ from experiments.declare import Column, Model, is_empty
 from experiments.orders import Order
 from experiments.paradigms.base import AnyParadigm, Json
 from experiments.paradigms.draw import Banks
+from experiments.quotes import Quote, ScoreQuote
 from experiments.rules import Rule, Value
-from experiments.scores import Quote
 from experiments.studyfile.spec import StudySettings
 
 
@@ -54,7 +54,7 @@ class Step(Model):
     """Just one, unless the step has a `mix`."""
     within: Pass | None = None
     quotes: dict[str, Quote] = Field({}, exclude_if=is_empty)
-    """The scores that its Markdown quotes, by what stands between the braces."""
+    """What its Markdown quotes, by what stands between the braces."""
     needs: dict[str, str] = Field({}, exclude_if=is_empty)
     """The full name of each earlier answer that its settings name."""
 
@@ -116,7 +116,7 @@ class Condition(Cell):
     @cached_property
     def quoted_steps(self) -> set[str]:
         quotes = (quote for step in self.steps for quote in step.quotes.values())
-        return {name for quote in quotes for name in quote.steps}
+        return {name for each in quotes if isinstance(each, ScoreQuote) for name in each.steps}
 
 
 class Design(StudySettings):

@@ -58,6 +58,7 @@ def read_study(text: str, name: str) -> StudyFile:
             timeline.add(step)
     problems.refuse_if_any()
 
+    timeline.link()
     _check_bonus(source, timeline, problems)
     check_exclusions(source, timeline.answers, problems)
     _check_moderators(source, timeline, problems)

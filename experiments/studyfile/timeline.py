@@ -51,7 +51,7 @@ class Timeline:
         self, spec: StudySpec, cells: Sequence[Cell], levels: Levels, problems: Problems
     ) -> None:
         self.within, self.cells, self.levels, self.problems = spec.within, cells, levels, problems
-        self.language, self.strings = spec.language, strings_of(spec)
+        self.spec, self.strings = spec, strings_of(spec)
         self.steps: dict[str, list[Step]] = {cell.name: [] for cell in cells}
         self.loops: list[Loop] = []
         self.sources: dict[tuple[str, str], Mapping[str, Any]] = {}
@@ -59,20 +59,16 @@ class Timeline:
         self.unnamed: Counter[str] = Counter()
         self.bulk = Bulk(problems)
 
-    def add(self, source: Mapping[str, Any]) -> None:
-        known = {condition: len(steps) for condition, steps in self.steps.items()}
-        self.unfold(source)
-        if self.problems.found:  # a step that is at fault would be reported as missing, too
-            return
+    def link(self) -> None:
+        """Once all are added, and none is at fault, which would make it seem missing too."""
         everywhere = [step for steps in self.steps.values() for step in steps]
         for condition, steps in self.steps.items():
-            references = References(condition, steps, everywhere, self.language)
-            for place in range(known[condition], len(steps)):
-                settled = self.sources[condition, steps[place].name]
+            references = References(condition, steps, everywhere, self.spec)
+            for place, step in enumerate(steps):
                 with self.problems.noting_faults():
-                    steps[place] = references.of(steps[place], settled)
+                    steps[place] = references.of(step, self.sources[condition, step.name])
 
-    def unfold(self, source: Mapping[str, Any]) -> None:
+    def add(self, source: Mapping[str, Any]) -> None:
         if "for_each" not in source:
             self.add_step(source, [None])
         elif loop := self.problems.validate(ForEach, source):

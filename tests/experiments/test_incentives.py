@@ -100,6 +100,15 @@ def test_a_bands_edge_is_exact_in_decimals(truth, top, off):
             },
             "number 2 of the `payoffs` can never count",
         ),
+        (
+            {
+                "payoffs": [
+                    {"right": False, "points": -1},
+                    {"truth": "B", "answer": "Approve", "points": -5},
+                ]
+            },
+            "number 2 of the `payoffs` can never count",
+        ),
         ({"bands": BANDS}, "`bands` are for `estimates: true`"),
         ({"payoffs": [{"points": 1}], "scoring": "quadratic"}, "take the place of"),
         ({"flow": "bound"}, "`bound_by` is missing"),
@@ -115,6 +124,8 @@ def test_a_slip_is_refused_with_its_cause(settings, message):
 
 def test_a_choice_must_come_first_in_every_condition_that_it_binds():
     with pytest.raises(UserError, match="Add one to an earlier survey"):
+        checked(bound())
+    with pytest.raises(UserError, match="is asked after this step"):
         checked(bound(), CHOICE)
     with pytest.raises(UserError, match="the condition 'b' has this step, but isn't asked"):
         checked(CHOICE | {"when": {"f": "a"}}, bound(), factors={"f": ["a", "b"]})

@@ -1,5 +1,7 @@
 """Text that quotes the participant's or the adviser's score so far."""
 
+import re
+
 import pytest
 
 from relylab.errors import UserError
@@ -37,7 +39,7 @@ def test_text_with_every_item_keeps_up_and_a_timeout_counts_against_one():
 
 
 @pytest.mark.parametrize(
-    ("language", "text"), [("en", "4.5 8"), ("de", "4,5 8"), ("pt-br", "4,5 8"), ("xx", "4.5 8")]
+    ("language", "text"), [("en", "4.5 8"), ("de", "4,5 8"), ("pt-br", "4,5 8"), ("es-MX", "4.5 8")]
 )
 def test_mean_errors_of_watched_trials_are_in_the_studys_language(language, text):
     watched = block(bank="numbers", estimates=True, trials=2, flow="watch", first_answer=True)
@@ -65,10 +67,13 @@ def test_other_braces_stay_text_and_a_run_that_quotes_nothing_keeps_no_tally():
 @pytest.mark.parametrize(
     ("step", "message"),
     [
-        (page("{{mian.right}}"), "no earlier step is 'mian'. Did you mean 'main'"),
+        (page("{{mian.right}}"), "there is no step 'mian'. Did you mean 'main'"),
         (page("{{main.rigth}}"), "no score called `rigth`. Did you mean 'right'"),
         (page("{{main.error}}"), "'main' has no score called `error`"),
-        (page("{{later.right}}"), "no earlier step is 'later'. Choose from: main."),
+        (page("{{later.right}}"), "'later' comes later"),
+        (page("{{main.ai_right}}"), "Did you mean 'adviser_right'"),
+        (page("{{bonus}}"), "the study has no `bonus`"),
+        (page("{{later.bands}}"), "'later' has no `bands`"),
         (page("Hello", title="{{right}} right"), "only in Markdown"),
     ],
 )
@@ -92,3 +97,32 @@ def test_a_delegated_answer_is_ones_own_as_feedback_says():
 def test_a_fault_in_a_step_is_not_reported_again_where_it_is_quoted():
     with pytest.raises(UserError, match="has a problem"):
         checked(block(trials="many"), page("{{main.right}}"))
+
+
+def test_the_bonus_so_far_is_what_would_be_paid():
+    bonus = {"cents_per_point": 30, "start_cents": 50, "cap_cents": 100, "currency": "EUR"}
+    person = Sitting(block(text="{{bonus}}"), bonus=bonus, language="de")
+    assert [said(person), said(person.answer("B")), said(person.answer("B"))] == [
+        "€0,50",
+        "€0,80",
+        "€1,00",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("bonus", "earns"),
+    [
+        ({"cents_per_point": 3}, ["$0.15", "-$0.03", "$0.00"]),
+        (
+            {"cents_per_point": 3, "parts": [{"steps": ["main"], "cents_per_point": 20}]},
+            ["$1.00", "-$0.20", "$0.00"],
+        ),
+        ({"cents_per_point": 0.5}, ["Points: 5", "Points: -1", "Points: 0"]),
+        (None, ["Points: 5", "Points: -1", "Points: 0"]),
+    ],
+)
+def test_instructions_can_quote_the_bands_of_a_later_block(bonus, earns):
+    later = block(bank="numbers", estimates=True, bands={"10": -1, "2.5": 5}, bands_in="percent")
+    person = Sitting(page("You get: {{main.bands}} Good luck."), later, bonus=bonus)
+    cells = re.findall(r"<td>(.*?)</td>", person.screen["html"])
+    assert (cells[::2], cells[1::2]) == (["≤ 2.5%", "≤ 10%", "&gt; 10%"], earns)

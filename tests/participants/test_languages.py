@@ -17,6 +17,7 @@ from experiments.languages import (
     strings_in_script,
     translations,
 )
+from experiments.quotes import BAND_HEADINGS
 from experiments.studyfile.check import find_cautions
 from experiments.studyfile.reader import read_study
 from experiments.studyfile.reference import _models_in
@@ -54,6 +55,7 @@ def strings_in_the_source():
     for module in ROOT.glob("experiments/**/*.py"):
         # Refusals for programs start with the field at fault, in lower case.
         yield from re.findall(r'InvalidAction\(\s*"([A-Z][^"]*)"', module.read_text())
+    yield from BAND_HEADINGS
     steps = [paradigm.Settings for paradigm in registry.paradigms().values()]
     for model in [*steps, *registry.advisers().values()]:
         yield from default_texts(model)

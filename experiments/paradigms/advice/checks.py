@@ -25,7 +25,7 @@ def check_block(settings: AdviceSettings, draw: Draw) -> None:
         _check_item(settings, item)
     check_profile(settings, items)
     check_clips(settings, items)
-    check_payoffs(settings, items)
+    check_payoffs(settings, items, timed=settings.deadline_seconds is not None)
     for key in settings.adviser if items else []:
         _check_named_items(key, draw)
         advice = draw.adviser(key).advise(items, draw.rng)

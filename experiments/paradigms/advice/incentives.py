@@ -1,25 +1,27 @@
 """What a block pays: plain points, a matrix of payoffs, or bands by distance."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence, Set
 from decimal import Decimal
+from itertools import product
 from typing import Annotated, ClassVar, Literal, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
-from experiments.declare import BadSetting, Labels, Model, Rows, Text, is_empty
+from experiments.declare import BadSetting, Labels, Model, Names, Rows, Text, is_empty
 from relylab.errors import suggest
 from stimuli.items import Item
 
 Points = Annotated[Decimal, Field(ge=0, le=1_000_000)]
 GainOrLoss = Annotated[Decimal, Field(ge=-1_000_000, le=1_000_000)]
+OptionName = Annotated[Text | None, Names("options")]
 Distance = Annotated[float, Field(ge=0, le=1e15)]
 
 
 class Result(NamedTuple):
     """How a trial went. An option goes by its key in the bank, and by its text."""
 
-    truth: set[str]
-    answer: set[str]
+    truth: Set[str]
+    answer: Set[str]
     right: bool
     followed: bool
     delegated: bool
@@ -30,9 +32,9 @@ class Payoff(Model):
 
     shown_first: ClassVar = ("truth", "answer", "right", "points")
 
-    truth: Text | None = Field(None, title="If the right answer is")
+    truth: OptionName = Field(None, title="If the right answer is")
     """An option's key in the bank, or its text."""
-    answer: Text | None = Field(None, title="If the answer given is")
+    answer: OptionName = Field(None, title="If the answer given is")
     """Likewise."""
     right: bool | None = Field(None, title="If the answer is right")
     """No answer, when time runs out, is not right."""
@@ -51,9 +53,6 @@ class Payoff(Model):
             and self.followed in (None, result.followed)
             and self.delegated in (None, result.delegated)
         )
-
-    def covers(self, other: "Payoff") -> bool:
-        return all(own in (None, getattr(other, key)) for key, own in self if key != "points")
 
 
 class PaySettings(Model):
@@ -87,15 +86,9 @@ class PaySettings(Model):
     """What the distances of `bands` are measured in."""
 
     @model_validator(mode="after")
-    def _every_payoff_can_count(self) -> Self:
+    def _one_way_to_score(self) -> Self:
         if (self.payoffs or self.bands) and self.scoring == "quadratic":
             raise ValueError("`payoffs` and `bands` take the place of `scoring: quadratic`.")
-        for place, payoff in enumerate(self.payoffs):
-            if any(earlier.covers(payoff) for earlier in self.payoffs[:place]):
-                raise ValueError(
-                    f"number {place + 1} of the `payoffs` can never count, since an earlier one "
-                    "fits whenever it does. Move it up, or remove it."
-                )
         return self
 
     def payoff(self, result: Result) -> Decimal | None:
@@ -112,10 +105,40 @@ def is_within(estimate: float, truth: float, distance: float) -> bool:
     return round(abs(estimate - truth) - distance, 9) <= 0
 
 
-def check_payoffs(settings: PaySettings, items: Sequence[Item]) -> None:
+def check_payoffs(settings: PaySettings, items: Sequence[Item], *, timed: bool) -> None:
+    if not settings.payoffs:
+        return
     named = [name for each in settings.payoffs for name in (each.truth, each.answer) if name]
     known = dict.fromkeys(n for item in items for pair in item.options.items() for n in pair)
     for name in named if items else []:
         if name not in known:
             remedy = suggest(name, known) if known else "Without options, use `right` alone."
             raise BadSetting("payoffs", f"no item has an option '{name}'. {remedy}")
+
+    # Without this, a loss that is added below `right: false` would silently never apply.
+    reached, overruled = set(), set()
+    for result in _possible_results(items, set(named), timed=timed):
+        fitting = [place for place, each in enumerate(settings.payoffs) if each.fits(result)]
+        reached.update(fitting[:1])
+        overruled.update(fitting[1:])
+    if never := overruled - reached:
+        raise BadSetting(
+            "payoffs",
+            f"number {min(never) + 1} of the `payoffs` can never count, since an earlier one fits "
+            "whenever it does. Move it up, or remove it.",
+        )
+
+
+def _possible_results(items: Sequence[Item], named: set[str], *, timed: bool) -> Iterator[Result]:
+    """One of each kind that payoffs with these names can tell apart."""
+    kinds = set()
+    for item in items:
+        options = {key: frozenset(named & {key, text}) for key, text in item.options.items()}
+        truth = options.get(item.answer, frozenset())
+        kinds |= {(truth, names, key == item.answer) for key, names in options.items()}
+        if not options:
+            kinds |= {(truth, truth, True), (truth, truth, False)}
+    for (truth, answer, right), help_taken in product(kinds, range(3)):
+        yield Result(truth, answer, right, followed=help_taken > 0, delegated=help_taken > 1)
+    for truth, *_ in kinds if timed else ():
+        yield Result(truth, frozenset(), right=False, followed=False, delegated=False)
