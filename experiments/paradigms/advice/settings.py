@@ -182,7 +182,7 @@ class DisplaySettings(Model):
         {0.5: "Low", 0.75: "Medium", 1: "High"}
     )
     """For `verbal`: each band's top, and its words."""
-    show_explanation: bool = Field(False, title="Show the plain explanation")
+    show_explanation: bool = False
     """Whether the adviser's plain explanation comes with all its advice. For bars, highlights and
     other kinds, or to show one only at times, use `explain`."""
     explanation_length: Literal["short", "long"] = "short"
