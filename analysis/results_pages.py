@@ -12,6 +12,7 @@ from analysis.basis import basis_of, changes
 from analysis.jobs import shown, work_out_results
 from analysis.report_pages import NEEDS, ReportForm, report_card, watch
 from analysis.results import attrition, study_results
+from core.access import may
 from core.models import Job
 from experiments.models import Study
 from experiments.study_pages import render, study_view
@@ -30,6 +31,7 @@ def results(request: HttpRequest, study: Study) -> HttpResponse:
     form = ReportForm(study, source=source, by=by)
     if source in form.splits:
         context |= {"by": by, "splits": form.splits[source], "reports": report_card(study, form)}
+        context["may_edit"] = may(request.user, "experiments.change_study", study)
         context["attrition"] = attrition(study, source)
         split = [] if by == "condition" else [by]
         if _is_large(study, source):

@@ -84,6 +84,7 @@ class StudySettings(Model):
     shown_first: ClassVar = (
         *("title", "participants", "contact", "language", "bonus"),
         *("factors", "within", "conditions"),
+        *("reference", "moderators", "exclude"),
     )
 
     format: int

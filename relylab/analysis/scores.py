@@ -36,7 +36,8 @@ class Scores:
 
 def infer(groups: Sequence[Scores], weights: Floats, *, share: bool) -> Inference | None:
     """About the weighted sum of the groups' means. None for shares that count someone twice."""
-    used, weights = [groups[place] for place in np.flatnonzero(weights)], weights[weights != 0]
+    used = [group for group, weight in zip(groups, weights, strict=True) if weight]
+    weights = weights[weights != 0]
     if min(group.people for group in used) < 2:
         return math.nan, math.nan, math.nan
     if not share:

@@ -3,23 +3,16 @@
 import math
 from collections.abc import Iterator
 from string import Formatter
-from typing import Any
-
-import pandas as pd
 
 from relylab.analysis.display import decimals
 from relylab.analysis.results import Results
 from relylab.metrics.registry.metric import OUTCOMES
 from relylab.naming import OUTCOME
-from relylab.report.chapters import contrasts
-from relylab.report.exhibit import stated_p, with_interval
+from relylab.report import differences
 from relylab.report.findings import Findings
 
-MOST_DIFFERENCES = 5
-MOST_INTERACTIONS = 2
 MOST_OUTCOMES = 3
 MOST_CONDITIONS = 6
-NEED_A_BASELINE = ("agreement", "over_reliance", "under_reliance")
 SAME_TRIALS = "="  # begins a sentence that would mislead if its values had different denominators
 
 # Of each topic's sentences, the first is used whose metrics all have an overall value.
@@ -68,10 +61,11 @@ TOPICS = [
 def sentences(findings: Findings) -> Iterator[str]:
     results = findings.results
     texts = {
-        key: _text(results, key, found.value, found.low, found.high)
+        key: differences.estimate_text(results, key, found.value, found.low, found.high)
         for key, found in results.overall.metrics.items()
         if not math.isnan(found.value)
     }
+    yield from differences.of_factors(results)
     yield from _outcomes(results, texts, choices=True)
     for topic in TOPICS:
         for sentence in topic:
@@ -82,13 +76,12 @@ def sentences(findings: Findings) -> Iterator[str]:
                     yield sentence.removeprefix(SAME_TRIALS).format_map(texts)
                     break
     yield from _outcomes(results, texts, choices=False)
-    yield from _differences(findings)
-    yield from _interactions(results)
-    yield from _moderation(findings)
+    yield from differences.of_conditions(findings)
+    yield from differences.of_moderators(findings)
 
 
 def _outcomes(results: Results, texts: dict[str, str], *, choices: bool) -> Iterator[str]:
-    """A binding choice opens the summary, and other outcomes follow the metrics."""
+    """A binding choice comes before the metrics, and other outcomes follow them."""
     traits = {OUTCOME + name for name in results.moderators}
     keys = [key for key in texts if results.measures[key].section in OUTCOMES]
     keys = [key for key in keys if key.endswith("=ai") == choices and key not in traits]
@@ -99,81 +92,3 @@ def _outcomes(results: Results, texts: dict[str, str], *, choices: bool) -> Iter
         parts = [f"{each.value:z.{places}f} in “{name}”" for name, each in own.items() if each.n]
         listed = f": {', '.join(parts)}" if 1 < len(parts) <= MOST_CONDITIONS else ""
         yield f"{metric.label}, overall {texts[key]}{listed}."
-
-
-def _interactions(results: Results) -> Iterator[str]:
-    effects = results.effects
-    headlines = contrasts.headlines(results, list(effects["metric"].unique()))
-    clear = effects["order"].gt(1) & effects["p_adjusted"].lt(0.05)
-    strongest = effects[clear & effects["metric"].isin(headlines)].sort_values("p", kind="stable")
-    for row in strongest.head(MOST_INTERACTIONS).to_dict("records"):
-        size = _text(results, row["metric"], row["value"], row["low"], row["high"], "+")
-        yield (
-            f"{contrasts.title_of(results, row['metric'])}, interaction of {row['factor']}, "
-            f"{row['comparison']}: {size}, adjusted {stated_p(row['p_adjusted'])}."
-        )
-
-
-def _moderation(findings: Findings) -> Iterator[str]:
-    results = findings.results
-    for each in results.moderators.values():
-        overall = each.slopes[each.slopes["condition"].isna()]
-        tests = contrasts.from_reference(each.contrasts, findings.against).dropna(subset="p")
-        for row in [*_strongest(overall), *_strongest(tests)]:
-            size = _text(results, row["metric"], row["value"], row["low"], row["high"], "+")
-            pair = f", “{row['condition']}” minus “{row['against']}”" if "against" in row else ""
-            yield (
-                f"{contrasts.title_of(results, row['metric'])}, change {each.unit}{pair}: {size}, "
-                f"adjusted {stated_p(row['p_adjusted'])}."
-            )
-        if len(tests) and not _strongest(tests):
-            yield (
-                f"No slope on {each.name} differs between conditions with p < .05 after "
-                f"adjustment ({len(tests):,} tested). Such tests need many participants."
-            )
-
-
-def _strongest(tests: pd.DataFrame) -> list[dict[Any, Any]]:
-    clear = tests[tests["p_adjusted"] < 0.05].sort_values("p", kind="stable")
-    return clear.drop_duplicates("metric").head(MOST_INTERACTIONS).to_dict("records")
-
-
-def _differences(findings: Findings) -> Iterator[str]:
-    tests = contrasts.from_reference(findings.results.contrasts, findings.against).dropna(
-        subset="p"
-    )
-    if tests.empty:
-        return
-    tests["pair"] = tests.groupby(["condition", "against"]).ngroup()
-    clear = tests[tests["p_adjusted"] < 0.05]
-    if clear.empty:
-        yield (
-            f"No difference between conditions has p < .05 after adjustment ({len(tests):,} "
-            "tested). That doesn't show them to be equal: see the intervals under Contrasts."
-        )
-        return
-    yield (
-        f"After adjustment, p is under .05 for {len(clear):,} of the {len(tests):,} differences "
-        "between conditions, which are all under Contrasts."
-    )
-    headlines = contrasts.headlines(findings.results, list(tests["metric"].unique()))
-    main = clear[clear["metric"].isin(headlines)]
-    uneven = clear["pair"][clear["metric"].str.endswith("_unaided")]
-    if (confounded := main["pair"].isin(uneven) & main["metric"].isin(NEED_A_BASELINE)).any():
-        yield (
-            "Some conditions differ in their unaided baselines too, so differences in agreement, "
-            "over- and under-reliance there aren't all due to how people used the advice."
-        )
-    main = main[~confounded]
-    strongest = main.sort_values("p", kind="stable").drop_duplicates("metric")
-    for row in strongest.head(MOST_DIFFERENCES).to_dict("records"):
-        size = _text(findings.results, row["metric"], row["value"], row["low"], row["high"], "+")
-        yield (
-            f"{contrasts.title_of(findings.results, row['metric'])}, “{row['condition']}” minus "
-            f"“{row['against']}”: {size}, adjusted {stated_p(row['p_adjusted'])}."
-        )
-
-
-def _text(results: Results, key: str, value: float, low: float, high: float, sign: str = "") -> str:
-    places = decimals(results.measures[key], results.overall.metrics[key].value)
-    return with_interval(value, low, high, f"{sign}z.{places}f").replace("\n", " ")

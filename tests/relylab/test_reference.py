@@ -8,8 +8,9 @@ import pytest
 
 import relylab
 from relylab.analysis.display import effect_rows
-from relylab.report import build
+from relylab.report import brief, build
 from relylab.report.chapters import contrasts
+from relylab.report.findings import Findings
 
 RIGHT = {  # of ten
     ("hidden", "none"): 2,
@@ -81,3 +82,22 @@ def test_against_turns_what_people_read_and_leaves_the_json(cli, tmp_path, monke
     report = relylab.make_report(file, against="hidden/none")
     assert accuracy(report.exhibits["effects"].data) == pytest.approx(FROM_NONE)
     assert report.results.to_dict() == plain
+
+
+def test_the_summary_of_a_crossed_design_leads_with_its_effects():
+    """Bars add a half to accuracy. A side rating follows the trait in one cell only."""
+    rows = pd.concat(
+        table().assign(participant=table()["participant"] + f" {copy}") for copy in range(4)
+    )
+    rows = rows[rows["explanation"] != "words"].reset_index(drop=True)
+    rows["final"] = (rows["trait"] < 3 + 5 * rows["explanation"].eq("bars")).map(
+        {True: "A", False: "B"}
+    )
+    rows["rating"] = rows["trait"] * rows["condition"].eq("shown/bars") + rows.index % 3
+    trials = relylab.read_trials(rows, outcome="rating", moderator="trait")
+    results = relylab.analyze(replace(trials, reference="hidden/none"), resamples=200)
+    assert results.moderators["trait"].effects.query("metric == 'outcome.rating'")["p"].min() < 1e-6
+
+    first, *rest = brief.sentences(Findings(trials, results, None, "hidden/none"))
+    assert "final answers, main effect of explanation, bars − none: +0.500 [" in first
+    assert not [each for each in rest if "” minus “" in each or "rating, change" in each]
