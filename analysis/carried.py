@@ -1,17 +1,17 @@
 """The participants' answers that the trial table repeats, so that it can be analysed alone."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from analysis import columns
+from analysis.keying import Keying
 from analysis.stored import Row
 from experiments.declare import Column
 from experiments.models import Version
 from experiments.paradigms.base import Nothing
 from experiments.studyfile.design import Condition, Step
 from experiments.versions import design_of
-from participants.models import Answers, Run
+from participants.models import Run
 from relylab.naming import MODERATOR, OUTCOME, PER
 
 Levels = Mapping[str, str]
@@ -31,11 +31,16 @@ class Source:
 
 class Carried:
     def __init__(
-        self, versions: Sequence[Version], moderators: Sequence[str], factors: Mapping[str, str]
+        self,
+        versions: Sequence[Version],
+        moderators: Sequence[str],
+        factors: Mapping[str, str],
+        keying: Keying,
     ) -> None:
         """`factors` gives each factor's column."""
+        self.keying = keying
         self.sources = {
-            (version.pk, condition.name): list(_sources(condition, moderators, factors))
+            (version.pk, condition.name): list(_sources(condition, moderators, factors, keying))
             for version in versions
             for condition in design_of(version.pk).conditions
         }
@@ -47,7 +52,7 @@ class Carried:
 
     def cells(self, runs: Sequence[Run]) -> Iterator[tuple[int, Row]]:
         """A repeated score's cell lists each pass's levels and score, for `at` to pick from."""
-        answers = answers_of(runs) if self.columns else {}
+        answers = self.keying.answers_of(runs) if self.columns else {}
         for run in runs if self.columns else ():
             cells: Row = {}
             for source in self.sources[run.version_id, run.condition]:
@@ -66,23 +71,17 @@ class Carried:
         }
 
 
-def answers_of(runs: Sequence[Run]) -> dict[int, Row]:
-    answers: dict[int, Row] = defaultdict(dict)
-    for each in Answers.objects.filter(run__in=runs).order_by("run_id", "seq").iterator():
-        answers[each.run_id] |= each.data
-    return answers
-
-
 def has_trials(step: Step) -> bool:
     return step.paradigm.Row is not Nothing
 
 
 def _sources(
-    condition: Condition, moderators: Sequence[str], factors: Mapping[str, str]
+    condition: Condition, moderators: Sequence[str], factors: Mapping[str, str], keying: Keying
 ) -> Iterator[Source]:
     for step in condition.steps:
-        for column in step.paradigm.answer_columns():
-            answer = f"{step.name}.{column.name}"
+        for own in step.paradigm.answer_columns():
+            answer = f"{step.name}.{own.name}"
+            column = keying.described(own, answer)
             if column.outcome:
                 levels = step.within.levels if step.within and _fits_trials(step, condition) else {}
                 stem = step.name.removesuffix("".join(f"-{level}" for level in levels.values()))

@@ -1,13 +1,13 @@
 """Which of a study's runs are excluded, by its rules or by hand."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from analysis.keying import Keying
 from experiments.models import Study, Version
 from experiments.studies import study_file
 from experiments.versions import design_of
-from participants.models import Answers, Run, Trial
+from participants.models import Run, Trial
 from participants.quality.assessing import evidence_of
 from participants.quality.speed import speed_limits
 from participants.remarks import rule_check
@@ -22,35 +22,33 @@ def rules_of(study: Study) -> Exclusions:
 
 
 def reasons_for(
-    runs: Sequence[Any], rules: Exclusions, evidence: Mapping[int, Evidence]
+    runs: Sequence[Any], rules: Exclusions, evidence: Mapping[int, Evidence], keying: Keying
 ) -> dict[str, str]:
     """The reason for each excluded pseudonym. The runs are from `with_status`."""
     by_hand = Run.objects.filter(pk__in=[run.pk for run in runs]).excluded_by_hand()
     pseudonyms = by_hand.values_list("pseudonym", flat=True)
-    return _broken_rules(runs, rules, evidence) | dict.fromkeys(pseudonyms, "by_hand")
+    return _broken_rules(runs, rules, evidence, keying) | dict.fromkeys(pseudonyms, "by_hand")
 
 
 @rule_check
 def rule_broken_by(run: Run) -> str | None:
-    rules = rules_of(run.study)
+    today = study_file(run.study).design
+    rules, keying = today.exclude, Keying([run.version] if today.exclude.answers else [], today)
     evidence = evidence_of([run], speed_limits([run.study_id])) if rules.flags() else {}
-    reason = _broken_rules([run], rules, evidence).get(run.pseudonym)
+    reason = _broken_rules([run], rules, evidence, keying).get(run.pseudonym)
     return rules.sentences()[reason] if reason else None
 
 
 def _broken_rules(
-    runs: Sequence[Any], rules: Exclusions, evidence: Mapping[int, Evidence]
+    runs: Sequence[Any], rules: Exclusions, evidence: Mapping[int, Evidence], keying: Keying
 ) -> dict[str, str]:
-    return _by_answers(runs, rules) | _by_conduct(runs, rules, evidence)
+    return _by_answers(runs, rules, keying) | _by_conduct(runs, rules, evidence)
 
 
-def _by_answers(runs: Sequence[Any], rules: Exclusions) -> dict[str, str]:
+def _by_answers(runs: Sequence[Any], rules: Exclusions, keying: Keying) -> dict[str, str]:
     if not rules.answers:
         return {}
-    answers: dict[int, dict[str, Any]] = defaultdict(dict)
-    stored = Answers.objects.filter(run__in=runs).order_by("run_id", "seq")
-    for run_id, data in stored.values_list("run_id", "data").iterator():
-        answers[run_id] |= {name: data[name] for name in rules.answers if name in data}
+    answers = keying.answers_of(runs)
     return {run.pseudonym: why for run in runs if (why := rules.by_answers(answers[run.pk]))}
 
 

@@ -9,6 +9,7 @@ from functools import lru_cache
 import pandas as pd
 
 from analysis.carried import OF_PASS, REPEATED, has_trials
+from analysis.keying import Keying
 from analysis.tables import Table
 from experiments.declare import Column
 from experiments.models import Version
@@ -55,10 +56,10 @@ def about_moderators(moderators: Sequence[str], versions: Sequence[Version]) -> 
         )
 
 
-def reliabilities(people: pd.DataFrame, versions: Sequence[Version]) -> list[Reliability]:
+def reliabilities(people: pd.DataFrame, keying: Keying) -> list[Reliability]:
     """`people` are the analysed rows of the participant table."""
     found = []
-    for (scale, _), cells in _forms(versions).items():
+    for (scale, _), cells in _forms(keying).items():
         rows = people[pd.MultiIndex.from_frame(people[["version", "condition"]]).isin(cells)]
         if len(scale.items) < 2 or rows.empty:
             continue
@@ -66,7 +67,7 @@ def reliabilities(people: pd.DataFrame, versions: Sequence[Version]) -> list[Rel
         alpha, low, high = (math.nan if x is None else x for x in (fit.alpha, fit.low, fit.high))
         doubtful = [item for item in fit.items if item.seems_miskeyed]
         names = [item.name for item in sorted(doubtful, key=lambda item: item.item_total or 0)]
-        used = [str(each) for each in versions if rows["version"].eq(str(each)).any()]
+        used = [label for label in keying.labels.values() if rows["version"].eq(label).any()]
         found.append(
             Reliability(scale.name, used, len(scale.items), fit.n, alpha, low, high, names)
         )
@@ -83,19 +84,16 @@ def about_the_trialless(people: pd.DataFrame, table: Table) -> Iterator[str]:
         )
 
 
-def _forms(versions: Sequence[Version]) -> dict[Form, list[tuple[str, str]]]:
+def _forms(keying: Keying) -> dict[Form, list[tuple[str, str]]]:
     """Each form of each scale, with the versions and conditions that have it."""
     forms: dict[Form, list[tuple[str, str]]] = defaultdict(list)
-    for version in versions:
+    for digest, label in keying.labels.items():
         cells = defaultdict(list)
         wordings: dict[Scale, set[tuple[str, str]]] = defaultdict(set)
-        for condition in design_of(version.pk).conditions:
-            for step in condition.steps:
-                about = {each.name: each.description for each in step.paradigm.answer_columns()}
-                for own in step.paradigm.scales():
-                    scale = own.prefixed(f"{step.name}.")
-                    cells[scale].append((str(version), condition.name))
-                    wordings[scale] |= {(item, about[item]) for item in own.items}
+        for condition in design_of(digest).conditions:
+            for scale, wording, _ in keying.forms[digest, condition.name].values():
+                cells[scale].append((label, condition.name))
+                wordings[scale] |= wording
         for scale in cells:
             forms[scale, frozenset(wordings[scale])] += cells[scale]
     return forms

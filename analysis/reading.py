@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import relylab
 from analysis.exclusions import about_changes
+from analysis.keying import Keying
 from analysis.tables import Table, study_table
 from experiments.models import Study
 from experiments.studies import study_file
@@ -61,7 +62,9 @@ def read_study_trials(study: Study, options: Options) -> tuple["relylab.Trials",
     notes = [*trials.notes, *questionnaires.about_moderators(today.moderators, versions)]
     if people is not None:
         analysed = people["participant"].isin(trials.frame["participant"])
-        trials = replace(trials, scales=questionnaires.reliabilities(people[analysed], versions))
+        keying = Keying(versions, today)
+        trials = replace(trials, scales=questionnaires.reliabilities(people[analysed], keying))
+        notes += keying.notes()
         trialless = people[~people["participant"].isin(_with_real_trials(frame))]
         notes += questionnaires.about_the_trialless(trialless, answers)
     if reading.get("keep_excluded"):

@@ -10,9 +10,10 @@ from typing import Any, TypeVar
 from django.db.models import Exists, Max, OuterRef
 
 from analysis import columns
-from analysis.carried import Carried, answers_of
+from analysis.carried import Carried
 from analysis.exclusions import reasons_for
 from analysis.items import items_of
+from analysis.keying import Keying
 from analysis.stored import Row as Row
 from analysis.stored import StoredRows, trial_blocks, trial_rows
 from core.fields import to_json
@@ -53,8 +54,10 @@ def study_table(study: Study, name: str, source: str, *, with_ids: bool = False)
         return Table(name, study, source, runs.versions, *items_of(runs.versions))
     own_columns, read_rows = RUN_TABLES[name]
     today = study_file(study).design  # so that everyone is judged and analysed alike
-    rules = today.exclude
+    rules, keying = today.exclude, Keying(runs.versions, today)
     read_columns = own_columns(runs.versions)
+    if name == "participants":
+        read_columns = [keying.described(column, column.name) for column in read_columns]
     own = [*(columns.recruiter_columns(name) if with_ids else []), *read_columns]
     quality = columns.quality_columns(name)
 
@@ -67,7 +70,7 @@ def study_table(study: Study, name: str, source: str, *, with_ids: bool = False)
         ).items()
     }
     named = {factor: column.name for factor, column in factors.items()}
-    carried = Carried(runs.versions, today.moderators, named) if name == "trials" else None
+    carried = Carried(runs.versions, today.moderators, named, keying) if name == "trials" else None
 
     def with_shared(read: Reader[Own]) -> Iterator[tuple[Row, Own]]:
         limits = speed_limits([study.pk])
@@ -79,11 +82,13 @@ def study_table(study: Study, name: str, source: str, *, with_ids: bool = False)
                     shared[run.pk] |= _recruiter_cells(run, codes.get(run.pk))
             for run_id, cells in carried.cells(batch) if carried else ():
                 shared[run_id] |= cells
+            for run_id, cells in keying.answers_of(batch).items() if name == "participants" else ():
+                shared[run_id] |= cells
             evidence = evidence_of(batch, limits) if quality or rules.flags() else {}
             for run_id, found in evidence.items():
                 measured = columns.quality_cells(found)
                 shared[run_id] |= {column.name: measured[column.name] for column in quality}
-            excluded = reasons_for(batch, rules, evidence)
+            excluded = reasons_for(batch, rules, evidence, keying)
             for cells in shared.values():
                 cells["excluded_for"] = excluded.get(cells["participant"])
             for run_id, each in read(batch):
@@ -191,7 +196,6 @@ def _participant_columns(versions: Sequence[Version]) -> list[Column]:
 
 
 def _participant_rows(runs: list[Run]) -> Iterable[tuple[int, Row]]:
-    answers = answers_of(runs)
     for run in runs:
         if run.ending == Status.WITHDRAWN:  # a zero would pass for something that they did
             yield run.pk, {"started_at": _iso(run.started_at), "trials": 0}
@@ -212,7 +216,7 @@ def _participant_rows(runs: list[Run]) -> Iterable[tuple[int, Row]]:
             "slot": run.slot,
             "seed": run.seed,
         }
-        yield run.pk, cells | answers[run.pk]
+        yield run.pk, cells
 
 
 def _event_rows(runs: list[Run]) -> Iterable[tuple[int, Row]]:

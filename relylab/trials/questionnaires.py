@@ -36,7 +36,7 @@ def about_scales(scales: Sequence[Reliability]) -> Iterator[str]:
             yield (
                 f"In the scale '{scale.scale}', the item '{scale.doubtful_items[0]}' runs against "
                 "the others, so it may be keyed the wrong way. Check its `reverse` before you "
-                "trust the scores."
+                "trust the scores. Mending it in the study scores earlier runs again too."
             )
         elif scale.high < LOW_ALPHA:
             yield (

@@ -7,7 +7,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from analysis.exclusions import rule_broken_by
 from analysis.results import splits, study_report, study_results
+from analysis.tables import study_table
 from experiments.builder.answers import answer_names
 from experiments.builder.draft import Draft
 from experiments.studies import load_study, new_study
@@ -120,6 +122,7 @@ def test_reliability_minds_exclusions_and_versions(admin_client):
         take_part(study, f"first {number}", each)
     take_part(study, "hasty", (1, 5, 5), rt_ms=10)
     mended = study_text(block, scale("s", reverse=True), exclude=rules, moderators=["s.score"])
+    mended = mended.replace("Three", "Not three")  # with other words, it is another scale
     load_study(mended, "study.yaml", by=None)
     study.refresh_from_db()
     for number, each in enumerate(ratings[1:]):
@@ -145,6 +148,30 @@ def test_reliability_minds_exclusions_and_versions(admin_client):
     assert "--version" in " ".join(report.notes)
     assert "--version" not in page
     assert "--by" not in page
+
+
+def test_mending_a_key_scores_earlier_runs_again():
+    block, rules = advice(trials=1, flow="never"), {"answers": {"s.score": {"at_most": 1.2}}}
+    study = opened(block, scale("s"), exclude=rules)
+    ratings = [(1, 1, 5), (2, 1, 5), (3, 3, 3), (4, 5, 2), (5, 4, 1)]
+    for number, each in enumerate(ratings):
+        take_part(study, f"first {number}", each)
+    load_study(study_text(block, scale("s", reverse=True), exclude=rules), "study.yaml")
+    study.refresh_from_db()
+    take_part(study, "second", (5, 5, 1))
+
+    keyed = [(a, b, 6 - c) for a, b, c in [*ratings, (5, 5, 1)]]
+    for name, score in [("participants", "s.score"), ("trials", "outcome.s.score")]:
+        table = study_table(study, name, "live")
+        rows = list(table.rows)
+        assert [row[score] for row in rows] == pytest.approx(np.mean(keyed, axis=1))
+        assert [bool(row["excluded_for"]) for row in rows] == [True] + [False] * 5
+        assert "scored again" in next(c.description for c in table.columns if c.name == score)
+    assert rule_broken_by(study.runs.earliest("pk"))
+    results = study_results(study, "live", resamples=100)
+    [form] = results.scales
+    assert (form.participants, form.alpha) == (5, pytest.approx(alpha(keyed[1:])))
+    assert "keying of 's.score' was changed" in " ".join(results.notes)
 
 
 @pytest.mark.parametrize(
@@ -179,6 +206,7 @@ def test_todays_reference_serves_earlier_runs(admin_client):
     page = admin_client.get(f"/admin/experiments/study/{study.pk}/results/?source=simulated").text
     assert "plain − warm" in page
     assert "warm − plain" not in page
+    assert '/build/settings/study/">Choose the reference condition' in page
 
 
 def test_trials_can_be_split_by_what_they_showed():

@@ -1,0 +1,96 @@
+"""Score earlier runs by the study's present keying, so that mending a key mends everyone's scores.
+
+It applies where a scale's statements and points are the same, and only its scoring has changed.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from analysis.stored import Row
+from experiments.declare import Column
+from experiments.models import Version
+from experiments.studyfile.design import Condition, Design
+from experiments.versions import design_of
+from participants.models import Answers, Run
+from relylab.scales import Scale
+
+
+class Form(NamedTuple):
+    scale: Scale
+    wording: frozenset[tuple[str, str]]
+    """Each item, with the words that people read."""
+    description: str
+
+
+class Keying:
+    def __init__(self, versions: Sequence[Version], today: Design) -> None:
+        present = {condition.name: _forms_in(condition) for condition in today.conditions}
+        self.forms: dict[tuple[str, str], dict[str, Form]] = {}
+        """By version and condition, each scale as it is to be scored."""
+        self.changed: dict[tuple[str, str], list[Form]] = defaultdict(list)
+        self.labels = {version.pk: str(version) for version in versions}
+        for version in versions:
+            for condition in design_of(version.pk).conditions:
+                forms = self.forms[version.pk, condition.name] = _forms_in(condition)
+                for name, now in present.get(condition.name, {}).items():
+                    if name in forms and _is_rekeyed(forms[name], now):
+                        forms[name] = now
+                        self.changed[version.pk, condition.name].append(now)
+
+    def answers_of(self, runs: Sequence[Run]) -> dict[int, Row]:
+        answers: dict[int, Row] = defaultdict(dict)
+        stored = Answers.objects.filter(run__in=runs).order_by("run_id", "seq")
+        for run_id, data in stored.values_list("run_id", "data").iterator():
+            answers[run_id] |= data
+        for run in runs:
+            own = answers[run.pk]
+            for scale, *_ in self.changed.get((run.version_id, run.condition), ()):
+                own.pop(scale.name, None)
+                if (score := scale.score(own)) is not None:
+                    own[scale.name] = score
+        return answers
+
+    def described(self, column: Column, answer: str) -> Column:
+        """The column that holds this answer, saying so if some runs were scored again."""
+        versions, forms = self._rescored(answer)
+        if not forms:
+            return column
+        now = " Or: ".join(dict.fromkeys(form.description for form in forms))
+        about = f"{now} The runs of {versions} were scored again by this keying, which came later."
+        return replace(column, description=about)
+
+    def notes(self) -> Iterator[str]:
+        for name in dict.fromkeys(f.scale.name for forms in self.changed.values() for f in forms):
+            yield (
+                f"The keying of '{name}' was changed after the runs of {self._rescored(name)[0]} "
+                "began, so their ratings were scored again by today's."
+            )
+
+    def _rescored(self, name: str) -> tuple[str, list[Form]]:
+        found = [
+            (self.labels[version], form)
+            for (version, _), forms in self.changed.items()
+            for form in forms
+            if form.scale.name == name
+        ]
+        return ", ".join(dict(found)), [form for _, form in found]
+
+
+def _forms_in(condition: Condition) -> dict[str, Form]:
+    forms = {}
+    for step in condition.steps:
+        scales = step.paradigm.scales()
+        about = {c.name: c.description for c in step.paradigm.answer_columns()} if scales else {}
+        for own in scales:
+            # An item's words end with its points, in brackets. What follows is about its key.
+            wording = frozenset((item, about[item].rpartition(")")[0]) for item in own.items)
+            scale = own.prefixed(f"{step.name}.")
+            forms[scale.name] = Form(scale, wording, about[own.name])
+    return forms
+
+
+def _is_rekeyed(then: Form, now: Form) -> bool:
+    before, after = ((set(s.reverse), s.method, s.min_answered) for s in (then.scale, now.scale))
+    return then.wording == now.wording and before != after
