@@ -90,8 +90,8 @@ export function pause(milliseconds) {
   });
 }
 
-/** Storage can be blocked or full. A message then lasts as long as the page does. */
-function withStorage(use) {
+/** Storage can be blocked or full. What it would hold then lasts as long as the page does. */
+export function withStorage(use) {
   try {
     return use(localStorage);
   } catch {

@@ -1,5 +1,7 @@
 /** Survey questions, on a page of their own or inside a block. */
 
+import { keepEntries } from "./drafts.js";
+
 /** How each kind of question is asked. Each gives a field, or something that acts as one. */
 const KINDS = {
   single: ({ options }, about, ui) => ui.choices({ ...about, options }),
@@ -71,5 +73,7 @@ export function questionForm(questions, ui) {
   );
   const answers = () =>
     Object.fromEntries(questions.map(({ name }, place) => [name, fields[place].value()]));
-  return ui.form(fields, () => ({ answers: answers() }));
+  const form = ui.form(fields, () => ({ answers: answers() }));
+  keepEntries(form, JSON.stringify(questions));
+  return form;
 }

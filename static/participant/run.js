@@ -1,6 +1,7 @@
 /** The run's page: draw the screen that the server names, and send back what is done on it. */
 
 import { h } from "./dom.js";
+import { openDraft } from "./drafts.js";
 import { makeKit } from "./kit.js";
 import { preload, useConnection } from "./media.js";
 import { Outbox } from "./outbox.js";
@@ -52,6 +53,7 @@ async function show(state, { reloaded = false, woken = false } = {}) {
   let seq = state.seq;
   let announceShown;
   const arrived = performance.now();
+  const moveDraft = openDraft(state);
   const isCurrent = () => shown === state && main.getAttribute("aria-busy") === "false";
   const message = (action) => ({ seq: seq++, action, client: stopwatch.read() });
   const screen = {
@@ -61,8 +63,10 @@ async function show(state, { reloaded = false, woken = false } = {}) {
     },
     async record(action) {
       if (!isCurrent()) return false;
-      const { status } = await outbox.send(message(action));
-      if (status !== 200 && isCurrent()) await catchUp().catch(giveUp);
+      const noted = message(action);
+      const { status } = await outbox.send(noted);
+      if (status === 200) moveDraft(noted.seq + 1);
+      else if (isCurrent()) await catchUp().catch(giveUp);
     },
     shown: new Promise((resolve) => {
       announceShown = resolve;
