@@ -55,17 +55,22 @@ class AnswerRule(Rule):
 
     none_of: Annotated[Values, Names("values"), Rows("value")] = Field([], title="Is none of")
     """Holds if they answered, and with none of these."""
+    at_least: float | None = None
+    """Excludes this number and higher ones. Set above `at_most`, the two exclude both extremes and
+    keep the middle. Set below it, they exclude what lies between."""
+    at_most: float | None = None
+    """Excludes this number and lower ones."""
 
     @model_validator(mode="after")
     def _tells_people_apart(self) -> Self:
         if not self.in_words():
             raise ValueError("say which answers exclude, as in `at_most: 1.5`.")
-        if self.at_least is not None and self.at_most is not None and self.at_least > self.at_most:
-            raise ValueError(
-                "no answer is both `at_least` and `at_most` these numbers. A rule gives the range "
-                "that is excluded, so swap them or keep one."
-            )
         return self
+
+    @property
+    def takes_both_ends(self) -> bool:
+        low, high = self.at_most, self.at_least
+        return low is not None and high is not None and low < high
 
     def excludes(self, answer: Value) -> bool:
         return answer is not None and self.holds(answer)
@@ -73,6 +78,12 @@ class AnswerRule(Rule):
 
 class Exclusions(Model):
     """Whom analyses leave out. Their data stays in every export, marked in `excluded_for`."""
+
+    shown_first: ClassVar = (
+        *("answers", "incomplete", "failed_checks_over"),
+        *("median_seconds_under", "focus_losses_over"),
+    )
+    form_section: ClassVar = "By quality flags"
 
     incomplete: bool = False
     """Everyone whose run is not completed."""

@@ -47,22 +47,30 @@ class Rule(Model):
         if self.at_least is None and self.at_most is None:
             return True
         number = as_number(value)
-        return (
-            number is not None
-            and (self.at_least is None or number >= self.at_least)
-            and (self.at_most is None or number <= self.at_most)
-        )
+        if number is None:
+            return False
+        high_enough = self.at_least is None or number >= self.at_least
+        low_enough = self.at_most is None or number <= self.at_most
+        return (high_enough or low_enough) if self.takes_both_ends else (high_enough and low_enough)
+
+    @property
+    def takes_both_ends(self) -> bool:
+        return False
 
     def in_words(self) -> str:
         """
         >>> Rule(one_of=["a", "b"], at_most=2).in_words()
         'a or b, and at most 2'
         """
+        limits = [
+            f"{words} {limit:.15g}"
+            for words, limit in [("at least", self.at_least), ("at most", self.at_most)]
+            if limit is not None
+        ]
         parts = [
             " or ".join(self.one_of or []),
             self.none_of and f"anything but {' or '.join(self.none_of)}",
-            self.at_least is not None and f"at least {self.at_least:.15g}",
-            self.at_most is not None and f"at most {self.at_most:.15g}",
+            *([" or ".join(reversed(limits))] if self.takes_both_ends else limits),
         ]
         return ", and ".join(part for part in parts if isinstance(part, str) and part)
 

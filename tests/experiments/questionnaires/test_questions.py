@@ -10,6 +10,7 @@ from experiments.paradigms.screening import Screening
 from experiments.paradigms.survey.sheet import Sheet
 from experiments.studyfile.reader import read_study
 from relylab import UserError
+from relylab.exclusions import Exclusions
 from tests.support.docs import code_blocks
 from tests.support.studies import study_text, survey
 
@@ -122,7 +123,6 @@ def test_a_scale_that_cant_be_scored_is_refused(changes, message):
     [
         ({"survey.triat": {"at_most": 2}}, "no step collects 'survey.triat'. Did you mean"),
         ({"survey.trait": {}}, "say which answers exclude"),
-        ({"survey.trait": {"at_least": 4, "at_most": 2}}, "no answer is both"),
         ({"survey.trait": "low"}, "can never be 'low'"),
         ({"survey.job": "Nurze"}, "Did you mean 'Nurse'"),
         ({"survey.job": {"at_most": 2}}, "isn't a number"),
@@ -132,6 +132,21 @@ def test_an_exclusion_rule_that_could_not_work_is_refused(rules, message):
     job = {"type": "single", "name": "job", "options": ["Nurse", "Other"]}
     with pytest.raises(UserError, match=rf"line \d+: .*{message}"):
         step_of(SCALE, job, exclude={"answers": rules})
+
+
+@pytest.mark.parametrize(
+    ("limits", "excluded", "words"),
+    [
+        ({"at_most": 2, "at_least": 4}, [1, 2, 4, 5], "at most 2 or at least 4"),
+        ({"at_least": 2, "at_most": 4}, [2, 3, 4], "at least 2, and at most 4"),
+        ({"at_least": 3, "at_most": 3}, [3], "at least 3, and at most 3"),
+    ],
+)
+def test_an_exclusion_rule_takes_a_range_or_both_extremes(limits, excluded, words):
+    rules = Exclusions.of({"answers": {"trait": limits}})
+    answers = [1, 2, 3, 4, 5, None, "none"]
+    assert [each for each in answers if rules.by_answers({"trait": each})] == excluded
+    assert list(rules.sentences().values()) == [f"had trait of {words}"]
 
 
 def test_the_docs_example_is_a_study():
