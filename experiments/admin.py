@@ -12,6 +12,7 @@ from core import audit
 from core.shared_admin import SharedAdmin
 from experiments import studies, team_pages  # noqa: F401 (it registers its pages)
 from experiments.builder import pages  # noqa: F401 (it registers its pages)
+from experiments.builder.places import placed
 from experiments.editing import changes_on_resuming
 from experiments.forms import CopyStudyForm, EditStudyForm, NewStudyForm, StudyForm, UploadStudyForm
 from experiments.gallery import gallery
@@ -116,6 +117,6 @@ def _form_page(
     if form.is_valid() and (loaded := form.save()):
         messages.success(request, str(loaded))
         for note in loaded.notes:
-            messages.warning(request, note)
+            messages.warning(request, placed(loaded.study, note, linked=True))
         return back_to(loaded.study)
     return render(request, f"admin/experiments/study/{page}.html", study, form=form, **context)

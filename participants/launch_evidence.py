@@ -1,6 +1,7 @@
 """Gather what the launch checklist needs. Nothing here writes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from decimal import Decimal
 from functools import lru_cache
 
 from experiments.checking import Snapshot
@@ -13,6 +14,7 @@ from experiments.studyfile.reader import read_study
 from experiments.versions import banks_of, design_of
 from participants.bots import finished_by_bots
 from participants.launch_list import Evidence
+from participants.launch_promises import is_capped
 from participants.models import Run, RunQuerySet, Source, Status
 from participants.recruiters.models import Setup
 from relylab.errors import UserError
@@ -39,11 +41,14 @@ def gather(study: Study, suggestions: Sequence[str] = ()) -> tuple[Design | None
             return design, Evidence(problems=problems)
         version, cautions = snapshot.digest(), snapshot.cautions()
 
+    bonus = design.bonus
+    earned = _earned(version) if bonus else []
     return design, Evidence(
         cautions=cautions,
         finished=finished_by_bots(version),
         seconds={source: _seconds(version, source) for source in Source},
-        bonuses=_bonuses(version, design),
+        bonuses=[bonus.cents(each) for each in earned if bonus],
+        capped=sum(is_capped(bonus, each) for each in earned if bonus),
         has_prolific_codes=bool(Setup.of(study.pk).prolific_codes),
     )
 
@@ -58,11 +63,9 @@ def _seconds(version: str, source: str) -> list[float]:
     return [(end - start).total_seconds() for start, end in times]
 
 
-def _bonuses(version: str, design: Design) -> list[int]:
-    if design.bonus is None:
-        return []
+def _earned(version: str) -> list[Mapping[str, Decimal]]:
     stored = _latest(version, Source.SIMULATED).values_list("progress", flat=True)
-    return [design.bonus.cents(Progress.model_validate(each).earned) for each in stored]
+    return [Progress.model_validate(each).earned for each in stored]
 
 
 def _latest(version: str, source: str) -> RunQuerySet:

@@ -1,6 +1,6 @@
 """The launch checklist: a plain function of a design and what is known about it."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from math import ceil
 from statistics import median
@@ -12,6 +12,7 @@ from experiments.studyfile.design import Design
 from participants import launch_ethics as ethics
 from participants.launch_language import english_left
 from participants.launch_pay import Cost, about_bonus, costs
+from participants.launch_promises import Terms, terms
 from participants.models import Source
 
 MOST_NAMED = 6
@@ -29,6 +30,8 @@ class Evidence:
     """How long finished runs took, by their source."""
     bonuses: Sequence[int] = ()
     """What bots earned."""
+    capped: int = 0
+    """How many of them a cap held back."""
     has_prolific_codes: bool = False
 
 
@@ -40,6 +43,7 @@ class Line:
     remedy: Literal["edit", "bots", "preview"] | None = None
     details: Sequence[str] = ()
     costs: Sequence[Cost] = ()
+    terms: Terms | None = None
 
 
 def checklist(design: Design | None, evidence: Evidence) -> list[Line]:
@@ -51,6 +55,7 @@ def checklist(design: Design | None, evidence: Evidence) -> list[Line]:
         _bots(design, evidence),
         _time(evidence),
         _pay(design, evidence),
+        *_promises(design, evidence),
         _consent(design),
         _debrief(design),
         *([] if shipped_as(design.language) == "en" else [_language(design)]),
@@ -112,6 +117,25 @@ def _pay(design: Design, evidence: Evidence) -> Line:
     )
     rows = costs(design, minutes, evidence.bonuses)
     return Line("Pay", "warns" if guessed else "passes", why, costs=rows)
+
+
+def _promises(design: Design, evidence: Evidence) -> Iterator[Line]:
+    found, doubts = terms(design), []
+    if not (design.bonus or found.promised):
+        return
+    if found.doubtful:
+        doubts.append(
+            f"The texts name an amount that no rule has, in {_count(found.doubtful, 'sentence')}. "
+            "Unless it is a total or an example, people are promised what they won't get."
+        )
+    if evidence.capped:
+        doubts.append(
+            f"The bonus's cap held back {evidence.capped:,} of "
+            f"{_count(len(evidence.bonuses), 'bot')}. Past it, a better answer earns nothing. "
+            "Raise the cap, or make sure that the texts mention it."
+        )
+    why = "Texts don't change when the points or the bonus do. Make sure that these two agree."
+    yield Line("Points and bonus", "warns" if doubts else "passes", why, None, doubts, terms=found)
 
 
 def _consent(design: Design) -> Line:

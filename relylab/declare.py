@@ -27,7 +27,12 @@ class Names:
 
 
 class Rows:
-    """In `Annotated`, names one row of a list for the builder, and says how many to start with."""
+    """In `Annotated`, names one row of a list for the builder, and says how many to start with.
 
-    def __init__(self, noun: str, at_first: int | None = None) -> None:
-        self.noun, self.at_first = noun, at_first
+    `headings` go above a mapping's keys and its values.
+    """
+
+    def __init__(
+        self, noun: str, at_first: int | None = None, *, headings: tuple[str, str] | None = None
+    ) -> None:
+        self.noun, self.at_first, self.headings = noun, at_first, headings

@@ -6,9 +6,11 @@ from typing import Any, NamedTuple
 
 from django.utils.text import Truncator
 from pydantic import BaseModel
+from pydantic.fields import FieldInfo
 
 from experiments import registry
 from experiments.builder.words import choices_of, label_of, title_of
+from experiments.rules import Rule
 from experiments.studyfile.design import Condition, Design
 
 LONGEST_CELL = 60
@@ -57,20 +59,51 @@ def _settings(condition: Condition) -> dict[tuple[str, str], tuple[str, str]]:
     """Each setting's exact value, and its words."""
     found = {}
 
-    def add(part: str, model: type[BaseModel], variants: list[dict[str, Any]]) -> None:
-        for key, field in model.model_fields.items():
-            values, labels = [each.get(key) for each in variants], choices_of(field)
-            words = dict.fromkeys(labels.get(str(each)) or in_brief(each) for each in values)
+    def add(part: str, models: list[BaseModel], stored: list[dict[str, Any]]) -> None:
+        for key, field in type(models[0]).model_fields.items():
+            values = [each.get(key) for each in stored]
+            words = dict.fromkeys(in_brief(_worded(getattr(each, key), field)) for each in models)
             found[part, label_of(key, field)] = json.dumps(values), " or ".join(words)
 
     for key, spec in condition.advisers.items():
         kind = registry.advisers()[spec.kind]
         found[f"Adviser {key}", "Kind"] = spec.kind, title_of(spec.kind, kind)
-        add(f"Adviser {key}", kind, [spec.settings])
+        add(f"Adviser {key}", [spec.adviser], [spec.settings])
     for step in condition.steps:
         found[step.name, "Shown"] = "yes", "Shown"
-        add(step.name, step.paradigm.Settings, [each.settings for each in step.variants])
+        models = [each.settings for each in step.paradigms]
+        add(step.name, models, [each.settings for each in step.variants])
     return found
+
+
+def _worded(value: Any, field: FieldInfo) -> Any:
+    """By the form's labels, and without what is left at its default."""
+    if isinstance(value, Rule):
+        return value.in_words()
+    if isinstance(value, BaseModel):
+        return _group_in_words(value)
+    if isinstance(value, list):
+        return [_worded(each, field) for each in value]
+    if isinstance(value, dict):
+        return {key: _worded(each, field) for key, each in value.items()}
+    return choices_of(field).get(value, value) if isinstance(value, str) else value
+
+
+def _group_in_words(group: BaseModel) -> str:
+    if isinstance(text := getattr(group, "text", None), str) and text:
+        return text
+    lead, details = "", []
+    for key, field in type(group).model_fields.items():
+        if (value := getattr(group, key)) == field.get_default(call_default_factory=True):
+            continue
+        words = in_brief(_worded(value, field))
+        if key == getattr(group, "shorthand", None):
+            lead = words
+        else:
+            colon = "" if key in ("at_least", "at_most") else ":"
+            details.append(f"{label_of(key, field).lower()}{colon} {words}")
+    rest = ", ".join(details)
+    return f"{lead} ({rest})" if lead and rest else lead or rest
 
 
 def _told_apart(cells: list[tuple[str, str] | None]) -> list[str]:

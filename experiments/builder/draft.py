@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from experiments.builder.slots import Factors, Path
@@ -65,10 +65,15 @@ class Draft:
     @cached_property
     def _reading(self) -> StudyFile | BadStudy:
         # JSON is YAML too. With one value to a line, a problem's line says which value it means.
-        try:
-            return read_study(json.dumps(self.data, indent=1), TYPED_IN_ADMIN)
-        except BadStudy as refusal:
-            return refusal
+        return _read(json.dumps(self.data, indent=1))
+
+
+@lru_cache(maxsize=4)  # a save makes several drafts that are alike, and so does the next page
+def _read(text: str) -> StudyFile | BadStudy:
+    try:
+        return read_study(text, TYPED_IN_ADMIN)
+    except BadStudy as refusal:
+        return refusal.with_traceback(None)
 
 
 def value_at(data: Any, path: Path) -> Any:

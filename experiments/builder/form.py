@@ -122,8 +122,7 @@ class PartForm:
         self.draft = Draft(data)
         reviewed = self.post.get("reviewed", "") if self.post else ""
         loaded = save_draft(study, self.draft, reviewed=reviewed, by=self.by)
-        cautions = (message_in_words(note, *self.part.models()) for note in loaded.notes)
-        return loaded._replace(notes=[*notes, *more, *cautions])
+        return loaded._replace(notes=[*notes, *more, *loaded.notes])
 
     def _clash(self, changes: dict[Path, Any], current: Data) -> bool:
         """Say which of the changed settings a colleague has changed too. Saving again wins."""

@@ -64,7 +64,8 @@ def settings_of(
 ) -> list[Setting]:
     fields = {key: info for key, info in model.model_fields.items() if key not in skip}
     first = [*getattr(model, "shown_first", ()), *(k for k in fields if fields[k].is_required())]
-    if not hasattr(model, "shown_first") and len(fields) <= MOST_UNFOLDED:
+    only_a_fold = not first and not hasattr(model, "form_section")
+    if not hasattr(model, "shown_first") and (only_a_fold or len(fields) <= MOST_UNFOLDED):
         first = list(fields)
     settings = []
     for key in dict.fromkeys([*(key for key in first if key in fields), *fields]):
@@ -153,9 +154,11 @@ def _pairs(kind: Type, context: Context, noun: str) -> Control:
         return _slot(values, replace(context, names=inside) if possible else context, noun="value")
 
     written_as = get_args(kind.note("json_schema_input_type"))
+    numbered = keys.bare in (int, float, Decimal)
     pairs = Pairs(
         noun=noun,
-        key=lambda: Slot(Line, Factors()),
+        headings=kind.note("headings") or (("Number", "Value") if numbered else None),
+        key=lambda: Slot(Number if numbered else Line, Factors()),
         item=item,
         known=keys.options(context),
         keys_optional=any(Type(each).origin is list for each in written_as),

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 
 from experiments import registry
 from experiments.builder import timeline
@@ -12,6 +12,7 @@ from experiments.builder.draft import Data, Fault
 from experiments.builder.parts import AdviserPart, Part
 from experiments.builder.steps import LOOP, StepPart
 from experiments.builder.words import choices_of, label_of, message_in_words, title_of
+from experiments.rules import Rule
 
 LONGEST_SUMMARY = 110
 
@@ -69,10 +70,18 @@ def _summary(settings: Data, model: type[BaseModel] | None) -> str:
 def _marks(settings: Data) -> list[str]:
     marks = [f"varies by {factor}" for factor in dict.fromkeys(_factors_in(settings))]
     if when := settings.get("when"):
-        marks.append(f"only when {in_brief(when)}")
+        tests = (f"{name} is {_test_in_words(test)}" for name, test in when.items())
+        marks.append(f"only when {in_brief(' and '.join(tests), LONGEST_SUMMARY)}")
     if mix := settings.get("mix"):
         marks.append(f"mixes {in_brief(mix)}")
     return marks
+
+
+def _test_in_words(test: Any) -> str:
+    try:
+        return Rule.model_validate(test).in_words()
+    except ValidationError:
+        return in_brief(test)
 
 
 def _factors_in(value: Any) -> Iterator[str]:

@@ -92,7 +92,7 @@ def _cell_origins(old: list[Cell], new: list[Cell], heirs: dict[str, Heir]) -> d
 
 def _follow_reference(old: Draft, data: Data, origins: dict[str, str]) -> list[str]:
     was = data.get("reference")
-    if was in origins or was not in (cell.name for cell in old.cells):
+    if was in origins or was not in [cell.name for cell in old.cells]:
         return []
     if now := next((name for name, origin in origins.items() if origin == was), None):
         data["reference"] = now

@@ -90,6 +90,8 @@ class Pairs(Rows[tuple[Slot, Slot]]):
     """Each key's label, where keys are picked and not typed."""
     keys_optional: bool = False
     """Whether a plain list will do too."""
+    headings: tuple[str, str] | None = None
+    """What the keys are, and what the values are."""
     template = "pairs"
 
     def new_row(self, key: str = "") -> tuple[Slot, Slot]:
@@ -105,7 +107,8 @@ class Pairs(Rows[tuple[Slot, Slot]]):
             if keys[place] and keys[place] in keys[:place] and not self._is_list:
                 key.errors.append(f"'{keys[place]}' is here twice. Give each its own name.")
             elif not keys[place] and item.value():
-                key.errors.append("Give this a name, or remove it.")
+                wanted = "Fill this in" if self.headings else "Give this a name"
+                key.errors.append(f"{wanted}, or remove it.")
             elif keys[place] and item.value() == {}:
                 item.errors.append("Fill this in, or remove it.")
         return iter(())
@@ -127,7 +130,10 @@ class Pairs(Rows[tuple[Slot, Slot]]):
             label = (
                 f"{self.noun} {number + 1}" if self.known is None else self.known.get(text, text)
             )
-            yield Inner(f"{number}~key", f"name of {label}", (), key)
+            key_label = f"name of {label}"
+            if self.headings:
+                key_label, label = (f"{label}, {heading}" for heading in self.headings)
+            yield Inner(f"{number}~key", key_label, (), key)
             yield Inner(str(number), label, (text,), item)
 
     @property

@@ -29,10 +29,13 @@ class Shelf:
         """It looks inside those of the `named` banks that they may use."""
         banks = usable_banks(by, study)
         in_banks: dict[str, dict[str, Sequence[str]]] = {}
-        for edition in editions_of(set(named) & set(banks)):
-            for kind, names in _names_in(edition).items():
+        lists = [_names_in(edition) for edition in editions_of(set(named) & set(banks))]
+        for each in lists:
+            for kind, names in each.items():
                 for name in names:
                     in_banks.setdefault(kind, {})[name] = ()
+        if not all(each["options"] for each in lists):
+            in_banks.pop("options", None)
         return cls(banks, in_banks, {each.name: as_question(each) for each in questionnaires(by)})
 
 
@@ -50,7 +53,10 @@ def _names_in(edition: Edition) -> dict[str, list[str]]:
     items = items_of(edition)
     columns = dict.fromkeys(column for item in items for column in item.extra)
     plain = [PLAIN] if any(item.explanation for item in items) else []
+    shared = len({frozenset(item.options.values()) for item in items}) == 1
     return {
+        # By their text, which says more than a key, and is the same in whatever order they come.
+        "options": list(items[0].options.values()) if shared else [],
         "columns": feature_columns(items),
         "recorded advisers": list(advisers_in(columns)),
         "explanations": [*names_in(columns), *plain],

@@ -24,6 +24,7 @@ from experiments.studyfile.timeline import AnyStep, ForEach
 
 LOOP = "for_each"
 NEVER_SHARED = {"type", "name", "practice"}
+QUESTIONS = {"ask", "ask_at_end"}
 
 
 class Placement(AnyStep):
@@ -154,6 +155,7 @@ def companions(text: str, address: str) -> dict[str, set[str]]:
     """The other steps that the file ties to this one by `&name`, and the settings that they share.
 
     Tied steps of one type, such as a block and its practice, share all that they have alike.
+    New questions are the exception, since practice is seldom meant to ask what the block does.
     """
     steps = dict(timeline.entries(parse_yaml(text, "")))
     own = steps.pop(address, {})
@@ -164,6 +166,8 @@ def companions(text: str, address: str) -> dict[str, set[str]]:
         tied = {key for key in alike if line_of(own[key]) == line_of(step[key])}
         if paradigm and tied - {"when"} and step.get("type") == own["type"]:
             tied |= {k for k in paradigm.Settings.model_fields if own.get(k) == step.get(k)}
+        if any(each.get("practice") not in (None, "false") for each in (own, step)):
+            tied -= QUESTIONS - alike
         if tied - NEVER_SHARED:
             shared[other] = tied - NEVER_SHARED
     return shared

@@ -17,6 +17,8 @@ from relylab.errors import suggest
 
 MOST_IN_A_RUN = 30_000
 MOST_IN_ALL_CONDITIONS = 300_000
+BORROWED = "as the step '{}' uses it, "
+"""For a fault in a line that the step takes over from an earlier one."""
 
 
 def find_problems(study: StudyFile, banks: Banks, bank_names: Iterable[str] = ()) -> Problems:
@@ -33,7 +35,7 @@ def find_problems(study: StudyFile, banks: Banks, bank_names: Iterable[str] = ()
                     paradigm.check(draw)
                 count = len(entries_of(step, draw))
             except BadSetting as fault:
-                problems.add(_line(source, fault), str(fault))
+                _add(problems, step, source, _line(source, fault), str(fault))
                 continue
             in_a_run, in_all = in_a_run + count, in_all + count
             if in_a_run > MOST_IN_A_RUN or in_all > MOST_IN_ALL_CONDITIONS:
@@ -59,19 +61,20 @@ def find_cautions(study: StudyFile, banks: Banks) -> list[str]:
 
     # A setting that is idle in some conditions only is there for the others.
     by_step: dict[int, list[set[tuple[int, str]]]] = defaultdict(list)
-    cautions = Problems(study.name)
+    cautions, steps = Problems(study.name), {}
     for condition in design.conditions:
         draw = new_draw(condition, banks, seed="check")
         for step in condition.steps:
             source = study.step_sources[condition.name, step.name]
+            steps[line_of(source)] = step, source
             for paradigm in step.paradigms:
                 raised = list(paradigm.cautions(draw))
                 by_step[line_of(source)].append({(_line(source, c), str(c)) for c in raised})
                 for hazard in (each for each in raised if isinstance(each, Hazard)):
-                    cautions.add(_line(source, hazard), str(hazard))
-    for found in by_step.values():
+                    _add(cautions, step, source, _line(source, hazard), str(hazard))
+    for start, found in sorted(by_step.items()):
         for line, message in set.intersection(*found):
-            cautions.add(line, message)
+            _add(cautions, *steps[start], line, message)
     return notes + cautions.listed()
 
 
@@ -82,6 +85,17 @@ def _changes_nothing(factor: str, design: Design) -> bool:
         if one.levels != other.levels and one.levels | {factor: ""} == other.levels | {factor: ""}
     ]
     return bool(pairs) and all((a.steps, a.advisers) == (b.steps, b.advisers) for a, b in pairs)
+
+
+def _add(found: Problems, step: Step, source: Mapping[str, Any], line: int, message: str) -> None:
+    if line < line_of(source) and (line, message) not in found.found:
+        message = BORROWED.format(written_name(step)) + message
+    found.add(line, message)
+
+
+def written_name(step: Step) -> str:
+    """Without what a loop adds to it."""
+    return step.name.removesuffix(step.within.suffix if step.within else "")
 
 
 def _line(source: Mapping[str, Any], fault: BadSetting) -> int:

@@ -179,7 +179,7 @@ def test_the_page_ends_in_opening_and_then_the_link(admin_client):
     overview = admin_client.get(reverse("admin:experiments_study_change", args=[study.pk]))
     assert address("launch", study) in overview.text
     page = admin_client.get(address("launch", study)).text
-    assert "there is no bank" in page
+    assert "the step “main”</a>: There is no bank" in page
     assert "<b>Ann" not in page
     assert address("status", study) not in page
 

@@ -172,7 +172,7 @@ def test_a_changed_bank_reaches_a_drafts_next_preview(admin_client, tmp_path):
 def test_a_study_with_problems_says_so_and_leads_on(admin_client):
     study = draft(advice(bank="missing"))
     text = admin_client.get(address("try", study)).text
-    assert "there is no bank &#x27;missing&#x27;" in text
+    assert "There is no bank &#x27;missing&#x27;" in text
     assert address("build", study) in text
     assert "<iframe" not in text
 
