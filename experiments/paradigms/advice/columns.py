@@ -18,6 +18,8 @@ from relylab.tables import plain_name
 from stimuli.advisers import plain_columns
 from stimuli.items import Item
 
+ANSWERS = ("truth", "initial", "advice", "final")
+
 
 class AdviceRow(Model):
     model_config = ConfigDict(extra="allow")  # the parts' columns, and the bank's own
@@ -93,6 +95,8 @@ def block_columns(settings: AdviceSettings, items: Iterable[Item]) -> list[Colum
     typed = not settings.estimates and any(not item.options for item in items)
     names = dict.fromkeys(name for item in items for name in kept_columns(item))
     own, paid = columns_of(AdviceRow), ["points"] if settings.payoffs or settings.bands else []
+    key = _key_to_options(settings, items)
+    own = [replace(c, description=c.description + key) if c.name in ANSWERS else c for c in own]
     return [
         *(replace(each, outcome=True) if each.name in paid else each for each in own),
         *_flow_columns(settings),
@@ -104,6 +108,15 @@ def block_columns(settings: AdviceSettings, items: Iterable[Item]) -> list[Colum
         *(TYPED if typed else []),
         *(Column(f"item_{name}", str, f"The bank's column '{name}'.") for name in names),
     ]
+
+
+def _key_to_options(settings: AdviceSettings, items: list[Item]) -> str:
+    """What the letters mean, if that is the same for all of the bank's items."""
+    if not (items and items[0].options) or any(i.options != items[0].options for i in items):
+        return ""
+    meanings = ", ".join(f"{key} is “{text}”" for key, text in items[0].options.items())
+    checks = " Attention checks have options of their own." if settings.attention_checks else ""
+    return f" In the bank '{settings.bank}', {meanings}.{checks}"
 
 
 def _flow_columns(settings: AdviceSettings) -> Iterator[Column]:
