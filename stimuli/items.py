@@ -11,6 +11,17 @@ LONGEST_ID = 200
 ClipKind = Literal["audio", "video"]
 
 
+def as_label(column: str) -> str:
+    """A column's name, as participants read it.
+
+    >>> as_label("years_in_job"), as_label("eGFR")
+    ('Years in job', 'eGFR')
+    """
+    words = " ".join(column.replace("_", " ").split())
+    # A name such as `pH` or `eGFR` has its capitals on purpose.
+    return words[:1].upper() + words[1:] if words.partition(" ")[0].islower() else words
+
+
 class ItemClip(BaseModel):
     model_config = ConfigDict(frozen=True)
 

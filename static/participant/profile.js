@@ -4,7 +4,7 @@ import { direction } from "./direction.js";
 import { h, newId } from "./dom.js";
 import { formatNumber, gettext } from "./words.js";
 
-/** @typedef {{label: string, value: string, amount?: string, help?: string}} Line */
+/** @typedef {{label: string, value: string, amount?: string, grouped?: boolean, help?: string}} Line */
 
 /** @param {Line[]} lines */
 export function profileTable(lines) {
@@ -14,8 +14,8 @@ export function profileTable(lines) {
 }
 
 /** @param {Line} line */
-function rows({ label, value, amount, help }) {
-  const text = amount ? value.replace(amount, grouped(amount)) : value;
+function rows({ label, value, amount, grouped, help }) {
+  const text = amount ? value.replace(amount, written(amount, grouped)) : value;
   const id = newId();
   const name = h("span", { id, translate: "no" }, label);
   // Without letters, as in "-5" or "10-20", a value reads from the left.
@@ -34,9 +34,9 @@ function rows({ label, value, amount, help }) {
 }
 
 /** @param {string} amount with as many decimals as it is to keep */
-function grouped(amount) {
+function written(amount, grouped = false) {
   const decimals = amount.split(".")[1]?.length ?? 0;
-  return formatNumber(Number(amount), { minimumFractionDigits: decimals });
+  return formatNumber(Number(amount), { minimumFractionDigits: decimals, useGrouping: grouped });
 }
 
 /**

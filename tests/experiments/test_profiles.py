@@ -6,7 +6,9 @@ import pytest
 
 from experiments.advisers.reacting import Reacting
 from experiments.advisers.recorded import Recorded
+from experiments.paradigms.advice.columns import block_columns
 from experiments.paradigms.advice.profile import with_unit
+from experiments.paradigms.advice.settings import AdviceSettings
 from experiments.portraits import portraits
 from experiments.studyfile.check import find_cautions
 from relylab.errors import UserError
@@ -189,3 +191,58 @@ def test_portraits_name_the_columns_and_put_reactions_into_words():
     assert "agrees with 90% of right first answers, and with 50% of wrong" in reacting.note
     assert "right 70% of the time" in reacting.note  # 0.5 × 0.9 + 0.5 × 0.5
     assert "82% for someone" in reacting.note
+
+
+def first_line(monkeypatch, cells, beside="", **line):
+    items = [
+        each.model_copy(update={"extra": {"x": cell, "y": beside}})
+        for each, cell in zip(CASES, cells.split(";"), strict=False)
+    ]
+    monkeypatch.setitem(sitting.BANKS, "starter", items)
+    step = block(trials=1, items=["case-0"], profile=[{"column": "x", **line}])
+    [shown] = Sitting(step).screen["item"]["profile"]
+    return shown["value"], shown.get("amount"), shown.get("grouped")
+
+
+@pytest.mark.parametrize(
+    ("cells", "beside", "shown"),
+    [
+        ("34,9;n/a;22", "", ("34.9", "34.9", None)),
+        ("-0,50;<5;1", "", ("-0.50", "0.50", None)),
+        ("12,5 %;3 %", "", ("12.5 %", "12.5", None)),
+        ("1.234,5;7", "", ("1234.5", "1234.5", True)),
+        ("12 500;7", "", ("12500", "12500", True)),
+        ("1998;2001", "", ("1998", None, None)),
+        # Either way, until the column or else the bank settles it.
+        ("1,234;2,345", "", ("1,234", None, None)),
+        ("1,234;0,5", "0.5", ("1.234", "1.234", None)),
+        ("1,234;2,345", "0.5", ("1234", "1234", True)),
+        ("250.000;90.000", "34,9", ("250000", "250000", True)),
+        ("1,234;0,5;0.5", "", ("1,234", None, None)),
+        # Codes and lists.
+        ("007;120", "", ("007", None, None)),
+        ("1,5;01,5", "", ("1,5", None, None)),
+        ("1,2;1,2,3;4", "", ("1,2", None, None)),
+        *((f"{gap};3;4,5", "", ("", None, None)) for gap in ["n/a", "NA", "#N/A", "nan", "?", "-"]),
+        ("None;3;4", "", ("None", None, None)),
+        ("NA;EU;7", "", ("NA", None, None)),
+    ],
+)
+def test_a_column_of_numbers_is_left_to_the_studys_language(monkeypatch, cells, beside, shown):
+    assert first_line(monkeypatch, cells, beside) == shown
+
+
+def test_money_gets_thousands_marks_and_a_missing_value_no_unit(monkeypatch):
+    assert first_line(monkeypatch, "43000,5;7", unit="$") == ("$43000.5", "43000.5", True)
+    assert first_line(monkeypatch, "N/A;7", unit="$") == ("", None, None)
+
+
+def test_the_codebook_gives_the_letters_meanings_only_if_all_items_share_them():
+    def described(items):
+        columns = block_columns(AdviceSettings(bank="loans", trials=1, adviser="ai"), items)
+        key = "In the bank 'loans', A is “Yes”, B is “No”."
+        return [column.name for column in columns if column.description.endswith(key)]
+
+    assert described(CASES) == ["truth", "initial", "advice", "final"]
+    turned = CASES[0].model_copy(update={"options": {"A": "No", "B": "Yes"}})
+    assert described([*CASES, turned]) == []

@@ -11,6 +11,7 @@ from experiments.paradigms.base import Json
 from experiments.paradigms.bot import Fact
 from experiments.paradigms.draw import Banks
 from relylab.models.judge import Range
+from stimuli.figures import Figures
 from stimuli.items import Item
 
 FEWEST_FOR_A_RANGE = 5
@@ -34,9 +35,9 @@ def cue(item: Json) -> Hashable:
 
 def facts_of(settings: AdviceSettings, banks: Banks) -> Iterator[Fact]:
     items = banks.get(settings.bank or "", [])
-    alike = defaultdict(list)
+    alike, figures = defaultdict(list), Figures(items)
     for item in items:
-        shown = stimulus_of(settings, item, {key: key for key in item.options})
+        shown = stimulus_of(settings, item, {key: key for key in item.options}, figures)
         alike[cue(shown.view())].append(item.options.get(item.answer, item.answer))
     within = _range_of(items) if settings.estimates else None
     for looks, answers in alike.items():

@@ -12,6 +12,7 @@ from experiments.paradigms.advice.profile import profile_of
 from experiments.paradigms.advice.settings import AdviceSettings
 from experiments.paradigms.advice.trial import AnswerType, Persona, Stimulus, Trial, image_address
 from experiments.paradigms.draw import Draw
+from stimuli.figures import Figures
 from stimuli.items import Item
 
 CHECK_OPTIONS = {"A": "17", "B": "42", "C": "68", "D": "93"}  # digits need no translation
@@ -25,8 +26,9 @@ def plan_trials(settings: AdviceSettings, draw: Draw) -> list[Trial]:
     variants = draw.deal_variants(len(items))
     own: list[AdviceSettings] = [draw.variants[variant] for variant in variants]
     advice = _advise(items, own, draw)
+    figures = Figures(draw.banks.get(settings.bank or "", []))
     trials = [
-        _trial(item, its_settings, its_advice, variant, draw)
+        _trial(item, its_settings, its_advice, variant, draw, figures)
         for item, its_settings, its_advice, variant in zip(
             items, own, advice, variants, strict=True
         )
@@ -60,7 +62,12 @@ def _advise(
 
 
 def _trial(
-    item: Item, settings: AdviceSettings, advice: dict[str, Advice], variant: int, draw: Draw
+    item: Item,
+    settings: AdviceSettings,
+    advice: dict[str, Advice],
+    variant: int,
+    draw: Draw,
+    figures: Figures,
 ) -> Trial:
     order = list(item.options)
     if settings.shuffle_options:
@@ -77,7 +84,7 @@ def _trial(
         for key, adviser in zip(keys, advisers, strict=True)
     ]
     return Trial(
-        stimulus=stimulus_of(settings, item, shown),
+        stimulus=stimulus_of(settings, item, shown, figures),
         truth=shown.get(item.answer, item.answer),
         accepted=[text.strip() for text in item.column("accepted").split("|") if text.strip()],
         item=item.id,
@@ -95,7 +102,9 @@ def _trial(
     )
 
 
-def stimulus_of(settings: AdviceSettings, item: Item, shown: Mapping[str, str]) -> Stimulus:
+def stimulus_of(
+    settings: AdviceSettings, item: Item, shown: Mapping[str, str], figures: Figures
+) -> Stimulus:
     """`shown` has the item's keys in the order shown, each with the key that it is shown under."""
     colours = settings.dots.colours if settings.dots else {}
     return Stimulus(
@@ -106,7 +115,7 @@ def stimulus_of(settings: AdviceSettings, item: Item, shown: Mapping[str, str]) 
         image=image_address(item),
         image_alt=item.image_alt,
         swatches={shown[name]: colour for name, colour in colours.items()},
-        profile=profile_of(settings, item),
+        profile=profile_of(settings, item, figures),
         clip=clip_of(settings, item),
     )
 

@@ -12,17 +12,16 @@ from experiments.paradigms.base import Json
 from relylab.errors import suggest
 from relylab.tables import plain_name
 from stimuli.features import (
-    cell_shown,
     doubt_about,
     feature_columns,
     find_feature,
     telling_item,
     why_hidden,
 )
-from stimuli.items import Item
+from stimuli.figures import Figure, Figures
+from stimuli.items import Item, as_label
 
 PLACE = "{value}"
-BARE_AMOUNT = re.compile(r"[-−+]?((?:0|[1-9][0-9]{0,12})(?:\.[0-9]{1,2})?)")
 UNSPACED = ("%", "‰", "°", "/", "′", "″", "×")
 
 
@@ -47,10 +46,7 @@ class ProfileColumn(Model):
 
     @property
     def shown_label(self) -> str:
-        words = " ".join(self.column.replace("_", " ").split())
-        # A name such as `pH` or `eGFR` has its capitals on purpose.
-        plain = words[:1].upper() + words[1:] if words.partition(" ")[0].islower() else words
-        return self.label or plain
+        return self.label or as_label(self.column)
 
 
 def _listed(profile: Any) -> Any:
@@ -83,23 +79,26 @@ class ProfileLine(Model):
 
     label: str
     value: str
-    """Empty for an empty cell, which the browser puts into words."""
+    """Empty for a missing value, which the browser puts into words."""
     amount: str = Field("", exclude_if=is_empty)
-    """A bare sum of money within `value`, which the browser writes as the study's language does."""
+    """A number within `value`, which the browser writes as the study's language does."""
+    grouped: bool = Field(False, exclude_if=lambda grouped: not grouped)
+    """Whether that number gets thousands marks."""
     help: str = Field("", exclude_if=is_empty)
 
 
-def profile_of(settings: ProfileSettings, item: Item) -> list[ProfileLine]:
-    return [_line(column, cell_shown(item, column.column)) for column in settings.profile]
+def profile_of(settings: ProfileSettings, item: Item, figures: Figures) -> list[ProfileLine]:
+    return [_line(column, figures.read(item, column.column)) for column in settings.profile]
 
 
-def _line(column: ProfileColumn, cell: str) -> ProfileLine:
+def _line(column: ProfileColumn, figure: Figure) -> ProfileLine:
     unit = column.unit or ""
-    bare = any(map(_is_currency, unit)) and BARE_AMOUNT.fullmatch(cell)
+    grouped = bool(figure.amount) and (figure.grouped or any(map(_is_currency, unit)))
     return ProfileLine(
         label=column.shown_label,
-        value=with_unit(cell, unit),
-        amount=bare[1] if bare else "",
+        value=with_unit(figure.text, unit),
+        amount=figure.amount if grouped or "." in figure.amount else "",
+        grouped=grouped,
         help=column.help or "",
     )
 
