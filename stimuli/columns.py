@@ -7,6 +7,7 @@ from string import ascii_uppercase
 
 from relylab.errors import UserError
 from relylab.tables import Table, match_roles, plain_name
+from stimuli.bar_columns import BARS, holds_numbers, proposed_bar_columns
 from stimuli.clips import clip_columns
 from stimuli.explanations.names import KINDS
 
@@ -61,6 +62,13 @@ def match_columns(
     if question or options:
         columns |= _case_columns(table, columns, settled=mapping)
     _refuse_rivals(table, columns, ["question"] * question + ["options", "A"] * options)
+
+    if BARS in columns and holds_numbers(table, columns[BARS]):
+        raise UserError(
+            f"{table.name}: '{columns[BARS]}' holds one number for each item. To make bars of such "
+            f'columns, use --bars "{proposed_bar_columns(table)[0] or columns[BARS]}" in place of '
+            "--map."
+        )
 
     missing = [] if question or poses_questions(table, columns) else ["question"]
     missing += [] if "answer" in columns else ["answer"]

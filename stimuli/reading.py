@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +13,19 @@ from stimuli.advisers import advisers_in
 from stimuli.answer_columns import ANSWER_ROLES as ANSWER_ROLES
 from stimuli.answer_columns import AnswerColumns
 from stimuli.answers import AnswerStyle
+from stimuli.bar_columns import columns_meant, with_bars
+from stimuli.bar_direction import (
+    AI_ANSWER,
+    Doubt,
+    OpenBars,
+    doubt_about,
+    doubt_about_highlights,
+    open_bars,
+    pointed,
+)
 from stimuli.clips import read_clips
 from stimuli.columns import match_columns
-from stimuli.common_options import common_options
+from stimuli.common_options import CommonOptions, common_options
 from stimuli.explanations import kind_of, names_in, with_explanations
 from stimuli.folders import opened_folder, opened_table
 from stimuli.ids import fill_ids
@@ -37,18 +47,39 @@ class Reading:
     """The column that played each role."""
     images: list[Image]
     notes: list[str]
+    common: CommonOptions | None = None
+    bar_columns: list[str] = field(default_factory=list)
+    """Those that became one explanation of bars."""
 
     def describe_columns(self) -> str:
         used = [c if c == role else f"'{c}' as {role}" for role, c in self.columns.items()]
         extra, clips = self.items[0].extra, sum(item.clip is not None for item in self.items)
         found = {
             "Columns read": used,
+            "Made into bars": self.bar_columns,
             "Kept as extras": list(extra),
             "Further advisers": advisers_in(extra),
             "Named explanations": [f"{name} (as {kind_of(name)})" for name in names_in(extra)],
             "Items with audio or video": [f"{clips:,}"] if clips else [],
         }
         return " ".join(f"{what}: {', '.join(each)}." for what, each in found.items() if each)
+
+
+def with_direction(
+    reading: Reading, cells: Sequence[OpenBars], towards: str | None
+) -> tuple[Reading, Doubt | None]:
+    """With those bars pointing towards an option, and what their signs say against the result."""
+    if towards == AI_ANSWER:
+        return reading, None
+    if towards and not cells:
+        raise UserError(
+            "No bars were found that need a direction. Name their columns with --bars, or leave "
+            "out --bars-towards."
+        )
+    if towards:
+        towards = reading.common.spell_out(towards) if reading.common else towards
+        reading = replace(reading, items=pointed(reading.items, cells, towards))
+    return reading, doubt_about(cells, towards)
 
 
 def parse_scale(text: str) -> tuple[int, int]:
@@ -69,6 +100,8 @@ def read_bank(
     confidence_scale: tuple[float, float] | None = None,
     question: str | None = None,
     options: Sequence[str] = (),
+    bars: Sequence[str] = (),
+    bars_towards: str | None = None,
     **table_options: Any,
 ) -> Iterator[Reading]:
     """Read a table, or a folder or zip with one. Images from a zip last until the block ends."""
@@ -85,13 +118,18 @@ def read_bank(
                 confidence_scale=confidence_scale,
                 question=question,
                 options=options,
+                bars=bars,
             )
+            reading, doubt = with_direction(reading, list(open_bars(reading.items)), bars_towards)
         except UserError as error:
             if not table.notes:
                 raise
             # A wrong guess at the sheet, the header or the encoding may be the real cause.
             guesses = [f"Note: {note}" for note in table.notes]
             raise UserError("\n".join([str(error), *guesses])) from None
+        if doubt:
+            remedy = f'If so, use --bars-towards "{doubt.text or doubt.towards}".'
+            reading.notes.append(f"{table.name}: {doubt} {remedy}")
         yield reading
 
 
@@ -104,14 +142,18 @@ def read_items(
     confidence_scale: tuple[float, float] | None = None,
     question: str | None = None,
     options: Sequence[str] = (),
+    bars: Sequence[str] = (),
 ) -> Reading:
     """All of a table's items, or a `UserError` that lists every bad row.
 
-    `question` and `options` are every item's, where the table has no columns for them.
+    `question` and `options` are every item's, where the table has no columns for them. `bars`
+    names the columns of numbers that make one explanation.
     """
     if len(table.frame) > MOST_ITEMS:
         raise UserError(f"{table.name} has more than the limit of {MOST_ITEMS:,} items. Split it.")
     question = (question or "").replace("\r\n", "\n").strip()
+    if bar_columns := columns_meant(table, bars):
+        table = with_bars(table, bar_columns)
     columns = match_columns(table, mapping or {}, question=bool(question), options=bool(options))
     rows = rows_of(table, columns)
     for row in rows:
@@ -140,7 +182,9 @@ def read_items(
             f"Nothing was imported from {table.name}. Correct these rows and try again:", problems
         )
     slips = likely_slips(rows, table, columns, cases=bool(common))
-    return Reading(items, columns, images.used, [*table.notes, *slips, *of_advisers])
+    of_marks = (f"{table.name}: {doubt}" for doubt in doubt_about_highlights(items))
+    notes = [*table.notes, *slips, *of_marks, *of_advisers]
+    return Reading(items, columns, images.used, notes, common, bar_columns)
 
 
 def _item(

@@ -10,12 +10,15 @@ from typing import Any
 from core.fields import to_json
 from relylab.errors import UserError
 from relylab.tables import Table, read_table
+from stimuli.bar_direction import Doubt, open_bars
+from stimuli.bar_form import DirectionForm
 from stimuli.columns import exact_mapping
 from stimuli.common_form import ProposingForm
+from stimuli.explanations.charts import Chart, sample_charts
 from stimuli.folders import opened_table
 from stimuli.images import ImageFolder
 from stimuli.models import Bank, BankItem
-from stimuli.reading import Reading, read_items
+from stimuli.reading import Reading, read_items, with_direction
 from stimuli.review_forms import ENCODINGS, SEPARATORS, ColumnsForm, SettingsForm, in_page_words
 
 ITEMS_SHOWN = 3
@@ -27,7 +30,9 @@ class Review:
     table: Table | None = None
     columns: ColumnsForm | None = None
     common: ProposingForm | None = None
+    direction: DirectionForm | None = None
     reading: Reading | None = None
+    doubt: Doubt | None = None
     problems: list[str] = field(default_factory=list)
 
     @property
@@ -35,7 +40,10 @@ class Review:
         """Stands for the choices, so that only a reading that was shown can be confirmed."""
         roles = self.columns.roles if self.columns else {}
         common = self.common.cleaned_data if self.common else {}
-        return sha256(to_json([self.settings.cleaned_data, roles, common]).encode()).hexdigest()
+        bars = self.columns.bar_columns if self.columns else []
+        direction = self.direction.cleaned_data if self.direction else {}
+        choices = [self.settings.cleaned_data, roles, common, bars, direction]
+        return sha256(to_json(choices).encode()).hexdigest()
 
     @property
     def notes(self) -> list[str]:
@@ -60,6 +68,12 @@ class Review:
 
     def needs_common(self) -> bool:
         return any("for every item”" in line for line in self.problems)
+
+    def proposed_direction(self) -> str:
+        return self.direction.value_for(self.doubt) if self.direction and self.doubt else ""
+
+    def charts(self) -> list[Chart]:
+        return sample_charts(self.reading.items) if self.reading else []
 
     def first_items(self) -> list[tuple[BankItem, str]]:
         """As they would be stored, each with its image's thumbnail."""
@@ -100,7 +114,7 @@ def _read(review: Review, path: Path, sent: Mapping[str, Any]) -> None:
         unplaced = [str(line) for line in review.columns.non_field_errors()]
         review.problems = unplaced or ["Correct the choices that are marked below."]
         return
-    review.reading = read_items(
+    reading = read_items(
         review.table,
         ImageFolder(path.parent),
         mapping=exact_mapping(review.columns.roles),
@@ -108,4 +122,13 @@ def _read(review: Review, path: Path, sent: Mapping[str, Any]) -> None:
         confidence_scale=how["confidence_scale"],
         question=review.common.cleaned_data["question"],
         options=review.common.cleaned_data["options"],
+        bars=review.columns.bar_columns,
     )
+    if cells := list(open_bars(reading.items)):
+        review.direction = DirectionForm(cells, sent)
+        if not review.direction.is_valid():
+            review.problems = ["Say again which way the bars point, below."]
+            return
+        towards = review.direction.cleaned_data["bars_towards"]
+        reading, review.doubt = with_direction(reading, cells, towards)
+    review.reading = reading

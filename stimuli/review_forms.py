@@ -9,9 +9,10 @@ from typing import Any
 from django import forms
 from unfold import widgets
 
-from relylab.tables import Table
+from relylab.tables import Table, plain_name
 from stimuli.advisers import advisers_in
 from stimuli.answers import AnswerStyle
+from stimuli.bar_columns import BARS, holds_numbers, proposed_bar_columns
 from stimuli.columns import OPTION_KEYS, evident_columns, poses_questions
 from stimuli.explanations import column_named
 from stimuli.forms import ScaleField
@@ -65,6 +66,7 @@ ANSWER_STYLES = {
 CONTROLS = {
     r'--map ("[^"]*"|\w+=\w*)( --map \w+=\w*)*': "the drop-downs under “Columns”",
     r'--option "([^"]*?)=([^"]*)"': r"“\1 = \2” under “Options for every item”",
+    r'--bars "[^"]*"': "the button under “Columns”",
     r"use --option for each": "list them under “Options for every item”",
     r"--confidence-scale (\d+-\d+)": r"\1 under “Confidence scale”",
     r", or [^,]* with --images": "",
@@ -140,13 +142,15 @@ class ColumnsForm(forms.Form):
 
     def __init__(self, table: Table, sent: Mapping[str, Any]) -> None:
         evident = {column: role for role, column in evident_columns(table).items()}
-        shown = dict.fromkeys([*table.columns[:MOST_COLUMNS_SHOWN], *evident])
+        self.weights = proposed_bar_columns(table, evident)[1]
+        shown = dict.fromkeys([*table.columns[:MOST_COLUMNS_SHOWN], *evident, *self.weights])
         # Named by the column, not its place, so a choice never lands on another sheet's column.
         self.columns = {f"role-{sha256(c.encode()).hexdigest()[:12]}": c for c in shown}
         self.table, self.has_question = table, bool(sent.get("question", "").strip())
-        super().__init__(
-            {name: sent.get(name, evident.get(c, "")) for name, c in self.columns.items()}
-        )
+        roles = {name: sent.get(name, evident.get(c, "")) for name, c in self.columns.items()}
+        if "make_bars" in sent:
+            roles |= {name: BARS for name, c in self.columns.items() if c in self.weights}
+        super().__init__(roles)
         options = {key: f"Option {key}" for key in OPTION_KEYS[: len(shown)]}
         self.labels = ROLE_LABELS | options
         kept_as = _kept_as([column for column in shown if column not in evident])
@@ -161,6 +165,13 @@ class ColumnsForm(forms.Form):
                 widget=widgets.UnfoldAdminSelectWidget,
             )
         self.roles: dict[str, str] = {}
+        self.bar_columns: list[str] = []
+        """Columns of numbers, which share the role of bars and so are not among `roles`."""
+
+    def proposed_bars(self) -> list[str]:
+        """Those that the page offers to make bars of, unless the file has its bars already."""
+        has_bars = BARS in self.roles or plain_name(BARS) in map(plain_name, self.table.columns)
+        return [] if has_bars or set(self.weights) <= set(self.bar_columns) else self.weights
 
     def with_samples(self) -> list[tuple[forms.BoundField, list[str]]]:
         top = self.table.frame.head(100)
@@ -171,7 +182,12 @@ class ColumnsForm(forms.Form):
 
     def clean(self) -> None:
         fields: dict[str, str] = {}
+        bars = [self.columns[name] for name, role in self.cleaned_data.items() if role == BARS]
+        if any(holds_numbers(self.table, column) for column in bars):
+            self.bar_columns = bars
         for name, role in list(self.cleaned_data.items()):
+            if role == BARS and self.bar_columns:
+                continue
             if role and (first := fields.setdefault(role, name)) != name:
                 self.add_error(name, f"“{self.columns[first]}” has this role too. Change one.")
         self.roles = {role: self.columns[name] for role, name in fields.items()}

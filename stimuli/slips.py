@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
 
 from relylab.tables import Table, plain_name
+from stimuli.bar_columns import BARS, proposed_bar_columns
 from stimuli.columns import ROLES, likely_column, mapping_remedy
 from stimuli.explanations.names import KINDS, column_named, kind_of
 from stimuli.rows import Row
@@ -20,6 +21,12 @@ def likely_slips(
         remedy = mapping_remedy("ai_answer", table, columns)
         yield f"{table.name}: no column with the AI's answer was found. {remedy}"
     yield from _near_misses(table, columns)
+    pattern, weights = proposed_bar_columns(table, columns.values())
+    if weights and plain_name(BARS) not in map(plain_name, [*columns, *table.columns]):
+        yield (
+            f"{table.name}: '{weights[0]}' and {len(weights) - 1:,} more like it are only extra "
+            f'columns. To show them as bars, use --bars "{pattern}".'
+        )
     advised = "ai_answer" in columns and (rated or any(row["ai_answer"] for row in rows))
 
     suspects = {

@@ -52,6 +52,19 @@ def _to_scale(
     "the file's answer 1 means Repaid.",
 )
 @click.option(
+    "--bars",
+    metavar="COLUMN",
+    multiple=True,
+    help="A column of numbers that is one feature's bar in the AI's explanation. Repeat it for "
+    'each, or name them all with a *, as in "shap_*".',
+)
+@click.option(
+    "--bars-towards",
+    metavar="OPTION",
+    help="The option that positive bars point towards, by its code, text or letter. For SHAP that "
+    "is usually the class coded 1.  [default: ai_answer]",
+)
+@click.option(
     "--images",
     type=click.Path(exists=True, path_type=Path),
     help="The folder or zip with the images, audio or video.  [default: beside the table]",

@@ -1,5 +1,6 @@
 """Signed feature importances."""
 
+import json
 import re
 from typing import Any, NamedTuple
 
@@ -8,6 +9,7 @@ from stimuli.explanations import cells
 
 EXAMPLE = "Write them as Income: +0.42 | Debt: -0.31."
 OTHER_SEPARATOR = re.compile(r"(:\s*[+−–-]?[\d.,]*\d)(?:\s*;|,\s)")
+NEEDS_QUOTES = re.compile(r"^[\[{]|[|:\uff5c\uff1a\r\n]")
 
 
 class Bar(NamedTuple):
@@ -47,6 +49,18 @@ def read_bars(cell: str, options: cells.Options) -> Bars:
     if not bars:
         raise UserError(f"it has no features. {EXAMPLE}")
     return Bars(bars, next(iter(towards), None))
+
+
+def write_bars(bars: Bars) -> str:
+    """A cell that reads as these bars: as people type them, unless a name is in the way.
+
+    >>> write_bars(Bars([Bar("Debt", -0.31)], "B")), write_bars(Bars([Bar("a|b", 1.0)], None))
+    ('towards: B | Debt: -0.31', '[["a|b", 1.0]]')
+    """
+    pairs = [*([("towards", bars.towards)] if bars.towards else []), *bars.bars]
+    if any(NEEDS_QUOTES.search(bar.label) for bar in bars.bars):
+        return json.dumps(pairs, ensure_ascii=False)
+    return " | ".join(f"{name}: {value}" for name, value in pairs)
 
 
 def _typed(cell: str) -> list[tuple[Any, Any]]:

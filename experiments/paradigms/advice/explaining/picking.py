@@ -12,6 +12,7 @@ from experiments.paradigms.advice.profile import profile_labels
 from experiments.paradigms.base import Json
 from relylab.tables import plain_name
 from stimuli.explanations import Bars, Examples, Kind, Overlay, Prose, Sources
+from stimuli.explanations.charts import sides_of
 from stimuli.items import Item
 
 if TYPE_CHECKING:
@@ -114,9 +115,8 @@ def _bars(settings: "AdviceSettings", content: Bars, longest: float) -> list[Jso
 def _sides(item: Item, version: Version, answer: str, shown_keys: Mapping[str, str]) -> Json:
     """The option that positive bars speak for, and the one that negative bars do, if any."""
     assert isinstance(version.content, Bars)
-    named = version.content.towards or version.option
-    others = [key for key in item.options if key != named]
+    towards, otherwise = sides_of(item, version.content.towards or version.option)
     return {
-        "towards": shown_keys.get(named or item.ai_answer or answer),
-        "otherwise": shown_keys[others[0]] if named and len(others) == 1 else None,
+        "towards": shown_keys.get(towards or answer),
+        "otherwise": shown_keys[otherwise] if otherwise else None,
     }
