@@ -20,7 +20,7 @@ from experiments.presets.adapting import on_bank, with_bank
 from experiments.rewriting import renamed
 from experiments.study_access import awaited_by_others, entry_problems, refuse_others_studies
 from experiments.studyfile.problems import Problems
-from experiments.studyfile.reader import StudyFile, read_study
+from experiments.studyfile.reader import StudyFile, read_study, read_study_once
 from experiments.studyfile.summary import edit_in_brief
 from experiments.versions import design_of, freeze
 from relylab.errors import UserError, suggest
@@ -70,7 +70,7 @@ def lock(study: Study) -> Study:
 
 
 def study_file(study: Study) -> StudyFile:
-    return read_study(study.text, study.file_name)
+    return read_study_once(study.text, study.file_name)
 
 
 def check_study(file: StudyFile, suggestions: Sequence[str] = ()) -> tuple[Banks, Problems]:

@@ -5,8 +5,8 @@ from math import ceil
 from statistics import fmean
 from typing import NamedTuple
 
+from experiments.money import money
 from experiments.studyfile.design import Design
-from participants.pay.amounts import money
 
 HOURLY = {"USD": (800, 1200), "GBP": (600, 900)}
 """Prolific's minimum, and what it recommends."""

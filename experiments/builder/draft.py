@@ -10,7 +10,7 @@ from experiments.studies import TYPED_IN_ADMIN, check_study
 from experiments.studyfile.cells import cells_of
 from experiments.studyfile.design import Cell, Design
 from experiments.studyfile.problems import BadLine, BadStudy, Problems
-from experiments.studyfile.reader import StudyFile, read_study
+from experiments.studyfile.reader import StudyFile, read_study_once
 from experiments.studyfile.source import parse_yaml, plain
 from experiments.studyfile.spec import StudySpec
 
@@ -71,7 +71,7 @@ class Draft:
 @lru_cache(maxsize=4)  # a save makes several drafts that are alike, and so does the next page
 def _read(text: str) -> StudyFile | BadStudy:
     try:
-        return read_study(text, TYPED_IN_ADMIN)
+        return read_study_once(text, TYPED_IN_ADMIN)
     except BadStudy as refusal:
         return refusal.with_traceback(None)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from experiments import registry
@@ -79,6 +80,10 @@ def read_study(text: str, name: str) -> StudyFile:
     ]
     settings = spec.model_dump(include=set(StudySettings.model_fields))
     return StudyFile(name, text, Design(**settings, conditions=conditions), timeline.sources)
+
+
+read_study_once = lru_cache(maxsize=8)(read_study)
+"""For the admin, where one page may need the same text many times."""
 
 
 def read_adviser(

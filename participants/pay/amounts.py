@@ -3,10 +3,7 @@
 import re
 from decimal import Decimal
 
-from experiments.money import DECIMALS as DECIMALS
-from experiments.money import SYMBOLS as SYMBOLS
-from experiments.money import major as major
-from experiments.money import money as money
+from experiments.money import DECIMALS, SYMBOLS, major
 from relylab.errors import UserError
 
 TYPED = re.compile(r"[+-]?(\d{1,9}|\d{0,9}\.(?P<decimals>\d+))", re.ASCII)

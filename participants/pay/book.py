@@ -9,7 +9,7 @@ from core import audit
 from core.access import Actor
 from core.models import Deed, subject_name
 from experiments.models import Study
-from participants.pay.amounts import money
+from experiments.money import money
 from participants.pay.models import SPENT, Account, Batch, Change, Entry, Payout, State, Transfer
 from relylab.errors import UserError
 

@@ -10,9 +10,9 @@ from django.db.models import Sum
 
 from core import audit
 from core.access import Actor
+from experiments.money import major
 from participants.models import Run
 from participants.pay import book
-from participants.pay.amounts import major
 from participants.pay.ledger import listings
 from participants.pay.models import Payout, State
 from relylab.errors import UserError

@@ -5,8 +5,9 @@ from typing import Any
 from django import forms
 from unfold import widgets
 
+from experiments.money import major
 from participants.pay import comparing
-from participants.pay.amounts import major, read_amount
+from participants.pay.amounts import read_amount
 from participants.pay.models import Account, Payout
 from participants.pay.review import Way
 from relylab.errors import UserError

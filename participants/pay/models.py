@@ -8,8 +8,8 @@ from django.utils import timezone
 
 from core.fields import JSONTextField
 from experiments.models import Study
+from experiments.money import money
 from participants.models import Run
-from participants.pay.amounts import money
 from participants.prolific.models import Submission
 
 

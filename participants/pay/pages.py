@@ -6,9 +6,9 @@ from django.http import HttpRequest, HttpResponse
 from core.access import SEE_IDS, require
 from core.models import Job
 from experiments.models import Study
+from experiments.money import major
 from experiments.study_pages import study_view
 from participants.pay import book, checking, comparing, forms, holds, ledger, summary, terms
-from participants.pay.amounts import major
 from participants.pay.hourly import hourly
 from participants.pay.jobs import update_ledger
 from participants.pay.models import Payout, State, Transfer

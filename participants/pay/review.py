@@ -12,9 +12,9 @@ from django.db.models import Sum
 from core.access import Actor
 from core.fields import to_json
 from experiments.models import Study
+from experiments.money import DECIMALS, money
 from participants.models import Run, Status
 from participants.pay import book
-from participants.pay.amounts import DECIMALS, money
 from participants.pay.ledger import listings
 from participants.pay.models import Entry, Payout, State
 from participants.prolific.models import Listing, Submission

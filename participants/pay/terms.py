@@ -9,9 +9,9 @@ from django.db.models import Q
 
 from core.access import Actor
 from experiments.models import Study
+from experiments.money import major, money
 from participants.models import Run, Source
 from participants.pay import book
-from participants.pay.amounts import major, money
 from participants.pay.ledger import listings
 from participants.pay.models import Entry, EntryQuerySet, State
 from relylab.errors import UserError

@@ -8,11 +8,11 @@ from urllib.parse import urlsplit
 from django.urls import reverse
 
 from experiments.models import Study
+from experiments.money import money
 from experiments.studies import study_file
 from experiments.studyfile.design import Design
 from experiments.versions import design_of
 from participants.launch_pay import HOURLY
-from participants.pay.amounts import money
 from participants.prolific.models import Listing
 from participants.recruiters.exits import own_codes
 from participants.recruiters.models import Setup

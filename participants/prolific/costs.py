@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Self
 
-from participants.pay.amounts import money
+from experiments.money import money
 from participants.prolific.models import Listing
 
 

@@ -7,6 +7,7 @@ import zipfile
 import pandas as pd
 import pytest
 from django.contrib.auth.models import Permission
+from django.utils.html import strip_tags
 
 from analysis import downloads
 from analysis.results import study_results
@@ -98,7 +99,7 @@ def test_a_bad_edit_keeps_what_was_typed_and_changes_nothing(admin_client, text,
 def test_a_study_that_cannot_open_says_why(admin_client):
     study = draft(advice(bank="lost"))
     page = admin_client.post(f"{STUDIES}{study.pk}/status/", {"change": "open"}, follow=True)
-    assert "there is no bank 'lost'" in html.unescape(page.text)
+    assert "the step “main”: There is no bank 'lost'" in html.unescape(strip_tags(page.text))
     assert Study.objects.get().status == "draft"
 
     progress = admin_client.post(f"{STUDIES}{study.pk}/bots/").url

@@ -74,9 +74,9 @@ class PaySettings(Model):
     )
     """Gains and losses by how a trial went. The first that fits counts, and a trial that none
     fits is scored as usual."""
-    bands: Annotated[dict[Distance, GainOrLoss], Rows("band")] = Field(
-        {}, title="Bands by distance", max_length=100, exclude_if=is_empty
-    )
+    bands: Annotated[
+        dict[Distance, GainOrLoss], Rows("band", headings=("At most this far off", "Points"))
+    ] = Field({}, title="Bands by distance", max_length=100, exclude_if=is_empty)
     """For estimates: a distance from the truth, and the points for being at most that far off.
     Beyond the widest, there are none."""
     bands_in: Annotated[

@@ -178,9 +178,9 @@ class DisplaySettings(Model):
     and `interval` is for estimates."""
     round_confidence_to: Percentage = 1
     """In percentage points."""
-    verbal_bands: Annotated[dict[Probability, Text], Rows("band")] = Field(
-        {0.5: "Low", 0.75: "Medium", 1: "High"}
-    )
+    verbal_bands: Annotated[
+        dict[Probability, Text], Rows("band", headings=("Confidence up to", "Words"))
+    ] = Field({0.5: "Low", 0.75: "Medium", 1: "High"})
     """For `verbal`: each band's top, and its words."""
     show_explanation: bool = False
     """Whether the adviser's plain explanation comes with all its advice. For bars, highlights and

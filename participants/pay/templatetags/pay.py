@@ -2,12 +2,13 @@ from typing import Any
 
 from django import template
 
-from participants.pay import amounts, book
+from experiments.money import money
+from participants.pay import book
 
 COLOURS = {"approved": "info", "sent": "info", "confirmed": "success", "unknown": "danger"}
 
 register = template.Library()
-register.filter("money", amounts.money)
+register.filter("money", money)
 register.filter("people", book.count_people)
 
 

@@ -1,9 +1,10 @@
 import pytest
 from django.db import IntegrityError
 
+from experiments.money import money
 from experiments.studies import load_study, open_study
 from participants.models import Run
-from participants.pay.amounts import money, read_amount
+from participants.pay.amounts import read_amount
 from participants.pay.ledger import enter_finished, unentered, unsettled
 from participants.pay.models import Entry
 from participants.signals import erasing
