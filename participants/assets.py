@@ -6,7 +6,7 @@ page gets one module from before an upgrade and another from after it.
 
 import gzip
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from hashlib import sha256
@@ -28,6 +28,12 @@ HEADERS = INERT_HEADERS | {
     "Vary": "Accept-Encoding",
     "Access-Control-Allow-Origin": "*",  # a page in a sandbox is of no origin
 }
+PARTS = {
+    "clips": ["clips"],
+    "explanations": ["explanations", "explanations-marks"],
+    "profile": ["profile"],
+}
+"""The modules that only some studies load, each with its style sheets."""
 IMPORT = re.compile(rb'^import [^;]*?"\./([-\w]+\.js)";', re.MULTILINE)
 
 
@@ -51,18 +57,27 @@ class Edition:
     def scripts(self, types: set[str]) -> dict[str, str]:
         return {name: self.address(f"paradigms/{name}.js") for name in sorted(types)}
 
-    def styles(self, types: set[str]) -> list[str]:
-        names = (f"paradigms/{name}.css" for name in sorted(types))
+    def parts(self, parts: Iterable[str]) -> dict[str, str]:
+        return {name: self.address(f"participant/{name}.js") for name in parts}
+
+    def styles(self, types: set[str], parts: Iterable[str]) -> list[str]:
+        names = [f"participant/{name}.css" for part in parts for name in PARTS[part]]
+        names += [f"paradigms/{name}.css" for name in sorted(types)]
         return [self.address(name) for name in names if name in self.files]
 
-    @cached_property
-    def run_modules(self) -> list[str]:
-        """All that run.js imports, at any depth, so that its page can ask for them at once."""
-        names = ["participant/run.js"]
+    def modules(self, parts: Iterable[str]) -> list[str]:
+        """All that run.js will import, at any depth, so that its page can ask for them at once."""
+        names = [f"participant/{name}.js" for name in ("run", *parts)]
         for name in names:
-            imported = (f"participant/{each.decode()}" for each in IMPORT.findall(self.files[name]))
-            names += [each for each in imported if each not in names]
-        return names[1:]
+            names += [each for each in self._imports[name] if each not in names]
+        return [self.address(name) for name in names[1:]]
+
+    @cached_property
+    def _imports(self) -> dict[str, list[str]]:
+        return {
+            name: [f"participant/{each.decode()}" for each in IMPORT.findall(body)]
+            for name, body in self.files.items()
+        }
 
     def reply(self, digest: str, name: str, encodings: str) -> Reply | None:
         """There is none for another edition's address."""

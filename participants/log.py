@@ -79,6 +79,7 @@ class OpenRun:
     code: str
     recruiter: str
     started_at: datetime
+    version_id: str
     design: Design
     progress: Progress
     nearby: dict[int, Planned] = field(default_factory=dict)
@@ -130,7 +131,7 @@ def read_runs(tokens: Sequence[str]) -> dict[str, OpenRun]:
     runs: dict[str, OpenRun] = {}
     for token, *known, version, progress, position, entry, preload in rows:
         if token not in runs:
-            known += design_of(version), Progress.model_validate_json(progress)
+            known += version, design_of(version), Progress.model_validate_json(progress)
             runs[token] = OpenRun(*known)
         if position is not None:
             runs[token].nearby[position] = Planned(from_json(entry), from_json(preload))

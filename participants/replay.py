@@ -23,6 +23,8 @@ def frame(design: Design, screens: Sequence[Json]) -> HttpResponse:
         "scripts": edition.scripts(types),
     }
     template = "../admin/participants/run/frame"
-    response = page(template, design, policy=INERT, setup=setup, styles=edition.styles(types))
+    response = page(
+        template, design, policy=INERT, setup=setup, styles=edition.styles(types, assets.PARTS)
+    )
     response["X-Frame-Options"] = "SAMEORIGIN"
     return response

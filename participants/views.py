@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from functools import lru_cache
 from hashlib import sha256
 
 from django.conf import settings
@@ -10,6 +11,7 @@ from django.views.decorators.http import etag, require_POST, require_safe
 
 from core.headers import PAGE, Policy
 from experiments.models import Study
+from experiments.versions import banks_of, design_of
 from participants import assets, log, protocol
 from participants.languages import browser_language
 from participants.models import Source
@@ -49,8 +51,10 @@ def run(request: HttpRequest, token: str) -> HttpResponse:
         return _not_found(request)
     design, edition = opened.design, assets.current()
     types = {step.type for step in design.condition(opened.condition).steps}
+    parts = _parts(opened.version_id, opened.condition)
     setup = {
         "scripts": edition.scripts(types),
+        "parts": edition.parts(parts),
         "strings": browser_strings(design.language, design.strings),
         "contact": design.contact,
     }
@@ -59,8 +63,8 @@ def run(request: HttpRequest, token: str) -> HttpResponse:
         design,
         policy=_run_policy(opened.recruiter),
         setup=setup,
-        styles=edition.styles(types),
-        modules=[*map(edition.address, edition.run_modules), *edition.scripts(types).values()],
+        styles=edition.styles(types, parts),
+        modules=[*edition.modules(parts), *edition.scripts(types).values()],
         rehearsal=opened.source != Source.LIVE,
     )
     # It holds no secret, and is the same for everyone in a condition.
@@ -68,6 +72,12 @@ def run(request: HttpRequest, token: str) -> HttpResponse:
     for name, value in encoding.items():
         response[name] = value
     return response
+
+
+@lru_cache(maxsize=1024)
+def _parts(version: str, condition: str) -> list[str]:
+    banks, steps = banks_of(version), design_of(version).condition(condition).steps
+    return sorted({part for step in steps for each in step.paradigms for part in each.parts(banks)})
 
 
 def _run_policy(recruiter: str) -> Policy:

@@ -208,6 +208,10 @@ class Paradigm(ABC, Generic[S, E, T]):
         """The addresses of an entry's files, which the browser fetches ahead of time."""
         return ()
 
+    def parts(self, banks: Banks) -> Iterable[str]:
+        """Those of `participants.assets.PARTS` that its script will find in `ui.parts`."""
+        return ()
+
     def facts(self, banks: Banks) -> Iterable[Fact]:
         """Right answers that a bot may happen to know."""
         return ()

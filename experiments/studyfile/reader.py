@@ -158,7 +158,8 @@ def _check_moderators(source: Mapping[str, Any], timeline: Timeline, problems: P
 
 def _check_reference(source: Mapping[str, Any], names: list[str], problems: Problems) -> None:
     if (name := source.get("reference")) and name not in names:
-        problems.add(line_of(name), f"the study has no condition '{name}'. {suggest(name, names)}")
+        remedy = suggest(name, names)
+        problems.add(line_of(name), f"the study has no condition '{name}' as `reference`. {remedy}")
 
 
 def _check_order(source: Mapping[str, Any], timeline: Timeline, cell: Cell) -> None:

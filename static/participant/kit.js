@@ -1,16 +1,13 @@
 /** Everything that a paradigm's script draws with. It is the `ui` in `draw(screen, ui)`. */
 
 import { adviceCard, record as adviserRecord, answerText } from "./advice.js";
-import { player } from "./clips.js";
 import { countdown } from "./clock.js";
 import { direction } from "./direction.js";
 import { h, heading, prose } from "./dom.js";
 import { dots } from "./dots.js";
-import { explain } from "./explanations.js";
 import { feedback, lockedOptions, trialOptions } from "./feedback.js";
 import { choices, number, points, text } from "./fields.js";
 import { image } from "./media.js";
-import { profileTable } from "./profile.js";
 import { questionForm } from "./questions.js";
 import { slider } from "./slider.js";
 import { formatNumber, gettext, percent } from "./words.js";
@@ -25,8 +22,9 @@ import { formatNumber, gettext, percent } from "./words.js";
  * @param {(values: object) => void} screen.measure adds to what the browser reports
  * @param {() => void} screen.restartClock times the response from now
  * @param {() => number} screen.untilWake
+ * @param {Record<string, object>} parts the modules that only some studies load, by name
  */
-export function makeKit({ send, record, shown, measure, restartClock, untilWake }) {
+export function makeKit({ send, record, shown, measure, restartClock, untilWake }, parts) {
   /**
    * A button that a double click or a held key presses once, even across two screens.
    * @param {string} label
@@ -74,10 +72,8 @@ export function makeKit({ send, record, shown, measure, restartClock, untilWake 
   const kit = {
     ...{ h, heading, prose, image, button, form },
     ...{ send, record, shown, measure, restartClock, untilWake },
-    ...{ adviceCard, adviserRecord, answerText, dots, profileTable },
+    ...{ adviceCard, adviserRecord, answerText, dots, parts },
     ...{ feedback, lockedOptions, trialOptions },
-    explain: (screen, item) => explain(screen, item, kit),
-    player: (screen) => player(screen, kit),
     questionForm: (questions) => questionForm(questions, kit),
     countdown: (milliseconds = untilWake()) => countdown(milliseconds),
     ...{ choices, number, points, slider, text },

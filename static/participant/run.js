@@ -17,6 +17,7 @@ const notice = document.getElementById("notice");
 const stopwatch = new Stopwatch();
 const outbox = new Outbox(showTrouble);
 const drawers = { end: drawEnding };
+const parts = {};
 const showRights = mountRights(() => leave().catch(giveUp));
 let shown = null;
 /** Wraps an action for the outbox, as the next one on the screen that is shown. */
@@ -78,7 +79,7 @@ async function show(state, { reloaded = false, woken = false } = {}) {
 
   shown = state;
   nextMessage = message;
-  const content = await drawers[state.screen.type](state.screen, makeKit(screen));
+  const content = await drawers[state.screen.type](state.screen, makeKit(screen, parts));
   if (shown !== state) return; // they left while its image was loading
   showRights(state);
   main.replaceChildren(h("div.screen", {}, content));
@@ -175,11 +176,14 @@ async function start() {
   useCatalog(setup.strings);
   useConnection(() => outbox.request("state"));
   // All now, so that no later screen depends on the network for its code.
-  await Promise.all(
-    Object.entries(setup.scripts).map(async ([type, address]) => {
+  await Promise.all([
+    ...Object.entries(setup.scripts).map(async ([type, address]) => {
       drawers[type] = (await import(address)).default;
     }),
-  );
+    ...Object.entries(setup.parts).map(async ([name, address]) => {
+      parts[name] = await import(address);
+    }),
+  ]);
   const unsent = outbox.unsent();
   await (unsent.length ? deliver(unsent) : resume());
 }

@@ -2,8 +2,10 @@
 
 import { stillPlayer } from "../participant/clips.js";
 import { h } from "../participant/dom.js";
+import * as explanations from "../participant/explanations.js";
 import { makeKit } from "../participant/kit.js";
 import { located } from "../participant/media.js";
+import * as profile from "../participant/profile.js";
 import { drawEnding } from "../participant/rights.js";
 import { useCatalog } from "../participant/words.js";
 
@@ -14,7 +16,7 @@ const nothing = () => {};
 /** @param {object[]} screens the one to draw, and then any that followed it */
 async function show([screen, ...following]) {
   let announceShown;
-  const kit = makeKit({
+  const link = {
     // Nothing can be pressed, so this is a screen going on by itself, as the dots do.
     send: () => following.length > 0 && show(following).catch(giveUp),
     shown: new Promise((resolve) => {
@@ -24,14 +26,15 @@ async function show([screen, ...following]) {
     measure: nothing,
     restartClock: nothing,
     untilWake: () => Number.NaN, // the log doesn't hold it
-  });
+  };
+  const kit = makeKit(link, { clips: { player }, explanations, profile });
   const ticking = kit.countdown;
   const countdown = (milliseconds) =>
     Number.isFinite(milliseconds)
       ? ticking(milliseconds).cloneNode(true) // a copy doesn't tick
       : h("span.countdown", {}, "–:––");
   // In place, since the kit's own parts, such as an explanation's overlay, draw with it too.
-  Object.assign(kit, { countdown, image, player });
+  Object.assign(kit, { countdown, image });
 
   const draw =
     screen.type === "end" ? drawEnding : (await import(setup.scripts[screen.type])).default;

@@ -166,7 +166,7 @@ def test_the_forced_wait_is_accessible(site, inspector):
     """In the test above, it is over too soon to be looked at."""
     study = shortened("cognitive-forcing", "long-wait", wait_seconds=3600)
     study["timeline"] = [step for step in study["timeline"] if step.get("name") == "practice"]
-    del study["moderators"], study["bonus"]
+    del study["moderators"], study["bonus"], study["reference"]
     opened(site, study | {"conditions": [{"levels": {"timing": "after-wait"}}]})
     inspector.enter("long-wait").sees("The advice appears in")
     inspector.audit_at_both_widths()

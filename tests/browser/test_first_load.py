@@ -9,9 +9,13 @@ MOST_BYTES = 100_000
 
 
 def heaviest_presets():
-    """What is fetched depends on a study's kinds of step, and on the length of its consent."""
+    """What is fetched depends on a study's kinds of step, their parts, and its consent's length."""
     designs = sorted(preset_designs(), key=lambda each: len(each.steps[0].paradigm.settings.text))
-    return sorted({frozenset(s.type for s in each.steps): each.slug for each in designs}.values())
+    return sorted({needs(each): each.slug for each in designs}.values())
+
+
+def needs(design):
+    return frozenset(name for s in design.steps for name in (s.type, *s.paradigm.parts({})))
 
 
 @pytest.mark.parametrize("preset", heaviest_presets())

@@ -20,7 +20,7 @@ export default async function draw(screen, ui) {
   if (!item) return [ui.heading(gettext("A few questions")), ui.questionForm(screen.questions)];
 
   const picture = item.image && (await ui.image(item.image, item.image_alt || gettext("Picture")));
-  const player = item.clip && (await ui.player(screen));
+  const player = item.clip && (await ui.parts.clips.player(screen, ui));
   if (((item.image && !picture) || (item.clip && !player)) && !isOver(screen)) {
     const apology = item.clip
       ? gettext("This question's recording would not load, so we will skip it.")
@@ -32,7 +32,8 @@ export default async function draw(screen, ui) {
   const dir = ui.direction(item.question) ?? "ltr"; // a bare sum reads from the left
   const card = screen.advice && ui.adviceCard(screen);
   const question = item.question && h(`p.question${size}`, { dir, translate: "no" }, item.question);
-  const explained = screen.explanations && (await ui.explain(screen, { question, picture }));
+  const explained =
+    screen.explanations && (await ui.parts.explanations.explain(screen, { question, picture }, ui));
   if (explained) card.node.append(explained.node);
   const response = h("div", { hidden: Boolean(player) }, RESPONSES[stage](screen, ui));
   player?.played.then(() => response.removeAttribute("hidden"));
@@ -42,7 +43,7 @@ export default async function draw(screen, ui) {
     question,
     picture,
     player?.node,
-    item.profile && ui.profileTable(item.profile),
+    item.profile && ui.parts.profile.profileTable(item.profile),
     ui.prose(screen.html),
     card ? card.node : screen.flow && adviceSlot(screen, ui),
     response,

@@ -71,6 +71,15 @@ class AdviceTrials(Paradigm[AdviceSettings, Trial, BlockState]):
     def media(self, entry: Trial) -> list[str]:
         return entry.media
 
+    def parts(self, banks: Banks) -> Iterable[str]:
+        has_clips = any(item.clip for item in banks.get(self.settings.bank or "", []))
+        used = {
+            "clips": has_clips,
+            "explanations": self.settings.explain,
+            "profile": self.settings.profile,
+        }
+        return [name for name in used if used[name]]
+
     def secrets(self, turn: AdviceTurn) -> set[str]:
         return secrets_of(Course(self.settings, turn))
 
