@@ -39,7 +39,7 @@ class Progress(BaseModel):
     trials: int = 0
     earned: dict[str, Decimal] = {}
     """Points, by step."""
-    tallies: dict[str, dict[str, float]] = Field({}, exclude_if=is_empty)
+    tallies: dict[str, dict[str, float]] = Field(default_factory=dict, exclude_if=is_empty)
     """By step, and only for those whose score is quoted."""
     ending: Ending | Literal["left", "withdrawn"] | None = None
     """The last two are the participant's to choose, and no paradigm's."""

@@ -18,7 +18,7 @@ class Advice(Model):
     """Its probability for each option."""
     interval: tuple[float, float] | None = None
     """Around a numeric estimate."""
-    replies: dict[str, str] = Field({}, exclude_if=is_empty)
+    replies: dict[str, str] = Field(default_factory=dict, exclude_if=is_empty)
     """For an adviser that reacts: its answer to each first answer that a participant can give."""
 
     def after(self, first_answer: object) -> "Advice":

@@ -75,6 +75,8 @@ def _note(course: Course, action: Json, client: Client) -> Json | None:
     clip, standing = course.trial.stimulus.clip, course.standing
     if clip and (playback := note_play(clip, standing.playback or Playback(), action, client)):
         return {"playback": playback}
+    if not course.trial.explanations:
+        return None
     perusal = note_use(course.explanations, standing.perusal or Perusal(), action, client)
     return {"perusal": perusal} if perusal else None
 

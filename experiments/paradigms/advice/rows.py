@@ -80,8 +80,10 @@ def _advice(course: Course, standing: Standing) -> Json:
     shown = displayed(settings, advice, trial.stimulus) if seen else {}
     low, high = advice.interval if advice.interval and settings.estimates else (None, None)
     first = standing.initial
-    picked = trial.explanations[standing.chosen] if trial.explanations else []
-    named = explanation_cells(settings, picked, standing.perusal or Perusal(), seen=seen)
+    named: Json = {}
+    if trial.explanations:
+        picked, perusal = trial.explanations[standing.chosen], standing.perusal or Perusal()
+        named = explanation_cells(settings, picked, perusal, seen=seen)
     explained = named.get("explanation_shown") or (seen and reasons(settings, advice))
     return named | {
         "adviser": trial.adviser_keys[standing.chosen],

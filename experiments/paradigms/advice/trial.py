@@ -28,7 +28,7 @@ class Stimulus(Model):
     image_alt: str = ""
     swatches: dict[str, str] = {}
     """The colour that each option stands for."""
-    profile: list[ProfileLine] = Field([], exclude_if=is_empty)
+    profile: list[ProfileLine] = Field(default_factory=list, exclude_if=is_empty)
     clip: Clip | None = Field(None, exclude_if=is_empty)
 
     def view(self) -> Json:
@@ -63,9 +63,9 @@ class Trial(Model):
     adviser_keys: list[str] = []
     advice: list[Advice] = []
     """One from each adviser on offer, in the order of `personas`."""
-    explanations: list[list[Picked]] = Field([], exclude_if=is_empty)
+    explanations: list[list[Picked]] = Field(default_factory=list, exclude_if=is_empty)
     """Each adviser's, in the same order, if any has some."""
-    asks: list[int] = Field([], exclude_if=is_empty)
+    asks: list[int] = Field(default_factory=list, exclude_if=is_empty)
     """The places in the settings' `ask` of those whose turn it is."""
     attention: bool = False
     variant: int | None = None
@@ -100,8 +100,8 @@ class Standing(Model):
     closed: Literal["answered", "timed_out", "fault"] | None = None
     """Its row has been written. What is left is to say how it went, and to ask about it."""
     told: bool = Field(False, exclude_if=is_empty)
-    replies: dict[Moment, Reply] = Field({}, exclude_if=is_empty)
-    row: Json = Field({}, exclude_if=is_empty)
+    replies: dict[Moment, Reply] = Field(default_factory=dict, exclude_if=is_empty)
+    row: Json = Field(default_factory=dict, exclude_if=is_empty)
     """As it was written, while there are answers still to add to it."""
 
     @property
@@ -122,7 +122,7 @@ class Standing(Model):
 
 
 class BlockState(Model):
-    trial: Standing = Standing()
+    trial: Standing = Field(default_factory=Standing)
     requests: int = 0
     failed_checks: int = 0
 
