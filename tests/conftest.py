@@ -26,6 +26,8 @@ def pytest_addoption(parser):
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """Only these tests can differ between databases, so only they run on both."""
+    # The walks are slow, and at the end they would leave the other processes idle.
+    items.sort(key=lambda item: not item.nodeid.startswith("tests/walk/"))
     for item in items:
         if item.nodeid.startswith(ON_ONE_DATABASE) and item.path.name not in STILL_ON_BOTH:
             continue
