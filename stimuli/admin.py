@@ -11,7 +11,7 @@ from unfold.widgets import UnfoldAdminTextareaWidget
 
 from core.access import permitted, require
 from core.shared_admin import SharedAdmin
-from stimuli import pages, team_pages
+from stimuli import bank_pages, pages, team_pages  # noqa: F401 (it registers its tabs)
 from stimuli.banks import banks_with_counts, describe_bank
 from stimuli.browsing import list_items
 from stimuli.forms import BankUploadForm
@@ -34,14 +34,12 @@ class BankAdmin(SharedAdmin):
             ("upload/", pages.upload, "upload"),
             ("upload/<uuid:key>/", pages.review, "review"),
             ("<int:pk>/items/<int:item_pk>/", pages.edit_item, "item"),
-            ("<int:pk>/team/", team_pages.team, "team"),
-            ("<int:pk>/history/", team_pages.history, "trail"),
         ]
         own = [
             path(route, self.admin_site.admin_view(view), name=f"stimuli_bank_{name}")
             for route, view, name in routes
         ]
-        return [*own, *super().get_urls()]
+        return [*own, *bank_pages.ROUTES, *super().get_urls()]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
         return permitted(request.user, "stimuli.view_bank", banks_with_counts())
@@ -69,7 +67,7 @@ class BankAdmin(SharedAdmin):
         bank, asked = kwargs["obj"], request.GET
         context["listing"] = list_items(bank, search=asked.get("q", ""), page=asked.get("page"))
         context["records"] = advice_records(bank)
-        context |= {"bank_tabs": team_pages.tabs(request, bank), "show_history": False}
+        context |= {"bank_tabs": bank_pages.tabs(request, bank), "show_history": False}
         context |= {"show_save_and_add_another": False, "show_save_and_continue": False}
         return super().render_change_form(request, context, **kwargs)
 

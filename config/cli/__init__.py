@@ -12,7 +12,7 @@ from relylab.errors import UserError
 
 COMMANDS = [
     *("serve", "bank", "questionnaire", "study", "bots", "export", "analyze", "fit"),
-    *("withdraw", "admin", "backup", "restore", "doctor"),
+    *("llm", "withdraw", "admin", "backup", "restore", "doctor"),
 ]
 
 

@@ -34,6 +34,7 @@ INSTALLED_APPS = [
     *SIGN_IN_APPS,
     "core",
     "stimuli",
+    "stimuli.llm",
     "experiments",
     "participants",
     "participants.recruiters",
