@@ -1,6 +1,6 @@
 """Store banks and hand out their items. The admin and the commands both come through here."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -94,6 +94,25 @@ def update_item(stored: BankItem, item: Item, *, by: Actor = None) -> bool:
         Bank.objects.filter(pk=stored.bank_id).update(edited_at=timezone.now())
         audit.record(by, audit.EDIT, stored.bank, f"Edited the item '{stored}'.")
     return True
+
+
+def locked_bank(bank: Bank) -> Bank:
+    """As it is now. Nobody else changes its items until the transaction ends."""
+    if locked := Bank.objects.select_for_update().filter(pk=bank.pk).first():
+        return locked
+    raise UserError(f"The bank '{bank}' has been deleted.")
+
+
+def rewrite_items(bank: Bank, items: Sequence[Item]) -> None:
+    """Store new advice and columns for all of a locked bank's items, which keep their addresses."""
+    BankItem.objects.bulk_create(
+        (BankItem.from_item(item, bank=bank, position=at) for at, item in enumerate(items)),
+        batch_size=1000,
+        update_conflicts=True,
+        unique_fields=["bank", "position"],
+        update_fields=["ai_answer", "ai_confidence", "explanation", "extra", "read_as"],
+    )
+    Bank.objects.filter(pk=bank.pk).update(edited_at=timezone.now())
 
 
 def install_starter_bank(starter: str = STARTER_NAME) -> str:

@@ -35,6 +35,7 @@ INSTALLED_APPS = [
     "core",
     "stimuli",
     "stimuli.llm",
+    "stimuli.llm.advice",
     "experiments",
     "participants",
     "participants.recruiters",
