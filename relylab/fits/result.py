@@ -42,12 +42,12 @@ class Fit:
     def to_dict(self) -> dict[str, Any]:
         """What `relylab fit --json` prints. What is undefined is None."""
         about = {"source": self.source, "notes": list(self.notes)}
-        return {"model": self.model, **_plain(self.values), **about}
+        return {"model": self.model, **plain(self.values), **about}
 
     def text(self) -> str:
         stamp = f" ({STAMPS[self.source]})" if self.source in STAMPS else ""
         heading = f"{self._title}{stamp}\n{textwrap.fill(self.summary, WIDTH)}"
-        return "\n\n".join([heading, *(text for part in self.parts for text in _texts(part))])
+        return "\n\n".join([heading, *(text for part in self.parts for text in texts(part))])
 
     def __repr__(self) -> str:
         notes = (textwrap.fill(f"Note: {note}", WIDTH) for note in self.notes)
@@ -58,7 +58,8 @@ class Fit:
         return f"{self.model}: {self.name}"
 
 
-def _texts(part: Exhibit | Missing) -> Iterator[str]:
+def texts(part: Exhibit | Missing) -> Iterator[str]:
+    """Its table and cautions, as paragraphs for a terminal."""
     if isinstance(part, Missing):
         yield textwrap.fill(f"{part.title} cannot be estimated. {part.reason}", WIDTH)
     elif part.table is not None:
@@ -68,11 +69,12 @@ def _texts(part: Exhibit | Missing) -> Iterator[str]:
         yield from (textwrap.fill(f"Caution: {caution}", WIDTH) for caution in part.cautions)
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
+    """The value as JSON can hold it, with None for what is undefined."""
     if isinstance(value, np.generic | np.ndarray):
         value = value.tolist()
     if isinstance(value, Mapping):
-        return {str(key): _plain(each) for key, each in value.items()}
+        return {str(key): plain(each) for key, each in value.items()}
     if isinstance(value, list | tuple):
-        return [_plain(each) for each in value]
+        return [plain(each) for each in value]
     return None if isinstance(value, float) and not math.isfinite(value) else value
