@@ -1,9 +1,16 @@
 """What is sent to a language model and what comes back, whoever provides it."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Sequence
 from typing import Literal, Protocol, Self
+from zlib import crc32
 
 from pydantic import BaseModel, ConfigDict
+
+ALTERNATIVES = 20
+"""How many first tokens to ask the probabilities of. No provider is sure to give more."""
+AT_ONCE, MOST_AT_ONCE = 4, 64
+SECONDS, MOST_SECONDS = 120, 3600
 
 
 class Message(BaseModel):
@@ -21,7 +28,7 @@ class Prompt(BaseModel):
     temperature: float = 0
     top_p: float | None = None
     sample: int = 0
-    """Tells apart repeats of one prompt, which are otherwise asked once. It is also the seed."""
+    """Tells apart repeats of one prompt, which are otherwise asked once. It sets the seed."""
     scored: tuple[str, ...] = ()
     """The first tokens whose probabilities are wanted, such as the options' letters."""
 
@@ -31,6 +38,17 @@ class Prompt(BaseModel):
         opening = [Message(role="system", content=system)] if system else []
         messages = [*opening, Message(role="user", content=text)]
         return cls.model_validate({"messages": messages, **settings})
+
+    @property
+    def seed(self) -> int:
+        """It depends on the words too. Otherwise all items' samples would share their luck."""
+        words = "".join(message.content for message in self.messages)
+        return (crc32(words.encode(errors="replace")) + self.sample) % 2**31
+
+    @property
+    def rough_tokens(self) -> int:
+        """A guess at the tokens in the messages, for when nobody has counted them."""
+        return sum(4 + rough_tokens(message.content) for message in self.messages)
 
 
 class Reply(BaseModel):
@@ -45,11 +63,15 @@ class Reply(BaseModel):
     first_token: dict[str, float] | None = None
     """Log-probabilities, by the token as the model spells it. None if the provider gave none."""
     tokens: int = 0
-    """In the prompt and the reply together."""
+    """In the prompt and the reply together. A guess, if the provider didn't count them."""
     model: str = ""
     """As the provider names it, which often adds a version."""
     problem: str = ""
     """Why it didn't answer, in words for a researcher."""
+    passing: bool = False
+    """Whether it `failed` for the provider's sake, such as overload, and not the prompt's."""
+    adjusted: tuple[str, ...] = ()
+    """Settings that the provider refuses, such as `temperature`, and so were left out."""
     raw: str = ""
     """All that the provider sent."""
 
@@ -76,3 +98,20 @@ class Ask(Protocol):
 
     def __call__(self, prompts: Sequence[Prompt], doing: str) -> list[Reply]:
         """A reply for each prompt, in order. `doing` is for the progress bar."""
+
+
+def rough_tokens(text: str) -> int:
+    return math.ceil(len(text.encode(errors="replace")) / 4)
+
+
+def by_spelling(logs: Iterable[tuple[str, float]]) -> dict[str, float]:
+    """Log-probabilities by token. Two tokens may be spelled alike, and then they add up.
+
+    >>> round(math.exp(by_spelling([("A", math.log(0.5)), ("A", math.log(0.2))])["A"]), 6)
+    0.7
+    """
+    merged: dict[str, float] = {}
+    for token, log in logs:
+        low, high = sorted([merged.get(token, -math.inf), log])
+        merged[token] = high + math.log1p(math.exp(low - high))
+    return merged

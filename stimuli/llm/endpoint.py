@@ -18,6 +18,7 @@ class Endpoint:
     key: str = field(default="", repr=False)
     at_once: int = 4
     seconds: float = 120
+    cap_field: str = "max_tokens"
     batch = 1
 
     @property
@@ -69,7 +70,7 @@ class Endpoint:
 
     def _request(self, prompt: Prompt, **more: object) -> dict[str, Any]:
         body = prompt.model_dump(exclude={"sample", "scored"}, exclude_none=True)
-        body |= {"model": self.model, "seed": prompt.sample, **more}
+        body |= {"model": self.model, "seed": prompt.seed, **more}
         body |= {"logprobs": True, "top_logprobs": 20} if prompt.scored else {}
         headers = {"Authorization": f"Bearer {self.key}"} if self.key else {}
         url = f"{self.url.rstrip('/')}/chat/completions"

@@ -1,14 +1,53 @@
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
 from core.fields import JSONTextField
+from stimuli.llm.chat import AT_ONCE, MOST_AT_ONCE, MOST_SECONDS, SECONDS
 
 
 class Provider(models.Model):
     """A model that researchers may use, under the name that an administrator gave it."""
 
-    name = models.SlugField(unique=True)
-    endpoint = models.CharField(max_length=500, blank=True)
-    model = models.CharField(max_length=200)
+    class CapField(models.TextChoices):
+        MAX_TOKENS = "max_tokens", "max_tokens"
+        MAX_COMPLETION_TOKENS = "max_completion_tokens", "max_completion_tokens"
+
+    name = models.SlugField(
+        unique=True,
+        help_text="What researchers and study files call it, such as small-llama.",
+    )
+    endpoint = models.CharField(
+        max_length=500,
+        blank=True,
+        help_text="The address of an OpenAI-compatible service. It usually ends in /v1.",
+    )
+    model = models.CharField(max_length=200, help_text="Spelled as the provider spells it.")
+    at_once = models.PositiveSmallIntegerField(
+        "requests at once",
+        default=AT_ONCE,
+        validators=[MinValueValidator(1), MaxValueValidator(MOST_AT_ONCE)],
+        help_text="For each job. Lower it if the provider complains of too many.",
+    )
+    timeout = models.PositiveSmallIntegerField(
+        "time-out",
+        default=SECONDS,
+        validators=[MinValueValidator(1), MaxValueValidator(MOST_SECONDS)],
+        help_text="How many seconds to wait for one reply.",
+    )
+    most_tokens = models.PositiveBigIntegerField(
+        "largest token budget",
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(1)],
+        help_text="The most that one job or command may spend. Leave it empty for no limit.",
+    )
+    cap_field = models.CharField(
+        "name of the limit on a reply's length",
+        max_length=30,
+        choices=CapField,
+        default=CapField.MAX_TOKENS,
+        help_text="Ollama knows only max_tokens. If a provider refuses one, the other is tried.",
+    )
 
     class Meta:
         verbose_name = "language model"
@@ -22,10 +61,11 @@ class Provider(models.Model):
 class Call(models.Model):
     """A prompt and its reply. It is the record, and the cache."""
 
-    digest = models.CharField(max_length=64, unique=True)
+    digest = models.CharField(max_length=64, db_index=True, help_text="Of identity and prompt.")
     identity = JSONTextField()
     prompt = JSONTextField()
     reply = JSONTextField()
+    failed = models.BooleanField(default=False, help_text="If so, the prompt is asked again.")
     made_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

@@ -4,6 +4,7 @@ from core import vault
 from relylab.errors import UserError, suggest
 from stimuli.llm.chat import LanguageModel
 from stimuli.llm.endpoint import Endpoint
+from stimuli.llm.local import LocalModel
 from stimuli.llm.models import Provider
 
 KEY = "API key"
@@ -22,9 +23,21 @@ def find_provider(name: str) -> Provider:
 
 
 def model_of(provider: Provider) -> LanguageModel:
-    return endpoint_of(provider)
+    return endpoint_of(provider) if provider.endpoint else LocalModel(provider.model)
 
 
 def endpoint_of(provider: Provider) -> Endpoint:
     key = vault.reveal(provider, KEY) if vault.has(provider, KEY) else ""
-    return Endpoint(provider.endpoint, provider.model, key)
+    return Endpoint(
+        provider.endpoint,
+        provider.model,
+        key,
+        at_once=provider.at_once,
+        seconds=provider.timeout,
+        cap_field=provider.cap_field,
+    )
+
+
+def allowed_budget(provider: Provider, budget: int | None) -> int | None:
+    """The budget that was asked for, held to the administrator's limit."""
+    return min(filter(None, [budget, provider.most_tokens]), default=None)
