@@ -1,0 +1,193 @@
+"""Read what a model replied. What could mean two things, or none, is None and never a guess."""
+
+import math
+import re
+from collections.abc import Collection, Iterable, Mapping
+
+from relylab.errors import UserError
+from relylab.tables import parse_number
+from stimuli.answers import loose
+from stimuli.matching import normalised
+
+MOST_WORDS = 12
+"""In the answer to an open question. More is an essay, which can't be scored."""
+
+DECORATION = re.compile(r"\*\*|__|`|\\boxed|</?answer>")
+EDGES = " \t\"'“”*_$()[]{}.!:"
+LEAD_IN = re.compile(
+    r"(?:^|[\n.,!] ?|\b(?:think|believe|so|but) (?:that )?)"
+    r"(?:(?:the|my) )?(?:(?:correct|right|best|final) )*(?:answer|option|choice|letter)"
+    r"(?: to (?:the|this) question)?(?: is\b| would be\b|(?=\s*:))\s*:?\s*",
+    re.IGNORECASE,
+)
+# Without a mark after it, a letter may be the word "A" or "I".
+LETTERED = re.compile(
+    r"(?i:(?:option|choice) )?[(\[{\"']?(?P<letter>[A-Z])"
+    r"(?:[.):\]}\"']+(?:\s+|$)|\s+[-–—]\s+|\s+(?=\()"
+    r"|\s+is (?:the )?(?:correct|right|best|answer)\b)(?P<rest>.*)"
+)
+DECLINED = re.compile(
+    r"(?:(?:i'm|i am) )?sorry\b|i apologi[sz]e|as an ai\b|i(?:'m| am) (?:not able|unable|not sure)"
+    r"|i (?:can't|cannot|won't|will not|don't know|do not know|refuse)"
+)
+NUMBER = re.compile(r"(?<![\w.,])[-−]?(?:[0-9]+(?:[.,][0-9]+)*|\.[0-9]+)(?![0-9])")
+IN_THOUSANDS = re.compile(r"[-−]?[1-9][0-9]{0,2}(?:,[0-9]{3})+")
+RESTATEMENT = re.compile(r"(?P<head>.+?) (?:is|was|are|were):? (?P<answer>.+)")
+AROUND_A_LABEL = {
+    *("i", "it", "its", "is", "that", "this", "the", "my", "your", "answer", "confidence"),
+    *("to", "be", "right", "correct", "think", "would", "say"),
+}
+
+
+def declines(text: str) -> bool:
+    """Whether it begins as a refusal does, and doesn't go on to give an answer."""
+    return bool(DECLINED.match(loose(text))) and _announced(text) is None
+
+
+def read_letter(text: str, options: Mapping[str, str]) -> str | None:
+    """The letter of the one option that a reply names.
+
+    >>> options = {"A": "Lyon", "B": "Paris"}
+    >>> [read_letter(text, options) for text in ("**B**", "Answer: b", "B. Paris", "paris.")]
+    ['B', 'B', 'B', 'B']
+    >>> [read_letter(text, options) for text in ("A city", "A or B", "A. Paris")]
+    [None, None, None]
+    """
+    lines = _statements(text)
+    named = [_letters_in(line, options) for line in lines]
+    # A later line may explain, but one that names another option leaves the choice open.
+    letters = set().union(*named)
+    return letters.pop() if len(letters) == 1 and named[0] else None
+
+
+def read_words(text: str, question: str) -> str | None:
+    """A short answer, without the question if it is said again.
+
+    >>> read_words("The capital of Canada is **Ottawa**.", "What is the capital of Canada?")
+    'Ottawa'
+    """
+    words = next(iter(_statements(text)), "")
+    asked = {*normalised(question).split(), "the", "it"}
+    restated = RESTATEMENT.fullmatch(words)
+    if restated and asked.issuperset(normalised(restated["head"]).split()):
+        words = restated["answer"]
+    words = words.strip(' "“”*').removesuffix(".").strip('"”')
+    return words if 0 < len(words.split()) <= MOST_WORDS else None
+
+
+def read_number(text: str, *, apart_from: str = "") -> float | None:
+    """The one number in a reply's first line, other than those of the text it may quote.
+
+    >>> read_number("About 8,849 metres."), read_number("3 or 4")
+    (8849.0, None)
+    """
+    line = next(iter(_statements(text)), "")
+    found = set(NUMBER.findall(line))
+    if len(found) > 1:
+        found -= set(NUMBER.findall(apart_from))
+    if len(found) != 1 or re.search(r"[0-9]\s*(?:thousand|[mb]illion|e[-+]?[0-9])", line):
+        return None
+    number = found.pop()
+    try:
+        return parse_number(number.replace(",", "") if IN_THOUSANDS.fullmatch(number) else number)
+    except UserError:
+        return None
+
+
+def read_rating(text: str, low: int, high: int) -> float | None:
+    """A number on the scale, as a share of the scale.
+
+    >>> [read_rating(text, 0, 20) for text in ("15", "Confidence: 15/20", "75%", "21", "B. 15")]
+    [0.75, 0.75, 0.75, None, None]
+    """
+    line = next(iter(_statements(text)), "")
+    line = re.sub(rf"(?:/|out of|of) ?{high}\b|\b{low} ?(?:to|-|–|and) ?{high}\b", "", line)
+    if LETTERED.match(line) or (number := read_number(line)) is None:
+        return None  # after a letter comes an option's text, which may well be a number
+    if re.search(r"[0-9] ?(?:%|per ?cent)", line):
+        low, high = 0, 100
+    elif 0 < number < 1 < high:
+        return None  # a probability, or a very low rating?
+    return (number - low) / (high - low) if low <= number <= high else None
+
+
+def read_count(text: str, most: int) -> int | None:
+    """
+    >>> [read_count(text, 10) for text in ("7", "I expect 7 of the 10.", "11", "70%")]
+    [7, 7, None, None]
+    """
+    number = read_number(text, apart_from=str(most))
+    whole = number is not None and number.is_integer() and "%" not in text
+    return int(number) if number is not None and whole and 0 <= number <= most else None
+
+
+def read_label(text: str, labels: Collection[str]) -> str | None:
+    """The one label in a reply's first line, unless another word changes its meaning.
+
+    >>> labels = ["unlikely", "likely", "very likely"]
+    >>> [read_label(text, labels) for text in ("Very likely.", "It is likely", "not likely")]
+    ['very likely', 'likely', None]
+    """
+    line = normalised(next(iter(_statements(text)), ""))
+    longest_first = "|".join(sorted(labels, key=len, reverse=True))
+    found = set(re.findall(rf"\b(?:{longest_first})\b", line))
+    rest = set(re.sub(rf"\b(?:{longest_first})\b", "", line).split())
+    return found.pop() if len(found) == 1 and rest <= AROUND_A_LABEL else None
+
+
+def token_masses(first_token: Mapping[str, float], wanted: Iterable[str]) -> dict[str, float]:
+    """The probability of each wanted word, over all its spellings. One that isn't listed has 0.
+
+    >>> token_masses({"A": math.log(0.5), " A": math.log(0.25), "An": -2}, "AB")
+    {'A': 0.75, 'B': 0.0}
+    """
+    masses = dict.fromkeys(wanted, 0.0)
+    words = {word.casefold(): word for word in masses}
+    for token, logarithm in first_token.items():
+        # Some servers leave in the marks by which tokenisers write a space.
+        word = words.get(token.strip(EDGES + "\nĠ▁").casefold())
+        if word and not math.isnan(logarithm):
+            masses[word] += math.exp(min(logarithm, 0))
+    return masses
+
+
+def _statements(text: str) -> list[str]:
+    """The lines from where the answer is announced, or else all of them."""
+    plain = DECORATION.sub("", text).strip()
+    return [line.strip() for line in (_announced(plain) or plain).splitlines() if line.strip()]
+
+
+def _announced(text: str) -> str | None:
+    """What follows the last "The answer is", since a model may change its mind on the way."""
+    ends = [found.end() for found in LEAD_IN.finditer(text)]
+    return text[ends[-1] :] if ends else None
+
+
+def _letters_in(line: str, options: Mapping[str, str]) -> set[str]:
+    bare = re.sub(r"(?i)^(?:option|choice) ", "", line.strip(EDGES)).strip(EDGES)
+    if bare in options:
+        return {bare}
+    if by_text := _with_text(line, options):
+        return by_text
+    if bare.upper() in options:
+        return {bare.upper()}
+    letter, _, rest = line.partition(" ")
+    if letter in _with_text(rest, options):
+        return {letter}
+    if not (found := LETTERED.fullmatch(line)) or found["letter"] not in options:
+        return set()
+    letter, rest = found["letter"], found["rest"]
+    meant = _with_text(rest, options)
+    if letter in meant or loose(options[letter]).startswith(loose(rest)):
+        return {letter}
+    second = re.match(r"(?:or|and) \(?([A-Z])\b", rest)
+    return {letter, *meant, *(second.groups() if second else ())}
+
+
+def _with_text(words: str, options: Mapping[str, str]) -> set[str]:
+    """The options whose text this is."""
+    exact = {letter for letter, text in options.items() if text == words}
+    said = loose(words).strip(EDGES)
+    return exact or {
+        letter for letter, text in options.items() if said and loose(text).strip(EDGES) == said
+    }
