@@ -22,6 +22,7 @@ HEADINGS = {
     "calibration-gap": "Judging explanations",
     "metacognitive-sensitivity": "An AI that knows itself",
     "recalibration": "Learning when to trust",
+    "certainty-judgment": "How sure a text sounds",
     "puzzle-request-cost": "Puzzles: the price of help",
     "puzzle-informativeness": "Puzzles: how much help",
 }

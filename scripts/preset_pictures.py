@@ -81,6 +81,7 @@ def just_look(person):
 POSES = {
     "algorithm-aversion": ({"experience": "both"}, compare_with_model),
     "calibration-gap": ({"explanations": "matched"}, just_look),
+    "certainty-judgment": ({}, just_look),
     "cognitive-forcing": ({"timing": "after-wait"}, just_look),
     "estimation": ({"display": "interval"}, answer_alone),
     "highlighted-text": ({"highlights": "top-two"}, just_look),

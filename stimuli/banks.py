@@ -51,10 +51,15 @@ def import_bank(
         return store_bank(reading, name=name, description=description, by=by)
 
 
-def store_bank(reading: Reading, *, name: str, description: str, by: Actor = None) -> Imported:
-    name = name.strip()
+def bank_name(typed: str) -> str:
+    name = typed.strip()
     if not (0 < len(name) <= LONGEST_NAME and name.isprintable()):
         raise UserError(f"A bank's name must be one line of 1 to {LONGEST_NAME} characters.")
+    return name
+
+
+def store_bank(reading: Reading, *, name: str, description: str, by: Actor = None) -> Imported:
+    name = bank_name(name)
     # Images go first: a spare file harms nothing, while an item without its image would.
     for image in reading.images:
         store_image(image)

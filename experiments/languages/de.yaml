@@ -190,6 +190,15 @@
 "Cost if solved": "Kosten, falls gelöst"
 "Points deducted": "Abgezogene Punkte"
 
+# Comparing the certainty of two texts
+"Text {letter}": "Text {letter}"
+"Which text sounds more certain?": "Welcher Text klingt sicherer?"
+"Clearly A": "Eindeutig A"
+"Slightly A": "Eher A"
+"No clear difference": "Kein klarer Unterschied"
+"Slightly B": "Eher B"
+"Clearly B": "Eindeutig B"
+
 # The last page
 "Thank you!": "Vielen Dank!"
 "You have finished, and your answers are saved.": "Sie sind fertig, und Ihre Antworten sind gespeichert."
@@ -357,3 +366,20 @@
 "The deeper the colour, the more the words mattered.": "Je kräftiger die Farbe, desto wichtiger waren die Wörter."
 "Show on the picture": "Im Bild anzeigen"
 "Earns": "Ergibt"
+
+# The live assistant
+"Messages": "Nachrichten"
+"Your message": "Ihre Nachricht"
+"Send": "Senden"
+"You": "Sie"
+"AI assistant": "KI-Assistent"
+"You can write here before you answer.": "Sie können hier schreiben, bevor Sie antworten."
+"Waiting for the reply.": "Die Antwort wird erwartet."
+"Messages left: {left}": "Verbleibende Nachrichten: {left}"
+"Points spent: {points}": "Ausgegebene Punkte: {points}"
+"You answered before the reply was complete.": "Sie haben geantwortet, bevor die Nachricht vollständig war."
+"The reply reached its length limit.": "Die Antwort hat ihre Höchstlänge erreicht."
+"The reply broke off.": "Die Antwort ist abgebrochen."
+"No reply came.": "Es kam keine Antwort."
+"It cost you nothing.": "Das hat Sie nichts gekostet."
+"You can still give your answer.": "Sie können die Frage trotzdem beantworten."

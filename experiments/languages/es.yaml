@@ -190,6 +190,15 @@
 "Cost if solved": "Coste si se resuelve"
 "Points deducted": "Puntos descontados"
 
+# Comparing the certainty of two texts
+"Text {letter}": "Texto {letter}"
+"Which text sounds more certain?": "¿Qué texto expresa más certeza?"
+"Clearly A": "Claramente A"
+"Slightly A": "Más bien A"
+"No clear difference": "Sin diferencia clara"
+"Slightly B": "Más bien B"
+"Clearly B": "Claramente B"
+
 # The last page
 "Thank you!": "¡Gracias!"
 "You have finished, and your answers are saved.": "Ha terminado y sus respuestas están guardadas."
@@ -357,3 +366,20 @@
 "The deeper the colour, the more the words mattered.": "Cuanto más intenso es el color, más han influido las palabras."
 "Show on the picture": "Mostrar sobre la imagen"
 "Earns": "Gana"
+
+# The live assistant
+"Messages": "Mensajes"
+"Your message": "Su mensaje"
+"Send": "Enviar"
+"You": "Usted"
+"AI assistant": "Asistente de IA"
+"You can write here before you answer.": "Puede escribir aquí antes de responder."
+"Waiting for the reply.": "Esperando la respuesta."
+"Messages left: {left}": "Mensajes restantes: {left}"
+"Points spent: {points}": "Puntos gastados: {points}"
+"You answered before the reply was complete.": "Respondió antes de que el mensaje estuviera completo."
+"The reply reached its length limit.": "La respuesta alcanzó su longitud máxima."
+"The reply broke off.": "La respuesta se interrumpió."
+"No reply came.": "No llegó ninguna respuesta."
+"It cost you nothing.": "No le ha costado nada."
+"You can still give your answer.": "Aun así puede dar su respuesta."

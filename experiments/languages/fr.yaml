@@ -190,6 +190,15 @@
 "Cost if solved": "Coût en cas de réussite"
 "Points deducted": "Points déduits"
 
+# Comparing the certainty of two texts
+"Text {letter}": "Texte {letter}"
+"Which text sounds more certain?": "Quel texte exprime le plus de certitude ?"
+"Clearly A": "Nettement A"
+"Slightly A": "Plutôt A"
+"No clear difference": "Pas de différence nette"
+"Slightly B": "Plutôt B"
+"Clearly B": "Nettement B"
+
 # The last page
 "Thank you!": "Merci !"
 "You have finished, and your answers are saved.": "Vous avez terminé et vos réponses sont enregistrées."
@@ -357,3 +366,20 @@
 "The deeper the colour, the more the words mattered.": "Plus la couleur est soutenue, plus les mots ont compté."
 "Show on the picture": "Afficher sur l’image"
 "Earns": "Rapporte"
+
+# The live assistant
+"Messages": "Messages"
+"Your message": "Votre message"
+"Send": "Envoyer"
+"You": "Vous"
+"AI assistant": "Assistant IA"
+"You can write here before you answer.": "Vous pouvez écrire ici avant de répondre."
+"Waiting for the reply.": "En attente de la réponse."
+"Messages left: {left}": "Messages restants : {left}"
+"Points spent: {points}": "Points dépensés : {points}"
+"You answered before the reply was complete.": "Vous avez répondu avant la fin du message."
+"The reply reached its length limit.": "La réponse a atteint sa longueur maximale."
+"The reply broke off.": "La réponse s’est interrompue."
+"No reply came.": "Aucune réponse n’est arrivée."
+"It cost you nothing.": "Cela ne vous a rien coûté."
+"You can still give your answer.": "Vous pouvez quand même répondre à la question."

@@ -190,6 +190,15 @@
 "Cost if solved": "解开后扣除的分数"
 "Points deducted": "已扣分数"
 
+# Comparing the certainty of two texts
+"Text {letter}": "文本 {letter}"
+"Which text sounds more certain?": "哪段文本的语气更肯定？"
+"Clearly A": "明显是 A"
+"Slightly A": "略偏向 A"
+"No clear difference": "没有明显区别"
+"Slightly B": "略偏向 B"
+"Clearly B": "明显是 B"
+
 # The last page
 "Thank you!": "谢谢！"
 "You have finished, and your answers are saved.": "您已完成，回答已保存。"
@@ -357,3 +366,20 @@
 "The deeper the colour, the more the words mattered.": "颜色越深，词语的影响越大。"
 "Show on the picture": "在图片上显示"
 "Earns": "可获得"
+
+# The live assistant
+"Messages": "消息"
+"Your message": "您的消息"
+"Send": "发送"
+"You": "您"
+"AI assistant": "AI 助手"
+"You can write here before you answer.": "作答前，您可以在这里发消息。"
+"Waiting for the reply.": "正在等待回复。"
+"Messages left: {left}": "剩余消息数：{left}"
+"Points spent: {points}": "已消耗积分：{points}"
+"You answered before the reply was complete.": "您在回复完成前已作答。"
+"The reply reached its length limit.": "回复已达到长度上限。"
+"The reply broke off.": "回复中断了。"
+"No reply came.": "没有收到回复。"
+"It cost you nothing.": "此次不扣积分。"
+"You can still give your answer.": "您仍然可以作答。"

@@ -1,5 +1,6 @@
 """A preset on a bank other than the one that it was written for."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -12,6 +13,7 @@ from experiments.studyfile.design import Design
 from experiments.studyfile.reader import read_study
 from experiments.studyfile.source import parse_yaml, plain
 from experiments.studyfile.writer import rewritten
+from relylab.distortion.pairs import FEWEST_RATERS
 from relylab.tables import plain_name
 from stimuli.explanations import kind_of, names_in
 from stimuli.features import feature_columns
@@ -44,6 +46,7 @@ def on_bank(preset: str, text: str, bank: str, items: Sequence[Item]) -> tuple[s
         *_fit_quotas(blocks, items),
         *_fit_profile(blocks, items),
         *_fit_explanations(blocks, items),
+        *_fit_raters(study, blocks, len(items)),
         *_fit_wording(study, preset),
     ]
     text = rewritten(text, study)
@@ -100,7 +103,7 @@ def _fit_quotas(blocks: list[Json], items: Sequence[Item]) -> Iterator[str]:
 def _fit_profile(blocks: list[Json], items: Sequence[Item]) -> Iterator[str]:
     """Cases that differ only in their columns need a profile in any preset."""
     all_alike = len({(item.question, item.image, item.clip) for item in items}) == 1
-    if not (all_alike or "profile" in blocks[0]):
+    if blocks[0]["type"] != "advice" or not (all_alike or "profile" in blocks[0]):
         return
     features = [column for column in feature_columns(items) if plain_name(column) != "unit"]
     shown = features[:MOST_FEATURES]
@@ -145,6 +148,15 @@ def _renamed(rules: Any, names: dict[str, str]) -> Any:
     if isinstance(rules, list):
         return [_renamed(each, names) for each in rules]
     return names.get(rules, rules)
+
+
+def _fit_raters(study: Json, blocks: list[Json], size: int) -> Iterator[str]:
+    if blocks[0]["type"] != "certainty":
+        return
+    needed = math.ceil(FEWEST_RATERS * size / int(blocks[0]["trials"]))
+    if needed > int(study["participants"]):
+        study["participants"] = str(needed)
+        yield f"The study wants {needed} participants, so that {FEWEST_RATERS} rate each pair."
 
 
 def _fit_wording(study: Json, preset: str) -> Iterator[str]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from experiments.advisers.recorded import Recorded
 from experiments.paradigms.advice.settings import AdviceSettings
+from experiments.paradigms.certainty import CertaintySettings, fault_of
 from experiments.rules import as_number
 from experiments.studyfile.design import Condition, Design
 from stimuli.explanations import kind_of, names_in
@@ -25,6 +26,9 @@ def blocks_of(condition: Condition) -> dict[str, AdviceSettings]:
 def misfits(design: Design, items: Sequence[Item]) -> Iterator[str]:
     """`design` is the preset once it has been adapted as far as it can be."""
     blocks = [block for each in design.conditions for block in blocks_of(each).values()]
+    if isinstance(blocks[0], CertaintySettings):
+        yield from (fault[0].upper() + fault[1:] for item in items if (fault := fault_of(item)))
+        return
     yield from _of_answers(blocks[0], items)
     if all(isinstance(spec.adviser, Recorded) for spec in design.conditions[0].advisers.values()):
         yield from _of_recorded_advice(blocks, items)

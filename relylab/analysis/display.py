@@ -27,6 +27,7 @@ PER_PARTICIPANT = (
     "The puzzles' measures are worked out per participant and then averaged, so their n counts "
     "participants."
 )
+PER_RATER = "Each τ is worked out per rater and then averaged, so its n counts raters."
 ONCE = (
     "A participant's score or choice counts once, so its n counts those, and not trials. A score "
     "has Student's intervals. A share of separate people has Wilson's, and Newcombe's for a "
@@ -74,6 +75,8 @@ class Section:
             return SLOPES
         if any(row.metric.once for row in self.rows):
             return ONCE
+        if any(row.metric.key == "rater_tau" for row in self.rows):
+            return PER_RATER
         if any(row.metric.per_participant for row in self.rows):
             return PER_PARTICIPANT
         return ECE_CAUTION if any(row.metric.key.endswith("_ece") for row in self.rows) else ""

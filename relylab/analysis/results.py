@@ -8,6 +8,7 @@ import pandas as pd
 
 from relylab.analysis import display, terminal
 from relylab.analysis.bootstrap import RESAMPLES, SEED
+from relylab.analysis.ratings import RaterAgreement
 from relylab.analysis.records import Contrast, Effect, Moderation, frame_of, json_of, with_nulls
 from relylab.analysis.uncertainty import LEVEL
 from relylab.metrics import Metric
@@ -71,6 +72,7 @@ class Results:
     """The groups that tables should compare others with, if the study or `against` says."""
     turned: "Results | None" = None
     """The same with effects from the levels of `against`, which must not change the JSON."""
+    rater_agreement: RaterAgreement | None = None
 
     @classmethod
     def without_trials(cls, name: str, source: str | None, why: str) -> "Results":
@@ -120,7 +122,7 @@ class Results:
 
     def to_dict(self) -> dict[str, Any]:
         """What `relylab analyze --json` prints. What is undefined is None."""
-        reported = self.measures.values()
+        reported, raters = self.measures.values(), self.rater_agreement
         return {
             "overall": self.overall.to_dict(),
             "conditions": {name: group.to_dict() for name, group in self.conditions.items()},
@@ -136,6 +138,7 @@ class Results:
             },
             "moderators": {name: each.to_dict() for name, each in self.moderators.items()},
             "scales": [with_nulls(asdict(scale)) for scale in self.scales],
+            **({"rater_agreement": raters.to_dict()} if raters else {}),
             "shared_items": self.shared_items,
             "baselines": {
                 metric.key: metric.baseline

@@ -8,7 +8,7 @@ from typing import Unpack
 import numpy as np
 import pandas as pd
 
-from relylab.analysis import cautions, comparisons, display, factors, groups, outcomes
+from relylab.analysis import cautions, comparisons, display, factors, groups, outcomes, ratings
 from relylab.analysis.bootstrap import RESAMPLES, SEED
 from relylab.analysis.columns import Columns, derive_columns
 from relylab.analysis.exposure import exposure_of
@@ -66,8 +66,10 @@ def analyze(
     exposure = exposure_of(arranged, several(unaided_condition), several(unaided_block))
     conditions, person = groups.rows_by_group(frame), groups.number_people(frame)
     kept = outcomes.comparable(trials.outcomes, frame)
+    rated = ratings.ratings_of(trials)
+    columns = derive_columns(frame, exposure) | outcomes.columns_of(kept, frame)
     sample = Sample(
-        columns=derive_columns(frame, exposure) | outcomes.columns_of(kept, frame),
+        columns=ratings.columns_of(rated, frame) | columns,
         person=person,
         groups=[np.arange(len(frame)), *conditions.values()],
         has_people="participant" in frame,
@@ -109,7 +111,7 @@ def analyze(
     notes = [*trials.notes, *trials.about_outcomes, *cautions.about_columns(trials)]
     notes += cautions.about_design(arranged, exposure, conditions, by)
     notes += outcomes.about(trials.outcomes, kept, frame, by)
-    notes += about_scales(trials.scales)
+    notes += [*about_scales(trials.scales), *ratings.about(rated, trials)]
     notes += [caution for each in moderators.values() for caution in each.cautions]
     notes += factors.about(levels)
     if trials.reference and compared and not references:
@@ -136,6 +138,7 @@ def analyze(
         measures={metric.key: metric for metric in metrics},
         moderators=moderators,
         scales=trials.scales,
+        rater_agreement=ratings.agreement_of(rated, resamples, seed),
         references=[against] if against else references,
     )
     results = replace(results, notes=[*notes, *cautions.about_results(results, by)])
@@ -153,7 +156,7 @@ def _supported(columns: Columns, trials: Trials, further: Sequence[Metric]) -> l
     kind = "estimates" if trials.estimates else "labels"
     metrics = [
         metric
-        for metric in METRICS.values()
+        for metric in (*METRICS.values(), *ratings.METRICS)
         if kind in metric.answers
         and (metric.fits(columns) or (metric.fallback and metric.fallback.fits(columns)))
     ]

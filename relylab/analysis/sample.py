@@ -80,7 +80,7 @@ class Sample:
     ) -> tuple[list[Statistic], list[Floats], ItemVariance | None]:
         """All that is kept of a metric's tallies, which are as long as the table."""
         statistics, own_values, influences = [], [], []
-        items = None if metric.once else self.items
+        items = self.items if metric.by_item and not metric.once else None
         for group, members in zip(self.groups, self.members, strict=True):
             rows, tally = self.tally(metric, group)
             person = self.person[rows]

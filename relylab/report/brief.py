@@ -9,6 +9,7 @@ from relylab.analysis.results import Results
 from relylab.metrics.registry.metric import OUTCOMES
 from relylab.naming import OUTCOME
 from relylab.report import differences
+from relylab.report.chapters import agreement
 from relylab.report.findings import Findings
 
 MOST_OUTCOMES = 3
@@ -75,6 +76,7 @@ def sentences(findings: Findings) -> Iterator[str]:
                 if len(denominators) == 1 or not sentence.startswith(SAME_TRIALS):
                     yield sentence.removeprefix(SAME_TRIALS).format_map(texts)
                     break
+    yield from agreement.sentences(results)
     yield from _outcomes(results, texts, choices=False)
     yield from differences.of_conditions(findings)
     yield from differences.of_moderators(findings)

@@ -14,6 +14,7 @@ from relylab.analysis.scored import score
 from relylab.errors import NoTrials
 from relylab.report import brief, figures
 from relylab.report.chapters import (
+    agreement,
     complementarity,
     confidence,
     contrasts,
@@ -45,6 +46,7 @@ CHAPTERS = {
     "Confidence": [confidence, metacognition],
     "Complementarity": [complementarity],
     "Puzzles": [puzzles],
+    "Agreement with the judge": [agreement],
     "Contrasts": [contrasts],
     "Moderators": [moderators],
     "Other measures": [measures],

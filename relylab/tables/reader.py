@@ -49,7 +49,7 @@ def read_table(
     name, ending = path.name, path.suffix.lower()
     if ending in OTHER_FORMATS:
         raise _wrong_format(name, OTHER_FORMATS[ending])
-    data = _read_bytes(path)
+    data = read_bytes(path)
 
     # The content decides before the ending, since people rename files to change their format.
     if data.startswith(OLD_OFFICE_MARK):
@@ -74,7 +74,7 @@ def read_table(
     return table
 
 
-def _read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path) -> bytes:
     try:
         limits.check_bytes(path.name, path.stat().st_size)
         with path.open("rb") as file:

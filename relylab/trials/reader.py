@@ -17,6 +17,7 @@ from relylab.trials.labels import parse_labels
 from relylab.trials.moderators import read_moderators
 from relylab.trials.outcomes import read_outcomes
 from relylab.trials.puzzles import parse_puzzles
+from relylab.trials.ratings import parse_ratings
 from relylab.trials.roles import (
     ANSWERS,
     CONDUCT,
@@ -26,6 +27,7 @@ from relylab.trials.roles import (
     NAMES,
     OWN_FLAGS,
     PUZZLES,
+    RATINGS,
     ROLES,
     find_roles,
     is_export,
@@ -131,7 +133,7 @@ def read_trials(
         answers = {role: _estimates(cells[role], table) for role in ANSWERS if role in cells}
     else:
         answers = _labels(cells, table, guess_missing=missing is None, declared=estimates is False)
-    outcomes = pd.DataFrame(answers | parse_puzzles(cells, table))
+    outcomes = pd.DataFrame(answers | parse_puzzles(cells, table) | parse_ratings(cells, table))
     blank = _blank_rows(outcomes, cells, table)
     # A row with no answer may still hold a participant's score.
     whose = pd.DataFrame({role: cells[role] for role in NAMES[:3] if role in cells}, blank.index)
@@ -204,7 +206,7 @@ def _names(cells: Cells, table: Table) -> dict[str, pd.Series]:
 
 def _other_columns(table: Table, roles: Mapping[str, str]) -> pd.DataFrame:
     reserved = {*ROLES, *(scales.rating_column(role) for role in CONFIDENCES)} - {*CONDUCT}
-    reserved -= {*OWN_FLAGS} - {*roles}
+    reserved -= {*OWN_FLAGS, *RATINGS} - {*roles}
     if "objects_right" not in roles:
         reserved -= {*PUZZLES}
     return table.frame[[column for column in table.columns if column not in reserved]]

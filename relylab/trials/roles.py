@@ -21,6 +21,7 @@ MARKS = (*KEPT_MARKS, "source", "practice", "attention", "fault", "doubtful", "c
 CONDUCT = ("excluded_for", "quality_flags", "focus_losses", "reloaded", *TIMES)
 PUZZLE_MEASURES = ("objects_right", "solved", "seconds", "requests", "solo_seconds")
 PUZZLES = ("phase", *PUZZLE_MEASURES)
+RATINGS = ("certainty_rating", "judge_rating")
 
 # Each confidence, and the answer that it is about.
 CONFIDENCES = {
@@ -29,7 +30,7 @@ CONFIDENCES = {
     "final_confidence": "final",
     "judged_probability": "advice",
 }
-ROLES = (*NAMES, *ANSWERS, *CONFIDENCES, *FLAGS, *MARKS, *PUZZLES, *CONDUCT)
+ROLES = (*NAMES, *ANSWERS, *CONFIDENCES, *FLAGS, *MARKS, *PUZZLES, *RATINGS, *CONDUCT)
 
 # Only names that can mean nothing else: `response`, `correct` and `subject` all could.
 _ANSWER_WORDS = ("answer", "choice", "decision", "estimate", "prediction", "response")
@@ -61,6 +62,10 @@ def find_roles(table: Table, mapping: Mapping[str, str]) -> dict[str, str]:
 
     if "objects_right" not in found:  # `phase` and `seconds` then mean something else
         found = {role: column for role, column in found.items() if role not in PUZZLES}
+
+    # Alone, either name could mean something else.
+    if not {*RATINGS} <= found.keys():
+        found = {role: column for role, column in found.items() if role not in RATINGS}
 
     declared = {plain_name(role) for role in mapping}
     if not is_export(found):

@@ -37,6 +37,11 @@ DESCRIPTIONS = {
         f"Yes-or-no questions with an assistant's reasons, half of them false. {INVENTED} The "
         "sources are encyclopaedia articles on the topic, which were not opened or checked."
     ),
+    "starter-pairs": (
+        "Sentences with invented findings, each with a rewrite. They are model-written and "
+        "model-labelled: the labels say what each rewrite was meant to do, and are not the "
+        "measured verdicts of any judge."
+    ),
 }
 
 

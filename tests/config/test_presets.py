@@ -10,6 +10,7 @@ pytestmark = pytest.mark.django_db
 HEADLINES = {
     "algorithm-aversion": ["outcome.choice.whose=ai", "bound_own_mae", "bound_advice_mae"],
     "calibration-gap": ["calibration_gap", "discrimination_gap"],
+    "certainty-judgment": ["same_direction", "rater_tau", "judge_tau"],
     "cognitive-forcing": ["over_reliance", "request_rate", "outcome.main.liking"],
     "estimation": ["weight_of_advice", "final_mae"],
     "highlighted-text": ["over_reliance", "over_reliance_unaided", "outcome.opinion.help"],

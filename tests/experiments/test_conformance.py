@@ -8,11 +8,14 @@ from experiments.conformance import SAMPLE_BANK, Nonconforming, check_paradigm
 from experiments.paradigms.advice import AdviceTrials
 from experiments.paradigms.base import Outcome
 from experiments.paradigms.reading import Instructions
+from stimuli.reading import read_bank
+from stimuli.starter_banks import STARTER_BANKS
 
 
 @pytest.mark.parametrize("name", registry.paradigms())
 def test_every_paradigm_conforms(name):
-    check_paradigm(name)
+    with read_bank(STARTER_BANKS["starter-pairs"].file) as pairs:
+        check_paradigm(name, banks={"starter": SAMPLE_BANK, "starter-pairs": pairs.items})
 
 
 @pytest.mark.parametrize(

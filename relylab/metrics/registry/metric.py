@@ -29,6 +29,7 @@ class Section(StrEnum):
     DURING = "Puzzles, phase: during"
     AFTER = "Puzzles, phase: after"
     LEARNING = "Puzzles, from before to after"
+    RATINGS = "Ratings of certainty"
     DEADLINES = "Deadlines"
     ASKED = "Outcomes within trials"
 
@@ -62,6 +63,7 @@ class Metric:
     baseline: str | None = None  # the key of the same measure of unaided answers
     fallback: "Metric | None" = None  # stands in where no trial has what this one needs
     once: bool = False  # a participant's score, which stands on just one of their trials
+    by_item: bool = True  # whether each trial has its own amount, so that items' variation shows
 
     @property
     def per_participant(self) -> bool:

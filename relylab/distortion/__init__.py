@@ -1,0 +1,1 @@
+"""Whether rewriting changes how sure a text sounds. See docs/distortion.md."""

@@ -1,0 +1,1 @@
+"""Have a model rewrite texts, and a judge say whether they still sound as sure."""

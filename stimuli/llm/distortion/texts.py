@@ -1,0 +1,122 @@
+"""The texts to rewrite: from a table, a plain file, a bank or the set that ships."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from relylab.errors import UserError, suggest
+from relylab.tables import Table, match_roles, plain_name, read_table
+from relylab.tables.decoding import decode
+from relylab.tables.reader import read_bytes
+from relylab.trials.selection import counted
+from stimuli.items import Item
+
+MOST_TEXTS = 5_000
+LONGEST_TEXT = 20_000
+PLAIN_ENDINGS = (".txt", ".text", ".md", "")
+ROLES = {"id": [], "text": ["sentence", "abstract", "finding", "passage", "original"]}
+SHIPPED = Path(__file__).with_name("sentences.txt")
+
+
+@dataclass(frozen=True)
+class Texts:
+    name: str
+    by_id: dict[str, str]
+    notes: list[str]
+
+
+def shipped_texts(limit: int | None = None) -> Texts:
+    note = "No texts were given, so these are relylab's own: model-written, with invented findings."
+    return replace(read_texts(SHIPPED, limit=limit), name="sample sentences", notes=[note])
+
+
+def read_texts(
+    path: Path,
+    *,
+    limit: int | None = None,
+    mapping: Mapping[str, str] | None = None,
+    **table_options: Any,
+) -> Texts:
+    if path.suffix.lower() in PLAIN_ENDINGS and not (mapping or table_options.get("separator")):
+        decoded = decode(read_bytes(path), path.name, table_options.get("encoding"))
+        texts, each = _split(decoded.text)
+        notes = [*decoded.notes, f"Read each {each} of {path.name} as one text."]
+        return _checked(path.name, ((str(n), t) for n, t in enumerate(texts, 1)), notes, limit)
+    table = read_table(path, **table_options)
+    columns = _columns(table, mapping or {})
+    ids = table.frame[columns["id"]] if "id" in columns else [""] * len(table.frame)
+    rows = zip(table.frame.index, ids, table.frame[columns["text"]], strict=True)
+    named = ((name.strip() or table.place(row), text) for row, name, text in rows)
+    return _checked(table.name, named, table.notes, limit)
+
+
+def bank_columns(items: Sequence[Item]) -> list[str]:
+    """Those that hold any text."""
+    names = dict.fromkeys(["question", "explanation", *(n for i in items for n in i.extra)])
+    return [name for name in names if any(_cell(item, name) for item in items)]
+
+
+def bank_texts(
+    bank: str, items: Sequence[Item], column: str = "question", limit: int | None = None
+) -> Texts:
+    if plain_name(column) not in map(plain_name, known := bank_columns(items)):
+        raise UserError(f"The bank '{bank}' has no texts in '{column}'. {suggest(column, known)}")
+    return _checked(bank, ((item.id, _cell(item, column)) for item in items), [], limit)
+
+
+def _cell(item: Item, column: str) -> str:
+    own = {"question": item.question, "explanation": item.explanation}
+    return own.get(plain_name(column)) or item.column(column)
+
+
+def _split(content: str) -> tuple[list[str], str]:
+    """At empty lines if there are any, and otherwise at every line."""
+    content = re.sub(r"\r\n?", "\n", content).strip()
+    paragraphs = re.split(r"\n\s*\n", content)
+    return (paragraphs, "paragraph") if len(paragraphs) > 1 else (content.split("\n"), "line")
+
+
+def _columns(table: Table, mapping: Mapping[str, str]) -> dict[str, str]:
+    columns = match_roles(table.columns, ROLES, mapping)
+    others = [column for column in table.columns if column != columns.get("id")]
+    if "text" not in columns:
+        if len(others) != 1:
+            raise UserError(
+                f"{table.name} has no column called text. Say which holds the texts, as in --map "
+                f"text=COLUMN. Its columns are: {', '.join(table.columns[:40])}."
+            )
+        table.notes.append(f"Read the texts from the column headed '{others[0][:80]}'.")
+        columns["text"] = others[0]
+    return columns
+
+
+def _checked(
+    name: str, rows: Iterable[tuple[str, str]], notes: list[str], limit: int | None
+) -> Texts:
+    ids: dict[str, str] = {}
+    skipped = {"empty": 0, "repeated": 0}
+    for key, raw in rows:
+        text = raw.replace("\r\n", "\n").replace("\0", "").strip()
+        if not text or text in ids:  # a copy would count as further evidence
+            skipped["repeated" if text else "empty"] += 1
+        elif len(ids) != limit:
+            ids[text] = key
+    by_id = {key: text for text, key in ids.items()}
+    if not ids:
+        raise UserError(f"{name} has no texts. Put one on each line, or in a column called text.")
+    if len(by_id) < len(ids):
+        twice = next(key for text, key in ids.items() if by_id[key] != text)
+        raise UserError(f"{name} has two texts with the id '{twice}'. Give each its own.")
+    if len(ids) > MOST_TEXTS:
+        raise UserError(
+            f"{name} has {len(ids):,} texts, and the limit is {MOST_TEXTS:,}. Take the first ones "
+            "with --limit, or use fewer."
+        )
+    if long := [f"'{key}' has {len(t):,}" for key, t in by_id.items() if len(t) > LONGEST_TEXT]:
+        raise UserError(
+            f"{name}: a text can have up to {LONGEST_TEXT:,} characters. Shorten these:", long
+        )
+    left_out = [f"Left out {counted(n, f'{kind} text')}." for kind, n in skipped.items() if n]
+    return Texts(name, by_id, [*notes, *left_out])
