@@ -4,13 +4,36 @@ from typing import Any
 
 from django import forms
 
+from stimuli.llm.models import Provider
 from stimuli.llm.providers import provider_names
+
+USUAL_BUDGET = 1_000_000
 
 
 class ModelChoiceForm(forms.Form):
     provider = forms.ChoiceField(label="Language model")
-    budget = forms.IntegerField(label="Token budget", min_value=1, initial=1_000_000)
+    budget = forms.IntegerField(
+        label="Token budget",
+        min_value=1,
+        max_value=10**12,
+        initial=USUAL_BUDGET,
+        help_text="The work stops once this many are spent. A token is about ¾ of a word.",
+    )
+    afresh = forms.BooleanField(
+        label="Ask afresh",
+        required=False,
+        help_text="Otherwise, what this model has been asked before is reused, at no cost.",
+    )
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields["provider"].choices = [(name, name) for name in provider_names()]  # type: ignore[attr-defined]
+
+    def clean_budget(self) -> int:
+        budget: int = self.cleaned_data["budget"]
+        provider = Provider.objects.filter(name=self.cleaned_data.get("provider", "")).first()
+        if provider and provider.most_tokens and budget > provider.most_tokens:
+            raise forms.ValidationError(
+                f"An administrator has limited {provider} to {provider.most_tokens:,} at a time."
+            )
+        return budget

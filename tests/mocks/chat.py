@@ -25,6 +25,10 @@ class Said:
     """It waits for this: before a whole reply, or after a stream's first word."""
     cut: bool = False
     """It hangs up halfway."""
+    body: bytes | dict | None = None
+    """Sent as it is, in place of a completion."""
+    hurried: bool = True
+    """It asks for no pause before another try, unless `headers` say otherwise."""
 
 
 class Chat(ThreadingHTTPServer):
@@ -36,15 +40,22 @@ class Chat(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.respond = respond
         """Takes a request's JSON, and returns what is said."""
-        self.heard, self.keys = [], set()
+        self.heard, self.keys, self.connections, self.stopped = [], set(), set(), False
 
     def handle_error(self, request, client_address):
         """Clients hang up on purpose here."""
 
 
 class Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
     def do_POST(self):
         asked = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.server.connections.add(self.client_address)
+        if self.server.stopped:
+            self.close_connection = True
+            return
         if self.path != "/v1/chat/completions":
             self.whole(Said(status=404), {"error": {"message": "Not found"}})
             return
@@ -52,7 +63,9 @@ class Handler(BaseHTTPRequestHandler):
         self.server.keys.add(self.headers.get("Authorization", "").removeprefix("Bearer "))
         said = self.server.respond(asked)
         said = said if isinstance(said, Said) else Said(said)
-        if said.status != 200:
+        if said.body is not None:
+            self.whole(said, said.body)
+        elif said.status != 200:
             self.whole(said, {"error": {"message": "No.", "type": "error"} | said.error})
         elif asked.get("stream"):
             self.stream(asked, said)
@@ -62,7 +75,8 @@ class Handler(BaseHTTPRequestHandler):
     def whole(self, said, content):
         if said.held:
             said.held.wait(120)
-        body = json.dumps(content).encode()
+        body = content if isinstance(content, bytes) else json.dumps(content).encode()
+        self.close_connection = said.cut
         self.begin(said, {"Content-Type": "application/json", "Content-Length": len(body)})
         self.wfile.write(body[: len(body) // 2] if said.cut else body)
 
@@ -71,7 +85,7 @@ class Handler(BaseHTTPRequestHandler):
             chunk |= {"object": "chat.completion.chunk", "model": asked["model"]}
             self.wfile.write(f"data: {json.dumps(chunk)}\n\n".encode())
 
-        self.begin(said, {"Content-Type": "text/event-stream"})
+        self.begin(said, {"Content-Type": "text/event-stream", "Connection": "close"})
         self.wfile.write(b": ping\n\n")
         words = re.findall(r"\s*\S+", said.text or "")
         for word in words[: len(words) // 2] if said.cut else words:
@@ -89,6 +103,8 @@ class Handler(BaseHTTPRequestHandler):
 
     def begin(self, said, headers):
         self.send_response(said.status)
+        if said.hurried and "Retry-After" not in said.headers:
+            headers |= {"retry-after-ms": 0}
         for name, value in (headers | said.headers).items():
             self.send_header(name, str(value))
         self.end_headers()
@@ -123,4 +139,5 @@ def running_chat(respond=lambda asked: "A"):
         try:
             yield server
         finally:
+            server.stopped = True
             server.shutdown()

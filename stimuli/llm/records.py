@@ -1,0 +1,69 @@
+"""The record of calls: written out for a download, and deleted with what it was about."""
+
+from collections.abc import Iterable, Iterator
+
+from django.db import transaction
+from django.db.models import Model, QuerySet
+from django.http import StreamingHttpResponse
+from django.utils.http import content_disposition_header
+
+from core import audit
+from core.access import Actor
+from core.fields import to_json
+from core.models import subject_name
+from stimuli.llm.models import Call, Inquiry
+
+READ_AT_ONCE = 200
+# JSON allows these in a string, but some readers of lines would break there.
+LINE_BREAKS = {ord(mark): f"\\u{ord(mark):04x}" for mark in "\x85\u2028\u2029"}
+
+
+def inquiries_about(subject: Model) -> QuerySet[Inquiry]:
+    return Inquiry.objects.filter(subject=subject_name(subject)).order_by("pk")
+
+
+def call_lines(inquiries: Iterable[Inquiry]) -> Iterator[bytes]:
+    """JSON Lines, with a line for each call of each inquiry."""
+    for inquiry in inquiries:
+        calls, last = inquiry.calls.order_by("pk"), 0
+        while page := list(calls.filter(pk__gt=last)[:READ_AT_ONCE]):
+            yield "".join(_line(inquiry, call) for call in page).encode()
+            last = page[-1].pk
+
+
+def calls_response(
+    inquiries: Iterable[Inquiry], *, by: Actor, subject: Model
+) -> StreamingHttpResponse:
+    """The download, for a view that has checked the permission."""
+    audit.record(by, audit.EXPORT, subject, "Exported the calls to a language model.")
+    name = f"{getattr(subject, 'slug', subject)}-calls.jsonl"
+    return StreamingHttpResponse(
+        call_lines(list(inquiries)),
+        content_type="application/jsonl",
+        headers={"Content-Disposition": content_disposition_header(True, name)},
+    )
+
+
+@transaction.atomic
+def forget_calls(subject: Model) -> None:
+    """Delete its inquiries, and their calls but for those that other results rest on."""
+    inquiries = inquiries_about(subject)
+    if not inquiries.exists():
+        return
+    others = Inquiry.objects.exclude(subject=subject_name(subject))
+    Call.objects.filter(inquiries__in=inquiries).exclude(inquiries__in=others).only("pk").delete()
+    inquiries.delete()
+
+
+def _line(inquiry: Inquiry, call: Call) -> str:
+    settings = dict(call.prompt)
+    record = {
+        "inquiry": inquiry.pk,
+        "purpose": inquiry.purpose,
+        "date": call.made_at.isoformat(timespec="seconds"),
+        "model": call.identity,
+        "prompt": settings.pop("messages"),
+        "settings": settings,
+        "reply": call.reply,
+    }
+    return f"{to_json(record).translate(LINE_BREAKS)}\n"
