@@ -7,16 +7,17 @@ from datetime import timedelta
 from typing import Any
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import Exists, F
 from django.db.models.functions import Now
 
-from core.jobs.kinds import find_kind
+from core.jobs.kinds import find_kind, slow_kinds
 from core.models import Job, JobFile, JobQuerySet
 from core.outages import DATABASE_OUTAGE
 from relylab.errors import UserError
 
 LEASE = timedelta(seconds=20)
 MOST_ATTEMPTS = 3
+SLOW_AT_ONCE = 2
 SECONDS_BETWEEN_PROGRESS = 0.5
 
 FAULT = "Something went wrong in relylab itself. The log of the server or worker has the details."
@@ -84,9 +85,16 @@ class Attempt:
         return Job.objects.filter(pk=self.job.pk, status=Job.Status.RUNNING, attempts=self.number)
 
 
+def due() -> JobQuerySet:
+    """The jobs that need a worker, but for slow ones that must wait their turn."""
+    slow = slow_kinds()
+    no_room = Job.objects.leased().filter(kind__in=slow)[SLOW_AT_ONCE - 1 :]
+    return Job.objects.claimable().exclude(Exists(no_room), kind__in=slow)
+
+
 def claim() -> Attempt | None:
     """Take the oldest job that needs a worker. With none, it only reads, and takes no lock."""
-    while job := Job.objects.claimable().order_by("pk").first():
+    while job := due().order_by("pk").first():
         unchanged = Job.objects.claimable().filter(pk=job.pk, attempts=job.attempts)
         if job.attempts >= MOST_ATTEMPTS:
             _end(unchanged, Job.Status.FAILED, error=GIVEN_UP)

@@ -7,15 +7,16 @@ import time
 from datetime import timedelta
 
 from django.conf import settings
-from django.db import Error, close_old_connections
+from django.db import Error, close_old_connections, connection
 from django.utils import timezone
 
 from core.addresses import use_sub_path
 from core.child import start
-from core.jobs.attempts import LEASE, Attempt, claim
+from core.jobs.attempts import LEASE, Attempt, claim, due
 from core.jobs.chores import do_chores
+from core.jobs.kinds import slow_kinds
 from core.models import Job
-from core.schedule import SWEEP_EVERY, TIDY_EVERY, hinted
+from core.schedule import SWEEP_EVERY, TIDY_EVERY, hinted, send_hint
 
 RENEW_EVERY = LEASE / 5
 PATIENCE = timedelta(minutes=1)
@@ -25,9 +26,12 @@ logger = logging.getLogger(__name__)
 
 
 def work() -> None:
-    """Run jobs, one after another, until none is left."""
+    """Run jobs, one after another, until none is left. Slow ones go on in the background."""
     while attempt := claim():
-        supervise(attempt)
+        if attempt.job.kind in slow_kinds():
+            threading.Thread(target=_supervise_aside, args=[attempt], daemon=True).start()
+        else:
+            supervise(attempt)
 
 
 def supervise(attempt: Attempt) -> None:
@@ -58,9 +62,10 @@ def start_thread() -> None:
 
 
 def falls_to_the_server() -> bool:
-    """With Redis, only if a job has waited long while no worker is running any."""
-    overdue = Job.objects.claimable().filter(created_at__lt=timezone.now() - PATIENCE)
-    return not settings.REDIS_URL or (overdue.exists() and not Job.objects.leased().exists())
+    """With Redis, only if a job has waited long while no worker is busy with another."""
+    overdue = due().filter(created_at__lt=timezone.now() - PATIENCE)
+    busy = Job.objects.leased().exclude(kind__in=slow_kinds())
+    return not settings.REDIS_URL or (overdue.exists() and not busy.exists())
 
 
 def _work_forever() -> None:
@@ -79,6 +84,16 @@ def _work_forever() -> None:
             logger.exception("Jobs could not be run, and will be tried again")
         close_old_connections()
         hinted.wait(SWEEP_EVERY.total_seconds())
+
+
+def _supervise_aside(attempt: Attempt) -> None:
+    try:
+        supervise(attempt)
+    except Exception:
+        logger.exception("%s could not be run, and will be tried again", attempt.job)
+    finally:
+        connection.close()
+    send_hint()  # another may be waiting for its place
 
 
 def _perform(job_id: int, attempt: int) -> None:
