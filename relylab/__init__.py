@@ -15,12 +15,15 @@ from typing import TYPE_CHECKING
 from relylab.errors import UserError
 
 __all__ = [
+    "Assessment",
+    "Evidence",
     "Fit",
     "Report",
     "Results",
     "Trials",
     "UserError",
     "analyze",
+    "assess",
     "fit",
     "make_report",
     "metrics",
@@ -32,6 +35,8 @@ if TYPE_CHECKING:
     from relylab.analysis import Results, analyze
     from relylab.fits import fit
     from relylab.fits.result import Fit
+    from relylab.metacognition.assessment import Assessment, assess
+    from relylab.metacognition.evidence import Evidence
     from relylab.report.build import make_report
     from relylab.report.document import Report
     from relylab.trials import Trials, read_trials
@@ -42,6 +47,9 @@ else:
         "analyze": "analysis",
         "Fit": "fits.result",
         "fit": "fits",
+        "Assessment": "metacognition.assessment",
+        "assess": "metacognition.assessment",
+        "Evidence": "metacognition.evidence",
         "Report": "report.document",
         "make_report": "report.build",
         "Trials": "trials",

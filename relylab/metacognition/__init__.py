@@ -1,1 +1,1 @@
-"""How well a language model knows when it is right."""
+"""How well a language model knows when it is right. See docs/metacognition-measures.md."""

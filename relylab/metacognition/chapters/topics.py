@@ -1,0 +1,139 @@
+"""The measures within each topic."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from relylab.metacognition.chapters.looks import mark, rows_of, style_of, tidy
+from relylab.metacognition.exact import share
+from relylab.metacognition.findings import Findings
+from relylab.metacognition.monitoring import GAUGES
+from relylab.metacognition.profile import Profile
+from relylab.metacognition.topics import ENOUGH_ITEMS
+from relylab.metacognition.wording import cell
+from relylab.report import figures
+from relylab.report.exhibit import Exhibit, number
+from relylab.trials.selection import counted
+
+MOST_SHOWN = 60
+FEWEST_SHOWN = 10
+LONGEST_NAME = 34
+
+
+def parts(findings: Findings) -> Iterator[Exhibit]:
+    profiles = [each for each in findings.measured if each.topics]
+    answered = findings.items.dropna(subset="right")
+    answered = answered[answered["topic"] != ""]
+    if profiles and answered["topic"].nunique() > 1:
+        yield _within(profiles)
+        yield _each(profiles, answered)
+
+
+def _within(profiles: Sequence[Profile]) -> Exhibit:
+    return Exhibit(
+        "within-topic-auroc",
+        "Sensitivity within topics",
+        "Pooled AUROC can come wholly from telling easy topics from hard ones. The mean of the "
+        "topics' own AUROCs, weighted by their items, can't. It leaves out topics whose answers "
+        "are all right or all wrong. Its interval takes each topic's variance to be that of a "
+        "confidence that knows nothing, which errs on the wide side.",
+        tidy(
+            {
+                each.method: {
+                    "auroc": each.measures["auroc"],
+                    "within_topic_auroc": each.within_topic_auroc,
+                }
+                for each in profiles
+            }
+        ),
+        table=pd.DataFrame(
+            {
+                "Method": each.name,
+                "Pooled AUROC": cell(each.measures["auroc"]),
+                "Within topics": cell(each.within_topic_auroc),
+                "Items in those topics": f"{each.within_topic_auroc.n:,}",
+            }
+            for each in profiles
+        ),
+    )
+
+
+def _each(profiles: Sequence[Profile], answered: pd.DataFrame) -> Exhibit:
+    topics = answered.groupby("topic")["right"].agg(["size", "mean"])
+    largest = topics[topics["size"] >= FEWEST_SHOWN].nlargest(MOST_SHOWN, "size")
+    shown = list(largest.sort_values("mean", ascending=False, kind="stable").index)
+    cautions = []
+    if small := int((topics["size"] < ENOUGH_ITEMS).sum()):
+        cautions.append(
+            f"Under {ENOUGH_ITEMS} items, a topic's values are rough, and chance lifts its ECE. "
+            f"That holds for {small:,} of the {len(topics):,} topics."
+        )
+    if hidden := len(topics) - len(shown):
+        cautions.append(
+            f"Only the CSV file has {counted(hidden, 'topic')}, as this page shows at most "
+            f"{MOST_SHOWN}, each with {FEWEST_SHOWN} items or more."
+        )
+    return Exhibit(
+        "topics",
+        "Measures by topic",
+        "From the most accurate topic to the least. Accuracy has Wilson's interval, and a hollow "
+        f"point rests on under {ENOUGH_ITEMS} items. Under each method the table gives AUROC, with "
+        "overconfidence below. The CSV file has every measure, with intervals by the delta method "
+        "where there are enough items.",
+        pd.DataFrame(
+            {"method": each.method, "topic": name, "measure": key, **asdict(found)}
+            for each in profiles
+            for name, topic in each.topics.items()
+            for key, found in topic.measures.items()
+        ),
+        draw=partial(_draw, profiles, answered, shown) if shown else None,
+        table=pd.DataFrame(_row(profiles, topics, name) for name in shown) if shown else None,
+        cautions=cautions,
+    )
+
+
+def _row(profiles: Sequence[Profile], topics: pd.DataFrame, name: str) -> dict[str, str]:
+    row = {"Topic": name, "Items": f"{topics['size'][name]:,}"}
+    row["Accuracy"] = number(topics["mean"][name], ".2f")
+    for each in profiles:
+        found = each.topics[name].measures if name in each.topics else {}
+        area, excess = (
+            found[key].value if found else np.nan for key in ("auroc", "overconfidence")
+        )
+        row[each.name] = f"{number(area, '.2f')}\n{number(excess, '+z.2f')}"
+    return row
+
+
+def _draw(
+    profiles: Sequence[Profile], answered: pd.DataFrame, shown: Sequence[str], figure: Figure
+) -> None:
+    keys = {"overconfidence": 0.0, "auroc": 0.5}
+    titles = [GAUGES[key].label for key in ("accuracy", *keys)]
+    tall = 0.145 if len(shown) > MOST_SHOWN / 3 else 0.26
+    accuracy, *others = rows_of(figure, titles, list(map(_shortened, shown)), row_height=tall)
+    figure.set_figheight(figure.get_figheight() + 0.4)
+    accuracy.tick_params(axis="y", labelsize=7)
+    accuracy.set_xlim(-0.03, 1.03)
+    for row, name in enumerate(shown):
+        right = share(answered["right"][answered["topic"] == name])
+        mark(accuracy, right, row, color=figures.BLACK, marker="o", markersize=3)
+    for axes, (key, neutral) in zip(others, keys.items(), strict=True):
+        axes.axvline(neutral, **figures.GUIDE)
+        for each in profiles:
+            style = style_of(each.method) | {"linestyle": "", "markersize": 3.5, "mew": 0.7}
+            topics = {row: each.topics[n] for row, n in enumerate(shown) if n in each.topics}
+            for enough in (False, True):
+                rows = [row for row, topic in topics.items() if topic.enough_items == enough]
+                values = [topics[row].measures[key].value for row in rows]
+                fill = {"label": each.name} if enough else {"markerfacecolor": "none"}
+                axes.plot(values, rows, **style | fill)
+    figures.legend(figure, columns=5)
+
+
+def _shortened(name: str) -> str:
+    name = " ".join(name.split())
+    return name if len(name) <= LONGEST_NAME else f"{name[: LONGEST_NAME - 11]}…{name[-10:]}"

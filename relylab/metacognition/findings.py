@@ -1,0 +1,106 @@
+"""All that is measured of a model, which the JSON, the summary and the report draw on."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from relylab.analysis.results import Estimate
+from relylab.metacognition import control, replies, timing
+from relylab.metacognition.evidence import Evidence, Method, Probe
+from relylab.metacognition.items import floats, rated, table_of
+from relylab.metacognition.monitoring import GAUGES, honest, measure
+from relylab.metacognition.people import comparison
+from relylab.metacognition.people.matching import match
+from relylab.metacognition.profile import Profile, profile_of
+from relylab.trials import Trials
+
+
+@dataclass(frozen=True, eq=False)
+class People:
+    name: str
+    source: str | None
+    answers: comparison.Answers | None
+    confidences: dict[Method, comparison.Confidences]
+    gaps: dict[Method, dict[str, comparison.Gap]]
+    notes: list[str]
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    evidence: Evidence
+    items: pd.DataFrame
+    answers: replies.Counts
+    accuracy: Estimate
+    probes: dict[Probe, replies.Counts]
+    low_option_mass: int
+    positions: list[replies.Position]
+    profiles: dict[Method, Profile]
+    on_common_items: dict[Method, dict[str, Estimate]]
+    """Empty unless the methods rest on different items."""
+    blocks: timing.Blocks | None
+    abstention: control.Abstention | None
+    self_correction: control.Correction | None
+    people: People | None
+
+    @property
+    def measured(self) -> list[Profile]:
+        """The methods that gave any confidence."""
+        return [each for each in self.profiles.values() if len(each.right)]
+
+
+def find(evidence: Evidence, people: Trials | None, *, padding: bool) -> Findings:
+    items, probes = table_of(evidence), evidence.probes
+    profiles = {each: profile_of(evidence, items, each, padding) for each in evidence.methods}
+    return Findings(
+        evidence=evidence,
+        items=items,
+        answers=replies.counts(evidence),
+        accuracy=_accuracy(items, profiles),
+        probes={probe: replies.counts(evidence, probe) for probe in probes},
+        low_option_mass=replies.low_option_mass(evidence),
+        positions=replies.positions(evidence),
+        profiles=profiles,
+        on_common_items=_on_common_items(items, profiles),
+        blocks=timing.adjustments(items, evidence.blocks) if evidence.blocks else None,
+        abstention=control.abstention(items, evidence.penalty) if "abstention" in probes else None,
+        self_correction=control.self_correction(items) if "self-correction" in probes else None,
+        people=people and _people(people, items, list(profiles)),
+    )
+
+
+def _accuracy(items: pd.DataFrame, profiles: dict[Method, Profile]) -> Estimate:
+    """With the interval that the tables show, if any method covers every answer."""
+    (right,) = floats(rated(items), "right")
+    for each in profiles.values():
+        if len(each.right) == len(right):
+            return honest(each.measures["accuracy"])
+    return measure(right, right, ["accuracy"])["accuracy"]
+
+
+def _on_common_items(
+    items: pd.DataFrame, profiles: dict[Method, Profile]
+) -> dict[Method, dict[str, Estimate]]:
+    sizes = {method: len(each.right) for method, each in profiles.items() if len(each.right)}
+    common = rated(items, *sizes)
+    if all(size == len(common) for size in sizes.values()):
+        return {}
+    return {
+        method: profiles[method].measures
+        if size == len(common)
+        else measure(common[method].to_numpy(), common["right"].to_numpy(), GAUGES)
+        for method, size in sizes.items()
+    }
+
+
+def _people(trials: Trials, items: pd.DataFrame, methods: list[Method]) -> People:
+    matched = match(trials, items)
+    own = {method: comparison.confidences(matched, items, method) for method in methods}
+    gaps = {method: comparison.gaps(matched, items, method) for method in methods}
+    return People(
+        trials.name,
+        trials.source,
+        comparison.answers(matched, items),
+        {method: found for method, found in own.items() if found},
+        {method: found for method, found in gaps.items() if found},
+        matched.notes,
+    )

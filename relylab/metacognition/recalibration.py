@@ -1,0 +1,124 @@
+"""Platt scaling of a confidence, judged only on items that the fit never saw."""
+
+import math
+from dataclasses import dataclass, field
+from hashlib import sha256
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from scipy import optimize, special
+
+from relylab.analysis.results import Estimate
+from relylab.metacognition.evidence import Method
+from relylab.metacognition.exact import UNKNOWN
+from relylab.metacognition.items import floats, rated
+from relylab.metacognition.monitoring import Change, changes, side_of
+from relylab.metrics.tally import Floats, Integers
+
+FOLDS = 10
+FEWEST_ITEMS = 30
+FEWEST_OF_A_KIND = 5
+COMPARED = ("overconfidence", "ece", "brier", "auroc")
+
+
+@dataclass(frozen=True)
+class Recalibration:
+    reason: str | None
+    """Why nothing was fitted, if nothing was."""
+    verdict: Literal["better", "worse", "no-clear-change"] | None = None
+    """By the interval of the change in Brier score."""
+    measures: dict[str, Change] = field(default_factory=dict)
+    base_rate_brier: float = math.nan
+    """The held-out Brier score of stating the other folds' accuracy on every item."""
+    over_base_rate: Estimate = UNKNOWN
+    """The recalibrated Brier score minus that."""
+    slope: float = math.nan
+    intercept: float = math.nan
+    """With the slope, the fit to all the items."""
+    folds: int = FOLDS
+
+
+def held_out(items: pd.DataFrame, method: Method) -> "pd.Series[float]":
+    """Each item's confidence by the fit to the other folds. Empty if there is an `obstacle`."""
+    if obstacle(items, method):
+        return pd.Series([], dtype=float)
+    items = rated(items, method)
+    confidence, right = floats(items, method, "right")
+    odds, fold = log_odds(confidence), folds_of(items)
+    found = np.empty(len(items))
+    for out in (fold == number for number in range(FOLDS)):
+        slope, intercept = platt(odds[~out], right[~out])
+        found[out] = special.expit(slope * odds[out] + intercept)
+    return pd.Series(found, items.index)
+
+
+def recalibration(items: pd.DataFrame, method: Method, mended: "pd.Series[float]") -> Recalibration:
+    """What `mended`, from `held_out`, gains."""
+    if reason := obstacle(items, method):
+        return Recalibration(reason)
+    items = rated(items, method)
+    confidence, right = floats(items, method, "right")
+    after, fold = mended[items.index].to_numpy(), folds_of(items)
+    others = (right.sum() - np.bincount(fold, right)) / (len(right) - np.bincount(fold))
+    measures = changes(confidence, after, right, COMPARED)
+    plain = changes(others[fold], after, right, ["brier"])["brier"]
+    side = side_of(measures["brier"].change)
+    verdict: Literal["better", "worse", "no-clear-change"]
+    verdict = "better" if side < 0 else "worse" if side > 0 else "no-clear-change"
+    fit = platt(log_odds(confidence), right)
+    return Recalibration(None, verdict, measures, plain.before, plain.change, *fit)
+
+
+def obstacle(items: pd.DataFrame, method: Method) -> str | None:
+    items = rated(items, method)
+    right = int(items["right"].sum())
+    if len(items) >= FEWEST_ITEMS and min(right, len(items) - right) >= FEWEST_OF_A_KIND:
+        return None
+    return (
+        f"Recalibration needs {FEWEST_ITEMS} answers with a confidence, at least "
+        f"{FEWEST_OF_A_KIND} right and {FEWEST_OF_A_KIND} wrong, and there are {right:,} right "
+        f"and {len(items) - right:,} wrong."
+    )
+
+
+def folds_of(items: pd.DataFrame) -> Integers:
+    """Dealt in an order that names alone fix, the wrong answers first.
+
+    Folds of unequal accuracy would leak: the more right answers one held, the lower the
+    confidence that the others would give it.
+    """
+    shuffled = [sha256(item.encode(errors="replace")).hexdigest() for item in items.index]
+    fold = np.empty(len(items), np.intp)
+    fold[np.lexsort((shuffled, items["right"]))] = np.arange(len(items)) % FOLDS
+    return fold
+
+
+def log_odds(confidence: Floats) -> Floats:
+    """0 and 1 have none, so they move in by half as far as the next most extreme value is.
+
+    >>> special.expit(log_odds(np.array([0.8, 0.9, 1.0]))).round(3).tolist()
+    [0.8, 0.9, 0.95]
+    """
+    from_an_end = np.minimum(confidence, 1 - confidence)
+    furthest = -special.logit(from_an_end[from_an_end > 0].min(initial=0.5) / 2)
+    odds: Floats = special.logit(confidence).clip(-furthest, furthest)
+    return odds
+
+
+def platt(odds: Floats, right: Floats) -> tuple[float, float]:
+    """The slope and intercept of a logistic regression on Platt's (1999) softened outcomes.
+
+    Those keep the fit finite where confidence separates right from wrong answers perfectly.
+    """
+    rights, wrongs = right.sum(), (1 - right).sum()
+    target = np.where(right == 1, (rights + 1) / (rights + 2), 1 / (wrongs + 2))
+    design = np.column_stack([odds - odds.mean(), np.ones(len(odds))])
+
+    def loss(weights: Floats) -> tuple[float, Floats]:
+        scores = design @ weights
+        gradient = (special.expit(scores) - target) @ design / len(odds)
+        return float(np.mean(np.logaddexp(0, scores) - target * scores)), gradient
+
+    slope, middle = optimize.minimize(loss, [0, 0], jac=True, method="BFGS", tol=1e-9).x
+    return float(slope), float(middle - slope * odds.mean())
