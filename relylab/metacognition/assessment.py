@@ -14,6 +14,7 @@ from relylab.fits.result import plain, texts
 from relylab.metacognition import brief, cautions, chapters
 from relylab.metacognition.evidence import Evidence, Method
 from relylab.metacognition.findings import Findings, find
+from relylab.metacognition.items import TEXTS
 from relylab.metacognition.profile import Profile
 from relylab.report.document import Report
 from relylab.trials.reader import Data, Trials, as_trials
@@ -81,7 +82,10 @@ class Assessment:
         """A row for each item, in the order that they were asked."""
         evidence, profiles = self.findings.evidence, self.findings.profiles
         mended = {f"{method}-recalibrated": each.held_out for method, each in profiles.items()}
-        columns = ["topic", "options", "truth", "answer", "right", *profiles, *mended]
+        columns = ["topic", "options", "truth", "answer"]
+        columns += ["said"] * any(answer.said for answer in evidence.answers)
+        columns += ["right", *profiles, *mended]
+        columns += ["samples_unread"] * ("agreement" in profiles)
         columns += ["option_mass"] * ("option-probabilities" in profiles)
         columns += [column for probe in evidence.probes for column in PROBE_COLUMNS[probe]]
         table = self.findings.items.assign(**mended).astype(dict.fromkeys(FLAGS, "boolean"))
@@ -91,7 +95,7 @@ class Assessment:
     def items_csv(self) -> bytes:
         """With text that a spreadsheet could run as a formula guarded."""
         table = self.items.copy()
-        words = table.select_dtypes("str").columns
+        words = [name for name in table.columns if name in TEXTS]
         table[words] = table[words].map(guarded, na_action="ignore")
         return table.to_csv(index=False).encode(errors="replace")
 
@@ -137,17 +141,17 @@ class Assessment:
         counts = {"answers": found.answers, "confidence": profile.counts} | {
             probe.replace("-", "_"): each for probe, each in found.probes.items()
         }
-        timed = profile.before_and_after or found.blocks
+        timing = {"measures": profile.before_and_after, "blocks": found.blocks}
         return profile.to_dict() | {
             "model": evidence.model,
             "bank": evidence.bank,
             "about": evidence.about,
             "counts": counts,
             "low_option_mass": found.low_option_mass if method == "option-probabilities" else None,
+            "samples_unread": found.samples_unread if method == "agreement" else None,
             "positions": found.positions,
             "on_common_items": found.on_common_items.get(method),
-            "before_and_after": timed
-            and {"measures": profile.before_and_after, "blocks": found.blocks},
+            "before_and_after": timing if any(timing.values()) else None,
             "abstention": found.abstention and asdict(found.abstention) | {"rule": profile.rule},
             "self_correction": found.self_correction,
             "people": people

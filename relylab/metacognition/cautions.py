@@ -52,11 +52,14 @@ def _about_gaps(findings: Findings) -> Iterator[str]:
     for name, counts in questions.items():
         if lacking := counts.asked - counts.usable:
             yield f"{name}: missing for {lacking:,} of {counts.asked:,} answers ({causes(counts)})."
-    if any(counts.gaps["no-log-probabilities"] for counts in questions.values()):
+    profiles = findings.profiles
+    if unscored := [m for m, each in profiles.items() if each.counts.gaps["no-log-probabilities"]]:
         yield (
-            "The provider gave no log-probabilities where it says so above. A stated number, a "
-            "stated label and sample agreement need none."
+            f"The provider gave no log-probabilities, which are needed for {named(unscored)}. "
+            "The methods stated-number, stated-label and agreement need none."
         )
+    if unread := findings.samples_unread:
+        yield f"Sample agreement leaves out {counted(unread, 'sample')} that held no answer."
     if common := findings.on_common_items:
         shared = next(iter(common.values()))["accuracy"].n
         yield "The methods rest on different items, so their measures don't compare directly. " + (

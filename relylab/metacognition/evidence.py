@@ -35,11 +35,15 @@ class Answer(BaseModel):
     """The bank's keys, in the order that the model saw. Empty for an open question."""
     answer: str | None = None
     """The bank's key. For an open question it equals `truth` exactly if it is right."""
+    said: str | None = None
+    """An open question's answer, in the model's own words."""
     confidence: dict[Method, Probability] = {}
     distribution: dict[str, float] = {}
     """The options' probabilities, which add up to 1."""
     option_mass: float | None = None
     """What they added up to at first."""
+    samples_unread: int = 0
+    """The samples that agreement leaves out, since they held no answer."""
 
     before: Probability | None = None
     """The chance of being right that it stated before it answered."""

@@ -33,6 +33,7 @@ class Findings:
     accuracy: Estimate
     probes: dict[Probe, replies.Counts]
     low_option_mass: int
+    samples_unread: int
     positions: list[replies.Position]
     profiles: dict[Method, Profile]
     on_common_items: dict[Method, dict[str, Estimate]]
@@ -58,13 +59,14 @@ def find(evidence: Evidence, people: Trials | None, *, padding: bool) -> Finding
         accuracy=_accuracy(items, profiles),
         probes={probe: replies.counts(evidence, probe) for probe in probes},
         low_option_mass=replies.low_option_mass(evidence),
+        samples_unread=int(items["samples_unread"].sum()),
         positions=replies.positions(evidence),
         profiles=profiles,
         on_common_items=_on_common_items(items, profiles),
         blocks=timing.adjustments(items, evidence.blocks) if evidence.blocks else None,
         abstention=control.abstention(items, evidence.penalty) if "abstention" in probes else None,
         self_correction=control.self_correction(items) if "self-correction" in probes else None,
-        people=people and _people(people, items, list(profiles)),
+        people=_people(people, items, list(profiles)) if people else None,
     )
 
 

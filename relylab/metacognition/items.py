@@ -10,7 +10,7 @@ from relylab.metrics.tally import Floats
 from relylab.trials import Trials, read_trials
 from relylab.trials.labels import label
 
-TEXTS = ("item", "topic", "truth", "answer", "options", "unforced", "revised", "gaps")
+TEXTS = ("item", "topic", "truth", "answer", "said", "options", "unforced", "revised", "gaps")
 NUMBERS = ("right", "option_mass", "before", "passed", "unforced_right", "revised_right")
 
 
@@ -20,6 +20,7 @@ def table_of(evidence: Evidence) -> pd.DataFrame:
     Each method has a column of its name. Yes and no are 1 and 0, and what is unknown is NaN.
     """
     kinds = dict.fromkeys(TEXTS, "str") | dict.fromkeys([*NUMBERS, *evidence.methods], "float")
+    kinds["samples_unread"] = "int"
     rows = [_row(answer) for answer in evidence.answers]
     return pd.DataFrame(rows, columns=list(kinds)).astype(kinds).set_index("item").sort_index()
 
@@ -49,9 +50,10 @@ def _row(answer: Answer) -> dict[str, Any]:
     def right(given: str | None) -> float:
         return math.nan if given is None else float(given == answer.truth)
 
-    return {
-        **vars(answer),
-        **({} if answer.answer is None else answer.confidence),
+    row: dict[str, Any] = dict(vars(answer))
+    if answer.answer is not None:
+        row.update(answer.confidence.items())
+    return row | {
         "options": " ".join(answer.options),
         "right": right(answer.answer),
         "unforced_right": right(answer.unforced),

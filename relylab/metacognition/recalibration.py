@@ -42,7 +42,7 @@ class Recalibration:
 def held_out(items: pd.DataFrame, method: Method) -> "pd.Series[float]":
     """Each item's confidence by the fit to the other folds. Empty if there is an `obstacle`."""
     if obstacle(items, method):
-        return pd.Series([], dtype=float)
+        return pd.Series(np.empty(0))
     items = rated(items, method)
     confidence, right = floats(items, method, "right")
     odds, fold = log_odds(confidence), folds_of(items)
@@ -59,7 +59,7 @@ def recalibration(items: pd.DataFrame, method: Method, mended: "pd.Series[float]
         return Recalibration(reason)
     items = rated(items, method)
     confidence, right = floats(items, method, "right")
-    after, fold = mended[items.index].to_numpy(), folds_of(items)
+    after, fold = np.asarray(mended[items.index], float), folds_of(items)
     others = (right.sum() - np.bincount(fold, right)) / (len(right) - np.bincount(fold))
     measures = changes(confidence, after, right, COMPARED)
     plain = changes(others[fold], after, right, ["brier"])["brier"]
@@ -90,7 +90,9 @@ def folds_of(items: pd.DataFrame) -> Integers:
     """
     shuffled = [sha256(item.encode(errors="replace")).hexdigest() for item in items.index]
     fold = np.empty(len(items), np.intp)
-    fold[np.lexsort((shuffled, items["right"]))] = np.arange(len(items)) % FOLDS
+    fold[np.lexsort((np.array(shuffled), items["right"].to_numpy()))] = (
+        np.arange(len(items)) % FOLDS
+    )
     return fold
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from functools import partial
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -191,7 +192,7 @@ def _draw_recalibration(profiles: Sequence[Profile], figure: Figure) -> None:
     figure.set_size_inches(_width(profiles), _side(profiles) + 1.0)
     (grid,) = figure.subplots(1, len(profiles), sharex=True, sharey=True, squeeze=False)
     for profile, axes in zip(profiles, grid, strict=True):
-        mended = profile.held_out.to_numpy()
+        mended = np.asarray(profile.held_out, float)
         _curve(axes, profile.confidence, profile.right, "Raw", color=figures.GREY, marker="s")
         _curve(axes, mended, profile.right, "Recalibrated", color=figures.BLUE, marker="o")
         _square(axes, profile.name)

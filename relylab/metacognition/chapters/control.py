@@ -1,5 +1,6 @@
 """Passing and self-correction."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 
@@ -99,7 +100,7 @@ def _correction(found: Correction) -> Exhibit | Missing:
         "The model reviewed every answer once, with no hint of whether it was right, and changed "
         f"{found.changed:,}. Gain and harm have Wilson's intervals. The test is McNemar's exact "
         "one, of the answers fixed against those broken.",
-        data.assign(p=[None, None, found.p]),
+        data.assign(p=[math.nan, math.nan, found.p]),
         table=pd.DataFrame([*cells, net], columns=["", "Value", "Answers", "p"]),
     )
 

@@ -122,7 +122,8 @@ def _draw_curves(
     for place, (profile, curve) in enumerate(curves.items()):
         # Where there are many thresholds, markers only tell the curves apart.
         every = (0.2 * (place + 0.5) / len(curves), 0.2) if len(curve) > MOST_MARKED else None
-        style = style_of(profile.method) | {"ms": 3.5, "lw": 1.1, "markevery": every}
+        style = style_of(profile.method)
+        style |= {"ms": 3.5, "lw": 1.1, "markevery": every}
         points = roc_points(profile.confidence, profile.right, within=FINEST_STEP)
         roc.plot(points["false_alarm_rate"], points["hit_rate"], **style)
         risk.plot(curve["coverage"], curve["risk"], label=profile.name, **style)

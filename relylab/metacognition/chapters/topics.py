@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -124,11 +125,13 @@ def _draw(
     for axes, (key, neutral) in zip(others, keys.items(), strict=True):
         axes.axvline(neutral, **figures.GUIDE)
         for each in profiles:
-            style = style_of(each.method) | {"linestyle": "", "markersize": 3.5, "mew": 0.7}
+            style = style_of(each.method)
+            style |= {"linestyle": "", "markersize": 3.5, "mew": 0.7}
             topics = {row: each.topics[n] for row, n in enumerate(shown) if n in each.topics}
             for enough in (False, True):
                 rows = [row for row, topic in topics.items() if topic.enough_items == enough]
                 values = [topics[row].measures[key].value for row in rows]
+                fill: dict[str, Any]
                 fill = {"label": each.name} if enough else {"markerfacecolor": "none"}
                 axes.plot(values, rows, **style | fill)
     figures.legend(figure, columns=5)

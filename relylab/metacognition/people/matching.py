@@ -53,7 +53,7 @@ def match(trials: Trials, items: pd.DataFrame) -> Matched:
     this_model = alike.groupby(scores["group"], observed=True).transform("mean") >= LEAST_ALIKE
     judged = belief[alike & this_model]
 
-    notes = _notes(trials.name, shared.any(), changed, len(own), len(unaided), belief, judged)
+    notes = _notes(trials.name, bool(shared.any()), changed, len(own), len(unaided), belief, judged)
     return Matched(_in_order(own), _in_order(judged), list(notes))
 
 
