@@ -17,20 +17,26 @@ from django.urls import URLPattern, URLResolver, get_resolver, reverse
 from analysis.jobs import make_dataset, make_report, work_out_results
 from benchmarks._crowd import BANK
 from benchmarks.pages import Visit
+from core.jobs import cancel
 from core.jobs.kinds import Kind
 from core.models import Job, JobFile
 from experiments.models import Study
 from experiments.paradigms.survey.likert import Likert
 from experiments.questionnaires.library import store_questionnaire
 from participants.jobs import add_bots, add_missing_bots
+from participants.model_player.jobs import let_model_play
+from participants.model_player.models import Player
 from participants.models import Run, Source, Status
 from participants.prolific.jobs import sync_listing
+from stimuli.llm.jobs import try_provider
+from stimuli.llm.models import Provider
 from stimuli.models import Bank
 
 MOST_QUERIES = 50
 
 NOT_PAGES = {
     "autocomplete": "no form uses it",
+    "llm_provider_try": "it only starts a job",
     "view_on_site": "it only redirects",
     "stimuli_bank_review": "it reads an upload, and nothing stored",
 }
@@ -94,6 +100,10 @@ class Tour:
             if name in JOBS:
                 study = self.studies["open"]
                 yield "", _key(study.pk) | {"number": _job(study, *JOBS[name])}
+            elif name in ("study_model_pilot", "study_model_transcript"):
+                player = _player(study := self.studies["open"])
+                number = player.pilot_id if name == "study_model_pilot" else player.pk
+                yield "", _key(study.pk) | {"number": number}
             else:
                 for slug, study in self.studies.items():
                     if slug != "paused" or name in DIFFER_WHEN_PAUSED:
@@ -107,6 +117,12 @@ class Tour:
         elif route.startswith("experiments/questionnaire/"):
             question = Likert.model_validate(MOOD)
             yield "", _key(store_questionnaire(question, name="Mood").questionnaire.pk)
+        elif route.startswith("llm/provider/"):
+            settings = {"endpoint": "http://model.invalid/v1", "model": "never-called"}
+            provider = Provider.objects.get_or_create(name="toured", defaults=settings)[0]
+            if not (job := try_provider.jobs(provider).first()):
+                cancel(job := try_provider.enqueue(provider, name=provider.name))
+            yield "", _key(provider.pk) | {"number": job.pk}
         elif route.startswith("auth/user/"):
             yield "", _key(self.user.pk)
         elif route.startswith("auth/group/"):
@@ -118,6 +134,11 @@ class Tour:
 BASIS = {"extent": [0, 0], "study": ""}
 JOBS: dict[str, tuple[Kind, dict[str, Any], dict[str, Any]]] = {
     "study_bots_progress": (add_bots, {"count": 1}, {"added": 1}),
+    "study_model_progress": (
+        let_model_play,
+        {"provider": "stand-in", "budget": 1, "afresh": False, "setup": {"count": 1}},
+        {},
+    ),
     "study_launch_progress": (add_missing_bots, {}, {"unfinished": ["shown"]}),
     "study_report_progress": (make_report, {"source": "live", "by": []}, BASIS),
     "study_report": (make_report, {"source": "live", "by": []}, BASIS),
@@ -136,6 +157,13 @@ def _job(study: Study, kind: Kind, arguments: dict[str, Any], result: dict[str, 
         Job.objects.filter(pk=job.pk).update(status=Job.Status.DONE, result=result)
         JobFile.objects.create(job=job, name="stand-in.html", content=b"")
     return job.pk
+
+
+def _player(study: Study) -> Player:
+    """One of the bots stands in for a language model."""
+    pilot, _ = study.pilots.get_or_create(model="stand-in", asked_for={"count": 1}, first=0)
+    run = study.runs.filter(source=Source.SIMULATED).earliest("pk")
+    return Player.objects.get_or_create(run=run, pilot=pilot)[0]
 
 
 def _key(pk: int | None) -> dict[str, Any]:

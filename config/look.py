@@ -18,6 +18,8 @@ def _link(title: str, icon: str, url_name: str, *rights: str) -> dict[str, Any]:
     return {"title": title, "icon": icon, "link": reverse_lazy(url_name), "permission": is_shown}
 
 
+FOR_ADMINISTRATORS = {"permission": lambda request: request.user.is_superuser}
+
 UNFOLD = {
     "SITE_TITLE": "relylab",
     "SITE_HEADER": "relylab",
@@ -65,10 +67,12 @@ UNFOLD = {
                         "admin:participants_run_changelist",
                         "participants.view_run",
                     ),
+                    _link("Language models", "smart_toy", "admin:llm_provider_changelist")
+                    | FOR_ADMINISTRATORS,
+                    _link("Distortion", "compare_arrows", "distortion_start", "stimuli.add_bank"),
                     _link("Researchers", "badge", "admin:auth_user_changelist", "auth.view_user"),
                     _link("History", "history", "history", "core.view_deed"),
-                    _link("Site health", "monitor_heart", "site-health")
-                    | {"permission": lambda request: request.user.is_superuser},
+                    _link("Site health", "monitor_heart", "site-health") | FOR_ADMINISTRATORS,
                 ]
             }
         ]

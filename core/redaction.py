@@ -42,6 +42,7 @@ QUOTED = re.compile(
     """,
     re.VERBOSE,
 )
+MODELS_KEY = re.compile(r"RELYLAB_(LLM_\w*)KEY")
 PASSWORD_IN_URL = re.compile(r"://[^:/]*:(.+)@")
 
 
@@ -68,6 +69,7 @@ def _own_secrets() -> set[str]:
 def _configured() -> Iterator[str]:
     for name in ("RELYLAB_SECRET_KEY", "RELYLAB_METRICS_TOKEN", "PGPASSWORD"):
         yield os.environ.get(name, "")
+    yield from (key.strip() for name, key in os.environ.items() if MODELS_KEY.fullmatch(name))
     for name in ("DATABASE_URL", "REDIS_URL"):
         if found := PASSWORD_IN_URL.search(os.environ.get(name, "")):
             yield from (found[1], unquote(found[1]))

@@ -22,7 +22,7 @@ from participants.rights.lists import Listed, withdraw_listed
 class LostSecret:
     name: str
     of: str
-    """A study's slug, or an account's name."""
+    """A study's slug, or the name of an account or a language model."""
     is_account: bool
 
 

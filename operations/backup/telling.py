@@ -6,6 +6,7 @@ from textwrap import TextWrapper
 
 from operations.backup.aftercare import LostSecret, Outcome
 from participants.prolific.models import HOOK_SECRET
+from stimuli.llm import providers
 
 WIDTH = 88
 
@@ -73,6 +74,8 @@ def _remedy(secret: LostSecret) -> str:
             f"{secret.of}: their authenticator app won't work. They can sign in with a recovery "
             "code and set it up again, or an administrator can reset it."
         )
+    if secret.name == providers.KEY:
+        return f"{secret.of}: enter the {secret.name} again, under Language models."
     if secret.name == HOOK_SECRET:
         return f"{secret.of}: turn Prolific's webhooks off and on, which renews their secret."
     return f"{secret.of}: enter the {secret.name} again, on the Recruit tab."

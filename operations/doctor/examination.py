@@ -9,6 +9,7 @@ from django.db import connection
 from core.addresses import use_sub_path
 from operations.doctor import background, backups, database, durability, files, safety, site
 from operations.doctor.findings import Finding, Findings, Level, Outcome, fault, ok, reason
+from operations.doctor.language_models import language_models
 
 SECONDS_FOR_A_CHECK = 30
 
@@ -35,6 +36,7 @@ CHECKS = [
     Check("jobs", "Jobs", background.jobs, needs="tables"),
     Check("keys", "Secret key", safety.keys, needs="RELYLAB_SECRET_KEY"),
     Check("tokens", "Stored tokens", safety.stored_tokens, needs="tables"),
+    Check("language_models", "Language models", language_models, needs="tables"),
     Check("debug", "Debugging", safety.debugging),
     Check("address", "Address", site.address, needs="RELYLAB_URL"),
     Check("site", "Site", site.reachable, needs="RELYLAB_URL"),

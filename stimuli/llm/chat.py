@@ -11,6 +11,8 @@ ALTERNATIVES = 20
 """How many first tokens to ask the probabilities of. No provider is sure to give more."""
 AT_ONCE, MOST_AT_ONCE = 4, 64
 SECONDS, MOST_SECONDS = 120, 3600
+CAP_FIELDS = ("max_tokens", "max_completion_tokens")
+"""The names that providers have for the limit on a reply's length."""
 
 
 class Message(BaseModel):

@@ -18,7 +18,7 @@ import httpx
 
 from relylab.errors import UserError
 from stimuli.llm import setbacks
-from stimuli.llm.chat import ALTERNATIVES, AT_ONCE, SECONDS, Prompt, Reply
+from stimuli.llm.chat import ALTERNATIVES, AT_ONCE, CAP_FIELDS, SECONDS, Prompt, Reply
 from stimuli.llm.cleaning import cleaned_so_far
 from stimuli.llm.completions import Complaint, Completion, dig, parsed
 from stimuli.llm.setbacks import Setback
@@ -26,7 +26,6 @@ from stimuli.llm.setbacks import Setback
 MOST_BYTES = 8_000_000
 SECONDS_TO_CONNECT = 10
 FEWER_ALTERNATIVES = 5
-CAP_FIELDS = ("max_tokens", "max_completion_tokens")
 TOLD_IF_REFUSED = ("temperature", "top_p", "seed", "logprobs")
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 # A shorter key is a placeholder such as "ollama", and masking that word would spoil replies.

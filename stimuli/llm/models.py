@@ -2,15 +2,11 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
 from core.fields import JSONTextField
-from stimuli.llm.chat import AT_ONCE, MOST_AT_ONCE, MOST_SECONDS, SECONDS
+from stimuli.llm.chat import AT_ONCE, CAP_FIELDS, MOST_AT_ONCE, MOST_SECONDS, SECONDS
 
 
 class Provider(models.Model):
     """A model that researchers may use, under the name that an administrator gave it."""
-
-    class CapField(models.TextChoices):
-        MAX_TOKENS = "max_tokens", "max_tokens"
-        MAX_COMPLETION_TOKENS = "max_completion_tokens", "max_completion_tokens"
 
     name = models.SlugField(
         unique=True,
@@ -44,8 +40,8 @@ class Provider(models.Model):
     cap_field = models.CharField(
         "name of the limit on a reply's length",
         max_length=30,
-        choices=CapField,
-        default=CapField.MAX_TOKENS,
+        choices=[(name, name) for name in CAP_FIELDS],
+        default=CAP_FIELDS[0],
         help_text="Ollama knows only max_tokens. If a provider refuses one, the other is tried.",
     )
 

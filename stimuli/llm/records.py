@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from django.db import transaction
-from django.db.models import Model, QuerySet
+from django.db.models import Count, Model, QuerySet
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
@@ -11,11 +11,32 @@ from core import audit
 from core.access import Actor
 from core.fields import to_json
 from core.models import subject_name
+from relylab.errors import UserError
 from stimuli.llm.models import Call, Inquiry
 
 READ_AT_ONCE = 200
 # JSON allows these in a string, but some readers of lines would break there.
 LINE_BREAKS = {ord(mark): f"\\u{ord(mark):04x}" for mark in "\x85\u2028\u2029"}
+
+
+def find_inquiry(number: int) -> Inquiry:
+    if inquiry := Inquiry.objects.filter(pk=number).first():
+        return inquiry
+    raise UserError(f"No work with a model has the number {number}. relylab llm calls lists them.")
+
+
+def summaries() -> list[dict[str, object]]:
+    return [
+        {
+            "inquiry": inquiry.pk,
+            "purpose": inquiry.purpose,
+            "date": inquiry.began_at.isoformat(timespec="seconds"),
+            "model": inquiry.identity["model"],
+            "calls": inquiry.count,
+            "tokens": inquiry.tokens,
+        }
+        for inquiry in Inquiry.objects.annotate(count=Count("calls")).order_by("pk")
+    ]
 
 
 def inquiries_about(subject: Model) -> QuerySet[Inquiry]:

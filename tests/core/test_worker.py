@@ -13,7 +13,16 @@ from filelock import FileLock
 from core.jobs import cancel, worker
 from core.jobs.attempts import claim
 from core.models import Job
-from tests.support.jobs import echo, fail, let_leases_lapse, linger, share_database, until
+from core.schedule import hinted
+from tests.support.jobs import (
+    echo,
+    fail,
+    let_leases_lapse,
+    linger,
+    linger_slowly,
+    share_database,
+    until,
+)
 from tests.support.studies import advice
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -79,6 +88,28 @@ def test_silent_work_keeps_its_lease_and_is_ended_when_cancelled(tmp_path, monke
         wait_for_the_end_of_lingering(tmp_path)
     working.result()
     assert list(Job.objects.values_list("status", "attempts")) == [("cancelled", 1)]
+
+
+def test_a_slow_job_holds_up_no_other(tmp_path, settings):
+    settings.REDIS_URL = ""
+    linger_slowly.enqueue(folder=str(tmp_path))
+    echo.enqueue()
+    try:
+        worker.work()
+        assert (echo.jobs().get().status, linger_slowly.jobs().get().status) == ("done", "running")
+    finally:
+        hinted.clear()
+        (tmp_path / "go").touch()
+    assert hinted.wait(300)
+    assert linger_slowly.jobs().get().status == "done"
+
+
+def test_a_third_slow_job_waits_its_turn():
+    first, second, third = (linger_slowly.enqueue(folder=name) for name in "abc")
+    quick = echo.enqueue()
+    assert [attempt.job for attempt in iter(claim, None)] == [first, second, quick]
+    cancel(first)
+    assert claim().job == third
 
 
 def ask_for_bots(slug, count):

@@ -42,6 +42,20 @@ def linger(attempt, folder):
     return {"attempt": attempt.number, "pid": os.getpid(), "niceness": os.nice(0)}
 
 
+linger_slowly = job("test.linger_slowly", slow=True)(linger.work)
+
+
+@job("test.question", slow=True)
+def question(attempt, count):
+    """Puts the numbers below `count` to the language model `lab`."""
+    from stimuli.llm.asking import job_asker
+    from stimuli.llm.chat import Prompt
+
+    prompts = [Prompt.of(str(number), max_tokens=1) for number in range(count)]
+    replies = job_asker(attempt, "lab", subject=None)(prompts, "Asking")
+    return {"replies": [reply.text for reply in replies]}
+
+
 def until(happened, seconds=300):
     deadline = time.monotonic() + seconds
     while not (found := happened()):

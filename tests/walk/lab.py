@@ -14,7 +14,11 @@ from experiments.studies import load_study, open_study
 from participants.jobs import add_bots, add_missing_bots
 from participants.remarks import add_remark
 from stimuli.banks import import_bank
+from stimuli.llm.jobs import try_provider
+from stimuli.llm.models import Provider
+from stimuli.llm.providers import save_provider
 from stimuli.uploads import keep_upload
+from tests.stimuli.llm.distortion import walking as distortion_walking
 from tests.support.database import Person
 from tests.support.studies import CONSENT, advice, study_text, survey
 from tests.support.teams import researcher
@@ -22,6 +26,7 @@ from tests.walk import areas
 
 BANK, SPARE_BANK = "canary-bank", "canary-spare"
 SCALE = "canary-scale"
+NOWHERE = "http://canary-endpoint.invalid/v1"  # no job is run here, so it is never called
 
 
 def table(question):
@@ -47,6 +52,9 @@ class Lab:
         self.viewer, self.stranger, self.rival = map(researcher, ["viewer", "stranger", "rival"])
         self.administrator = User.objects.create_superuser("canary-administrator")
         self.group = Group.objects.create(name="canary-group")
+        self.language_model = Provider(name="lab", endpoint=NOWHERE, model="canary-weights")
+        save_provider(self.language_model, key="canary-api-key")
+        self.tryout = try_provider.enqueue(self.language_model, name="earlier")
         two_factor.turn_on(self.editor, key=bytes(20), step=0)
 
         self.bank = self._bank(BANK, "Canary-question", self.owner)
@@ -64,6 +72,7 @@ class Lab:
         )
         self._add_runs()
         self._add_jobs()
+        self.distortions = distortion_walking.jobs_of(self.owner)
         for furnish in areas.each("furnish"):
             furnish(self)
 

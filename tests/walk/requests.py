@@ -7,13 +7,13 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from core import invitations, teams
 from tests.support.teams import PASSWORD
 from tests.walk import areas
-from tests.walk.lab import BANK, SCALE, SPARE_BANK, file_text, table
+from tests.walk.lab import BANK, NOWHERE, SCALE, SPARE_BANK, file_text, table
 
 NEED_NO_BODY = {
     *("login", "logout", "password_change", "stimuli_bank_upload"),  # only the sender's own things
     *("two_factor", "two_factor_set_up"),  # likewise
     *("experiments_study_changelist", "participants_run_changelist"),  # lists with no actions
-    "experiments_questionnaire_changelist",  # likewise
+    *("experiments_questionnaire_changelist", "llm_provider_changelist"),  # likewise
     "start",  # the participants' door, by which a preview goes in
 }
 POSTED_WITH = {"study_build_new_step": "?type=debrief"}
@@ -70,6 +70,12 @@ def bodies(lab, name, form):
         "auth_group_add": lambda: [{"name": "intruders"}],
         "auth_group_change": lambda: [{"name": "intruders"}],
         "auth_group_changelist": lambda: [_deleting(lab.group)],
+        "distortion_start": lambda: [form() | {"bank": SPARE_BANK, "tasks": "news"}],
+        "distortion_again": lambda: [{}],
+        "distortion_save": lambda: [{"name": "new"}],
+        "llm_provider_add": lambda: [form() | {"name": "new", "endpoint": NOWHERE, "model": "m"}],
+        "llm_provider_change": lambda: [form() | {"model": "m"}],
+        "llm_provider_try": lambda: [{}],
         "experiments_study_add": lambda: [
             {"preset": "judge-advisor", "slug": "new", "bank": SPARE_BANK}
         ],

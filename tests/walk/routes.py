@@ -69,8 +69,10 @@ def _values(lab, name, pattern):
         "admin/experiments/questionnaire/": of(lab.questionnaire),
         "admin/stimuli/bank/": of(lab.bank, item_pk=lab.bank.items.first().pk, key=lab.upload.key),
         "admin/participants/run/": of(lab.run, number=2),
+        "admin/distortion/": {"number": lab.distortions[name == "distortion_progress"].pk},
         "admin/auth/user/": of(lab.editor),
         "admin/auth/group/": of(lab.group),
+        "admin/llm/provider/": of(lab.language_model, number=lab.tryout.pk),
         "admin/r/": {"rest": f"{run_type}/{lab.run.pk}/", "content_type_id": run_type}
         | of(lab.run),
         # What someone who had read the database could try.

@@ -21,6 +21,7 @@ from tests.walk.lab import SPARE_BANK, Lab, file_text
 
 pytestmark = pytest.mark.django_db
 
+FOR_ADMINISTRATORS = re.compile("/auth/|/llm/provider/")
 OUTSIDERS = ["anonymous", "stranger", "rival"]
 # A viewer may export and ask for reports. That adds a line to the history, or a job.
 A_VIEWER_ADDS = {
@@ -63,7 +64,7 @@ def visits(lab):
     owner, administrator = client_of(lab.owner), client_of(lab.administrator)
 
     def form(address, **query):
-        client = administrator if "/auth/" in address else owner
+        client = administrator if FOR_ADMINISTRATORS.search(address) else owner
         return requests.Forms(client.get(address, query).text).fields
 
     queries = requests.queries(lab)
@@ -119,6 +120,7 @@ def test_nothing_leaks_and_nothing_changes(lab, who):
     client, walk = client_for(lab, who), list(visits(lab))
     secrets = lab.for_its_owner + (lab.for_the_team if who in OUTSIDERS else [])
     secrets += [lab.run.code, lab.key, "canary-administrator", "canary-group"]
+    secrets += ["canary-endpoint", "canary-api-key"]
     before, faults = snapshot(), []
     for visit in walk:
         outcome = make(visit, client, before)
@@ -140,7 +142,8 @@ def test_the_same_walk_shows_and_changes_everything_for_the_right_person(lab):
     walk, before = list(visits(lab)), snapshot()
     canaries, seen, posted_to, idle = lab.for_the_team + lab.for_its_owner, set(), set(), []
     for visit in walk:
-        sitewide = "/auth/" in visit.address or visit.name.endswith("bank_changelist")
+        sitewide = FOR_ADMINISTRATORS.search(visit.address)
+        sitewide = sitewide or visit.name.endswith("bank_changelist")
         sitewide = sitewide or visit.data.get("do") == "add"
         outcome = make(visit, administrator if sitewide else owner, before)
         if visit.method == "get":
