@@ -2,6 +2,7 @@
 
 from django.utils import timezone
 
+from analysis.players import PLAYED_BY
 from analysis.tables import Table
 from experiments.declare import Column
 from participants.models import Source
@@ -13,7 +14,9 @@ ROW_IS = {
     "events": "action",
     "items": "item of each version's banks",
     "review": "trial with a typed answer that nearly matched",
+    "messages": "message to a live assistant, with its reply",
 }
+BY_A_MODEL = "**These data are simulated.** `played_by` names the model or bot of each run."
 NOT_REAL: dict[str, str] = {
     Source.SIMULATED: "**These data are simulated.** Bots made them, not people.",
     Source.PREVIEW: "**These data are from previews,** not from participants.",
@@ -30,8 +33,8 @@ files never have it."""
 def codebook(table: Table, *, file_name: str, rows: int, guarded: bool) -> str:
     study = table.study
     lines = [f"# Codebook for {one_line(file_name)}", ""]
-    if table.source in NOT_REAL:
-        lines += [NOT_REAL[table.source], ""]
+    if warning := warning_for(table):
+        lines += [warning, ""]
     lines += [
         f"- Study: {one_line(study.title)} (`{study.slug}`)",
         f"- Versions: {', '.join(map(str, table.versions)) or 'none'}",
@@ -49,6 +52,10 @@ def codebook(table: Table, *, file_name: str, rows: int, guarded: bool) -> str:
         name, kind = column.name, TYPE_NAMES[column.type]
         lines.append(f"| `{one_line(name)}` | {kind} | {one_line(meaning(column))} |")
     return "\n".join(lines) + "\n"
+
+
+def warning_for(table: Table) -> str | None:
+    return BY_A_MODEL if PLAYED_BY in table.columns else NOT_REAL.get(table.source)
 
 
 def meaning(column: Column) -> str:

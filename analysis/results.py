@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 MOST_KINDS = 20  # more have no contrasts
-WHAT_WAS_SHOWN = {"profile_shown", "explanations_offered"}
+ALSO_SPLIT = {"profile_shown", "explanations_offered", "played_by"}
 
 
 def study_results(
@@ -76,7 +76,7 @@ def splits(study: Study, source: str) -> list[str]:
     table = study_table(study, "trials", source)
     between, within = (factor_columns(table, within=kind) for kind in (False, True))
     of_items = {name for version in table.versions for name in _item_splits(version.pk)}
-    exported = (each.name for each in table.columns if each.name in of_items | WHAT_WAS_SHOWN)
+    exported = (each.name for each in table.columns if each.name in of_items | ALSO_SPLIT)
     return ["condition", "block", *(between | within).values(), *exported]
 
 
@@ -113,6 +113,8 @@ def _roster(study: Study, source: str, options: Options) -> "pd.DataFrame":
     people = frame_of(study_table(study, "participants", source))
     if wanted := several(options.get("version") or ()):
         people = people[people["version"].map(lambda name: runs.is_version(name, wanted))]
+    if (wanted := several(options.get("played_by") or ())) and "played_by" in people:
+        people = people[people["played_by"].isin(wanted)]
     if options.get("keep_excluded"):
         people = people.assign(excluded_for="")
     return people[roster.COLUMNS].astype("str").fillna("")

@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import lru_cache
+from heapq import merge
 from itertools import starmap
 from typing import Any, TypeVar
 
 from django.db.models import Exists, Max, OuterRef
 
-from analysis import columns
+from analysis import columns, messages, players
 from analysis.carried import Carried
 from analysis.exclusions import reasons_for
 from analysis.items import items_of
@@ -22,7 +23,7 @@ from experiments.engine import Progress
 from experiments.models import Study, Version
 from experiments.studies import study_file
 from experiments.versions import banks_of, design_of
-from participants.models import Event, Run, Status
+from participants.models import Event, Run, ServerEvent, Status
 from participants.playing import bonus_cents
 from participants.quality.assessing import evidence_of
 from participants.quality.speed import speed_limits
@@ -59,10 +60,10 @@ def study_table(study: Study, name: str, source: str, *, with_ids: bool = False)
     if name == "participants":
         read_columns = [keying.described(column, column.name) for column in read_columns]
     own = [*(columns.recruiter_columns(name) if with_ids else []), *read_columns]
-    quality = columns.quality_columns(name)
+    quality, played = columns.quality_columns(name), players.player_columns(study, source)
 
     # A factor may be called `adviser`, say, like a column that is there already.
-    taken = {column.name for column in (*columns.RUN, columns.EXCLUDED_FOR, *own, *quality)}
+    taken = {each.name for each in (*columns.RUN, *played, columns.EXCLUDED_FOR, *own, *quality)}
     factors = {
         factor: replace(column, name=f"factor_{factor}") if factor in taken else column
         for factor, column in _factor_columns(
@@ -80,6 +81,8 @@ def study_table(study: Study, name: str, source: str, *, with_ids: bool = False)
                 codes = shown_codes(batch)
                 for run in batch:
                     shared[run.pk] |= _recruiter_cells(run, codes.get(run.pk))
+            for run_id, cells in players.player_cells(batch).items() if played else ():
+                shared[run_id] |= cells
             for run_id, cells in carried.cells(batch) if carried else ():
                 shared[run_id] |= cells
             for run_id, cells in keying.answers_of(batch).items() if name == "participants" else ():
@@ -104,7 +107,8 @@ def study_table(study: Study, name: str, source: str, *, with_ids: bool = False)
         rows = StoredRows(with_shared(trial_blocks), [each.name for each in read_columns], join)
     else:
         rows = starmap(join, with_shared(read_rows))
-    first, rest = columns.RUN[:2], [*columns.RUN[2:], columns.EXCLUDED_FOR, *quality]
+        rows = map(players.untimed, rows) if played and name == "participants" else rows
+    first, rest = columns.RUN[:2], [*columns.RUN[2:], *played, columns.EXCLUDED_FOR, *quality]
     own += carried.columns if carried else []
     return Table(name, study, source, runs.versions, [*first, *factors.values(), *own, *rest], rows)
 
@@ -219,7 +223,26 @@ def _participant_rows(runs: list[Run]) -> Iterable[tuple[int, Row]]:
         yield run.pk, cells
 
 
+def _event_columns(versions: Sequence[Version]) -> list[Column]:
+    has_effects = ServerEvent.objects.filter(errand__run__version__in=versions).exists()
+    return [*columns.EVENT, columns.SERVER_EVENT] if has_effects else columns.EVENT
+
+
 def _event_rows(runs: list[Run]) -> Iterable[tuple[int, Row]]:
+    """In the order in which they were applied, so that they can be replayed."""
+    return merge(_server_events(runs), _actions(runs), key=lambda row: (row[0], row[1]["seq"]))
+
+
+def _server_events(runs: list[Run]) -> Iterable[tuple[int, Row]]:
+    events = ServerEvent.objects.filter(errand__run__in=runs).select_related("errand")
+    for event in events.order_by("errand__run_id", "before_seq", "pk").iterator():
+        errand = event.errand
+        news = {"effect_of": errand.seq, "applied": event.applied, "result": event.result}
+        cells = {"seq": event.before_seq, "step": errand.step, "server_event": to_json(news)}
+        yield errand.run_id, cells | {"received_at": _iso(event.received_at)}
+
+
+def _actions(runs: list[Run]) -> Iterable[tuple[int, Row]]:
     for event in Event.objects.filter(run__in=runs).order_by("run_id", "seq").iterator():
         cells = {"seq": event.seq, "step": event.step, "received_at": _iso(event.received_at)}
         logged = {name: to_json(getattr(event, name)) for name in ("action", "client", "screen")}
@@ -233,7 +256,8 @@ def _iso(moment: datetime) -> str:
 RUN_TABLES: dict[str, tuple[Callable[[Sequence[Version]], Sequence[Column]], Reader[Row]]] = {
     "trials": (_trial_columns, trial_rows),
     "participants": (_participant_columns, _participant_rows),
-    "events": (lambda versions: columns.EVENT, _event_rows),
+    "events": (_event_columns, _event_rows),
     "review": (_trial_columns, _doubtful_rows),
+    "messages": (lambda _: messages.COLUMNS + messages.WHOLE_RECORD, messages.message_rows),
 }
 TABLES = [*RUN_TABLES, "items"]

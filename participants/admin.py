@@ -1,7 +1,7 @@
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import Q, QuerySet
+from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.http import Http404, HttpRequest, HttpResponse
 from django.urls import URLPattern
 from unfold.decorators import display
@@ -10,7 +10,9 @@ from core.access import SEE_IDS, permitted
 from core.shared_admin import GuardedAdmin
 from experiments.models import Study
 from participants import launch_pages, preview_pages, run_pages, tabs  # noqa: F401 (registered)
-from participants.models import Run, Status
+from participants.assistant import pages  # noqa: F401 (registered)
+from participants.model_player.models import Player
+from participants.models import Run, Source, Status
 
 
 def _studies(request: HttpRequest, permission: str = "participants.view_run") -> QuerySet[Study]:
@@ -50,7 +52,7 @@ class RunAdmin(GuardedAdmin):
     """What a participant did is never edited."""
 
     list_display = [
-        *("pseudonym", "study", "source", "condition"),
+        *("pseudonym", "study", "shown_source", "condition"),
         *("shown_status", "exclusion", "started_at"),
     ]
     list_filter = [("study", StudyFilter), "source", StatusFilter, ExclusionFilter]
@@ -62,7 +64,9 @@ class RunAdmin(GuardedAdmin):
     ordering = ["-pk"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Run]:
-        return Run.objects.filter(study__in=_studies(request)).with_status().with_exclusion()
+        runs = Run.objects.filter(study__in=_studies(request)).with_status().with_exclusion()
+        models = Player.objects.filter(run=OuterRef("pk")).values("pilot__model")
+        return runs.annotate(played_by=Subquery(models))
 
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Any], search_term: str
@@ -73,6 +77,11 @@ class RunAdmin(GuardedAdmin):
             known_by = Q(recruiter_id__iexact=term) | Q(code__iexact=term)
             found |= queryset.filter(known_by, study__in=_studies(request, SEE_IDS))
         return found, False
+
+    @display(description="source", ordering="source")
+    def shown_source(self, run: Any) -> str:
+        label = Source(run.source).label
+        return f"{label}, by {run.played_by}" if run.played_by else label
 
     @display(description="status", ordering="status", label=run_pages.STATUS_COLOURS)
     def shown_status(self, run: Any) -> str:

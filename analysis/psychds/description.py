@@ -8,7 +8,7 @@ from django.template.loader import render_to_string
 from django.utils import timezone
 
 from analysis import columns
-from analysis.codebook import NOT_REAL, ROW_IS, TYPE_NAMES, meaning, one_line
+from analysis.codebook import ROW_IS, TYPE_NAMES, meaning, one_line, warning_for
 from analysis.exclusions import rules_of
 from analysis.psychds.checksums import CHECKSUMS
 from analysis.psychds.tables import NO_ID, Tables, file_name, free_text
@@ -19,7 +19,7 @@ from stimuli.media import is_clip
 def description(tables: Tables, *, guard: bool) -> dict[str, Any]:
     """It names no author and no licence: those are the researcher's to add."""
     study, source = tables.trials.table.study, tables.trials.table.source
-    warning = NOT_REAL.get(source, "").replace("**", "")
+    warning = (warning_for(tables.trials.table) or "").replace("**", "")
     about = (
         f"The study '{study.slug}', run with relylab: {tables.trials.rows:,} trials from "
         f"{tables.participants.rows:,} runs, with the items, materials and analysis scripts."
@@ -48,7 +48,7 @@ def readme(tables: Tables, *, notes: Sequence[str], has_results: bool, media: Se
         "title": one_line(study.title),
         "slug": study.slug,
         "source": source,
-        "warning": NOT_REAL.get(source),
+        "warning": warning_for(tables.trials.table),
         "exported": f"{timezone.now():%Y-%m-%d %H:%M} UTC",
         "release": release_of("relylab"),
         "versions": [str(version) for version in tables.items.table.versions],

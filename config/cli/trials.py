@@ -48,6 +48,12 @@ def trial_options(command: F) -> F:
             "--version", multiple=True, metavar="NAME-OR-NUMBER", help="Keep only this version."
         ),
         click.option(
+            "--played-by",
+            multiple=True,
+            metavar="MODEL",
+            help="Of the simulated runs, keep only this language model's, or with `bot` the bots'.",
+        ),
+        click.option(
             "--exclude",
             multiple=True,
             metavar="RULE[=LIMIT]",

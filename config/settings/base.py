@@ -36,6 +36,7 @@ INSTALLED_APPS = [
     "stimuli",
     "stimuli.llm",
     "stimuli.llm.advice",
+    "stimuli.llm.distortion",
     "experiments",
     "participants",
     "participants.recruiters",
@@ -44,6 +45,7 @@ INSTALLED_APPS = [
     "participants.pay",
     "participants.quality",
     "participants.rights",
+    "participants.model_player",
     "analysis",
     "operations",
 ]

@@ -14,7 +14,7 @@ from experiments.studies import rehearsal_version
 from experiments.versions import banks_of, design_of
 from participants import log
 from participants.bots.seats import HttpSeat, LocalSeat, Seat
-from participants.models import Run, Source, Status
+from participants.models import Run, RunQuerySet, Source, Status
 from relylab.models.judge import Judge
 
 AT_ONCE_OVER_HTTP = 8
@@ -55,18 +55,27 @@ def run_bots(
 
 
 def simulated_runs(study: Study) -> int:
-    return study.runs.filter(source=Source.SIMULATED).count()
+    return bots_runs().filter(study=study).count()
+
+
+def bots_runs() -> RunQuerySet:
+    """The simulated runs that no language model played."""
+    return Run.objects.filter(source=Source.SIMULATED, player=None)
 
 
 def finished_by_bots(version: str) -> set[str]:
     """The conditions of this version that a bot has played to the end."""
-    runs = Run.objects.filter(version=version, source=Source.SIMULATED, ending=Status.COMPLETED)
+    runs = bots_runs().filter(version=version, ending=Status.COMPLETED)
     return set(runs.values_list("condition", flat=True).distinct())
 
 
 def _play(seat: Seat, population: Population, seed: str) -> str:
     bot, state = population.member(seat.run.condition, seed), seat.state()
     while state["screen"]["type"] != "end":
+        if "awaiting" in state:
+            seat.settle()
+            state = seat.state()
+            continue
         if population.changes_midway:  # no screen names its step or its levels
             run = log.read_run(seat.run.token)
             bot.enter(run.play.scene(run.progress, timezone.now()))

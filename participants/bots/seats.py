@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from experiments.models import Study
 from experiments.paradigms.base import Client, Json
-from participants import playing
+from participants import effects, playing
 from participants.arrivals import Arrival, rehearsal_id, rehearsal_query
 from participants.entry import start_run
 from participants.models import Run, Source
@@ -21,6 +21,7 @@ from relylab.errors import UserError
 
 CONNECTIONS: dict[str, type[HTTPConnection]] = {"http": HTTPConnection, "https": HTTPSConnection}
 RETRY_PAUSES = [0.1, 0.2, 0.5, 1, 2, 4]
+SECONDS_BETWEEN_POLLS = 0.2
 
 
 class Seat(Protocol):
@@ -31,6 +32,9 @@ class Seat(Protocol):
     def act(self, seq: int, action: Json, client: Json) -> Json: ...
 
     def wait(self, seconds: float) -> None: ...
+
+    def settle(self) -> None:
+        """Give what the last action set off, such as an assistant's reply, a chance to finish."""
 
 
 class LocalSeat:
@@ -51,6 +55,9 @@ class LocalSeat:
 
     def wait(self, seconds: float) -> None:
         self.now += timedelta(seconds=seconds)
+
+    def settle(self) -> None:
+        effects.settle(self.run.token, self.now, simulated=True)
 
 
 class HttpSeat:
@@ -81,6 +88,9 @@ class HttpSeat:
 
     def wait(self, seconds: float) -> None:
         time.sleep(seconds)
+
+    def settle(self) -> None:
+        time.sleep(SECONDS_BETWEEN_POLLS)
 
     def fetch(self, method: str, route: str, body: str | None = None) -> Json:
         response, content = self.request(method, self.run.get_absolute_url() + route, body)

@@ -18,6 +18,7 @@ from relylab.trials.moderators import read_moderators
 from relylab.trials.outcomes import read_outcomes
 from relylab.trials.puzzles import parse_puzzles
 from relylab.trials.ratings import parse_ratings
+from relylab.trials.players import choose_players
 from relylab.trials.roles import (
     ANSWERS,
     CONDUCT,
@@ -58,6 +59,7 @@ class ReadOptions(FileOptions, total=False):
     source: str | None
     status: Names
     version: Names
+    played_by: Names
     exclude: Exclusions | Mapping[str, Any] | None
     keep_excluded: bool
     outcome: Names
@@ -76,6 +78,7 @@ def read_trials(
     source: str | None = None,
     status: Names = (),
     version: Names = (),
+    played_by: Names = (),
     exclude: Exclusions | Mapping[str, Any] | None = None,
     keep_excluded: bool = False,
     outcome: Names = (),
@@ -96,6 +99,7 @@ def read_trials(
         source: Which runs of an export to use: live, preview or simulated.
         status: Keeps only runs that stand so, such as `"completed"`.
         version: Keeps only these versions of the study, by name or number.
+        played_by: Keeps only the simulated runs of these language models, or of `"bot"`.
         exclude: Rules that leave people out, as in `{"failed_checks_over": 0}`.
         keep_excluded: Keeps the people whom the table's `excluded_for` column marks.
         outcome: Columns to compare between conditions, besides an export's own outcomes.
@@ -117,6 +121,7 @@ def read_trials(
     if missing is not None:
         cells = _blank_out(cells, several(missing))
     cells, source = choose_source(cells, source, table)
+    cells = choose_players(cells, several(played_by), table)
     cells = runs.choose_versions(cells, several(version), table)
     if keep_excluded:
         cells.pop("excluded_for", None)

@@ -1,0 +1,1 @@
+from participants.model_player import pages  # noqa: F401 (registered)
