@@ -25,29 +25,38 @@ from experiments.paradigms.base import (
 )
 from experiments.paradigms.bot import Bot
 from experiments.paradigms.draw import Draw
+from experiments.paradigms.effect import AskModel, Effect, Received, Result, World
 from stimuli.items import Item
+from stimuli.llm.chat import Message, Prompt
 
 __all__ = [
     "Advice",
     "Adviser",
+    "AskModel",
     "BadSetting",
     "Bot",
     "Client",
     "Column",
     "Draw",
+    "Effect",
     "InvalidAction",
     "Item",
     "Json",
     "Labels",
     "Markdown",
+    "Message",
     "Model",
     "Names",
     "Nothing",
     "Outcome",
     "Paradigm",
     "Probability",
+    "Prompt",
+    "Received",
+    "Result",
     "Text",
     "Turn",
+    "World",
     "check_paradigm",
     "parse_action",
     "to_html",

@@ -10,6 +10,7 @@ from experiments import registry
 from experiments.engine import Move, Play, Progress, Scene, begin
 from experiments.paradigms.base import Client, InvalidAction, Json
 from experiments.paradigms.draw import Banks
+from experiments.paradigms.effect import KINDS, Effect, Result
 from experiments.planning import draw_plan
 from experiments.simulation import Population, respond
 from experiments.studyfile.check import find_problems
@@ -43,6 +44,9 @@ class Logged(NamedTuple):
     client: Client
     now: datetime
     move: Move
+    result: Result | None
+    """The server event that followed, if the move had an effect."""
+    progress: Progress
 
 
 def check_paradigm(
@@ -107,20 +111,37 @@ def _play(design: Design, banks: Banks, seed: str) -> Iterator[Logged]:
         client = Client.model_validate(measured)
         now += timedelta(milliseconds=measured["rt_ms"])
         move = play.act(progress, _stored(action), client, now)
-        yield Logged(action, client, now, move)
-        progress = move.progress
+        progress, result = move.progress, None
+        if move.effect:
+            _check_effect(move.effect, play, progress, now)
+            result = move.effect.simulated_result()
+            progress = play.receive(progress, result, now)
+        yield Logged(action, client, now, move, result, progress)
     _require(False, f"a bot is not done after {MOST_ACTIONS:,} actions")
 
 
 def _replay(design: Design, banks: Banks, seed: str, log: list[Logged]) -> None:
     """Each action meets a fresh paradigm, as it may in another process."""
     play, progress = _start(design, banks, seed)
-    for action, client, now, move in log:
+    for action, client, now, move, result, after in log:
         fresh = Design.model_validate_json(design.model_dump_json()).conditions[0]
         stored = Progress.model_validate_json(progress.model_dump_json())
-        again = replace(play, condition=fresh).act(stored, action, client, now)
-        _require(again == move, "replaying the log gave another result")
-        progress = again.progress
+        play = replace(play, condition=fresh)
+        again = play.act(stored, action, client, now)
+        progress = play.receive(again.progress, result, now) if result else again.progress
+        _require((again, progress) == (move, after), "replaying the log gave another result")
+
+
+def _check_effect(effect: Effect, play: Play, progress: Progress, now: datetime) -> None:
+    """Whatever becomes of it, there is a screen to show, which gives no secret away."""
+    kind = KINDS.get(getattr(effect, "kind", ""))
+    _require(kind is type(effect), f"{type(effect).__name__} needs a `kind` of its own")
+    begun = play.receive(progress, Result(status="begun"), now)
+    failed = [play.receive(each, Result(status="failed"), now) for each in (progress, begun)]
+    for each in (progress, begun, *failed):
+        scene = play.scene(each, now)
+        _stored(scene.screen)
+        _check_secrets(scene)
 
 
 class _Withheld:

@@ -73,6 +73,8 @@ def _of_trials(settings: AdviceSettings) -> Iterator[Earning]:
             yield Earning(points, f"{'otherwise, ' if settings.payoffs else ''}{when}")
     if settings.flow == "on_request" and settings.request_cost:
         yield Earning(-settings.request_cost, "for each request for advice")
+    if settings.assistant and settings.assistant.cost:
+        yield Earning(-settings.assistant.cost, "for each message that the assistant replies to")
 
 
 def _usual(settings: AdviceSettings) -> Iterator[Earning]:

@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field
 
 from experiments.declare import Model, is_empty
 from experiments.paradigms.base import AnyParadigm, Client, Ending, InvalidAction, Json, Turn
+from experiments.paradigms.effect import Effect, Result
 from experiments.planning import Plan
 from experiments.quotes import with_quotes
 from experiments.rules import Value
@@ -45,6 +46,10 @@ class Progress(BaseModel):
     """The last two are the participant's to choose, and no paradigm's."""
     skipped: int = 0
     """How many steps a preview left out, by starting midway."""
+    awaiting: int | None = Field(None, exclude_if=lambda seq: seq is None)
+    """The `seq` of the action whose effect has no last result yet."""
+    received: int = Field(0, exclude_if=is_empty)
+    """How many server events have changed it. They leave `seq` to the browser."""
 
     @property
     def position(self) -> int:
@@ -72,6 +77,7 @@ class Move:
     answers: dict[str, Value]
     amended: Json | None = None
     """It takes the place of the row with its `trial`."""
+    effect: Effect | None = None
 
 
 class Scene(NamedTuple):
@@ -145,7 +151,8 @@ class Play:
         if action == LEAVE:
             ending = "left" if self.has_consented(progress) else "declined"
             gone = {"seq": progress.seq + 1, "screen_began": now, "ending": ending}
-            return Move(step.name, screen, progress.model_copy(update=gone), [], {})
+            after = progress.model_copy(update=gone | {"awaiting": None})
+            return Move(step.name, screen, after, [], {})
         outcome = scene.paradigm.apply(scene.turn, action, client)
 
         rows = [
@@ -164,8 +171,11 @@ class Play:
         after.trials += len(rows)
         after.answers = progress.answers | tested
         if outcome.points:
-            earned = progress.earned.get(step.name, Decimal(0)) + outcome.points
-            after.earned = progress.earned | {step.name: earned}
+            after.earned = _earned(progress, step, outcome.points)
+        if outcome.effect:
+            after.awaiting = progress.seq
+        elif progress.awaiting is not None and (outcome.stop_waiting or outcome.then != "stay"):
+            after.awaiting = None
         if outcome.tally and step.name in self.condition.quoted_steps:
             tally = added(progress.tallies.get(step.name, {}), outcome.tally)
             after.tallies = progress.tallies | {step.name: tally}
@@ -177,7 +187,21 @@ class Play:
             _skip_to_due_step(self.condition.steps, after, now)
         elif outcome.then != "stay":
             after.ending = outcome.then
-        return Move(step.name, screen, after, rows, answers, amended)
+        return Move(step.name, screen, after, rows, answers, amended, outcome.effect)
+
+    def receive(self, progress: Progress, result: Result, now: datetime) -> Progress:
+        """Apply a server event about the effect that the run is `awaiting`."""
+        scene = self.scene(progress, now)
+        state, points = scene.paradigm.receive(scene.turn, result)
+        after = progress.model_copy()
+        after.received += 1
+        if result.status != "begun":
+            after.awaiting = None
+        if state is not None:
+            after.state = state.model_dump(mode="json")
+        if points:
+            after.earned = _earned(progress, scene.step, points)
+        return after
 
     def has_consented(self, progress: Progress) -> bool:
         """Whether the first step that asks is behind them. A study may have none."""
@@ -209,6 +233,10 @@ class Play:
             levels = within.levels | levels
         place |= {"levels": levels} if levels else {}
         return place | row.model_dump(mode="json", exclude_none=True)
+
+
+def _earned(progress: Progress, step: Step, points: Decimal) -> dict[str, Decimal]:
+    return progress.earned | {step.name: progress.earned.get(step.name, Decimal(0)) + points}
 
 
 def _skip_to_due_step(steps: Sequence[Step], progress: Progress, now: datetime) -> None:

@@ -99,6 +99,8 @@ class Population:
                 now += timedelta(milliseconds=measured["rt_ms"])
                 moves.append(run.act(progress, action, Client.model_validate(measured), now))
                 progress = moves[-1].progress
+                if effect := moves[-1].effect:
+                    progress = run.receive(progress, effect.simulated_result(), now)
         return Played(moves)
 
 

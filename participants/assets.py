@@ -29,6 +29,7 @@ HEADERS = INERT_HEADERS | {
     "Access-Control-Allow-Origin": "*",  # a page in a sandbox is of no origin
 }
 PARTS = {
+    "assistant": ["assistant"],
     "clips": ["clips"],
     "explanations": ["explanations", "explanations-marks"],
     "profile": ["profile"],

@@ -21,21 +21,21 @@ from participants.languages import accepted_language
 from participants.outages import outage_page
 
 MOST_WAITING = 1000
-"""For responses, and as many again for pages."""
+"""For responses, and as many again for pages, and for streams."""
 PAGES_AT_ONCE = 2
 LONGEST_WAIT_FOR_A_TURN = 1
 """In seconds, so that pages which wait for a lock or an outside service can't stop the rest."""
 READ_AHEAD = 3_000_000
 """More than anyone may send without signing in."""
 
-RUN_ROUTE = re.compile(r"/r/([-\w]{1,64})/(act|state|errors)", re.ASCII)
+RUN_ROUTE = re.compile(r"/r/([-\w]{1,64})/(act|state|stream|errors)", re.ASCII)
 PAGES = ("/s/", "/r/", "/withdraw/")
 
 
 class Gate:
     def __init__(self, application: Application) -> None:
         self.application = application
-        self.waiting = {"responses": 0, "pages": 0}
+        self.waiting = {"responses": 0, "streams": 0, "pages": 0}
         self.turns = asyncio.Semaphore(PAGES_AT_ONCE)
         self.each_run = RateLimit(burst=3000, per_second=50)
         self.each_address = RateLimit(burst=2000, per_second=20)
@@ -62,6 +62,8 @@ class Gate:
 
     async def _admit(self, scope: Message, receive: Receive, send: Send, token: str | None) -> None:
         queue = "responses" if token else "pages"
+        if token and scope["path"].endswith("/stream"):  # they last, so they take no one's place
+            queue = "streams"
         if self.waiting[queue] >= MOST_WAITING:
             await (_reply(send, protocol.BUSY) if token else _page(send, scope, 503))
         elif not self._within_rate(scope, token):

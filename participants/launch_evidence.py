@@ -7,6 +7,7 @@ from functools import lru_cache
 from experiments.checking import Snapshot
 from experiments.engine import Progress
 from experiments.models import Study
+from experiments.providers import provider_problems
 from experiments.studies import study_file
 from experiments.studyfile.check import find_cautions
 from experiments.studyfile.design import Design
@@ -50,6 +51,7 @@ def gather(study: Study, suggestions: Sequence[str] = ()) -> tuple[Design | None
         bonuses=[bonus.cents(each) for each in earned if bonus],
         capped=sum(is_capped(bonus, each) for each in earned if bonus),
         has_prolific_codes=bool(Setup.of(study.pk).prolific_codes),
+        provider_problems=provider_problems(design),
     )
 
 
@@ -70,4 +72,4 @@ def _earned(version: str) -> list[Mapping[str, Decimal]]:
 
 def _latest(version: str, source: str) -> RunQuerySet:
     runs = Run.objects.filter(version=version, source=source, ending=Status.COMPLETED)
-    return runs.order_by("-pk")[:LATEST]
+    return runs.filter(player=None).order_by("-pk")[:LATEST]  # a model's times mean nothing

@@ -10,6 +10,7 @@ from typing import Literal
 from experiments.languages import shipped_as
 from experiments.studyfile.design import Design
 from participants import launch_ethics as ethics
+from participants.assistant.launching import consent_tells_of_messages
 from participants.launch_language import english_left
 from participants.launch_pay import Cost, about_bonus, costs
 from participants.launch_promises import Terms, terms
@@ -33,6 +34,7 @@ class Evidence:
     capped: int = 0
     """How many of them a cap held back."""
     has_prolific_codes: bool = False
+    provider_problems: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,7 @@ def checklist(design: Design | None, evidence: Evidence) -> list[Line]:
         _pay(design, evidence),
         *_promises(design, evidence),
         _consent(design),
+        *([_assistant(design, evidence)] if design.providers and not evidence.problems else []),
         _debrief(design),
         *([] if shipped_as(design.language) == "en" else [_language(design)]),
         _contact(design),
@@ -149,6 +152,26 @@ def _consent(design: Design) -> Line:
         )
         return Line("Consent", "warns", why, "edit")
     return Line("Consent", "passes", "Everyone is asked for consent before they respond.")
+
+
+def _assistant(design: Design, evidence: Evidence) -> Line:
+    title, names = "Live assistant", ", ".join(f"'{name}'" for name in design.providers)
+    if evidence.provider_problems:
+        why = "The study can't open until this is mended:"
+        return Line(title, "blocks", why, "edit", evidence.provider_problems)
+    chatting = (each for each in design.conditions if each.providers)
+    if silent := [each.name for each in chatting if not consent_tells_of_messages(each)]:
+        why = (
+            f"What people write is sent to the language model {names}, and the consent page of "
+            f"{_part(design, silent)} doesn't seem to say so. Tell them that their messages are "
+            "sent there and stored, who runs it, and not to write personal details."
+        )
+        return Line(title, "warns", why, "edit")
+    why = (
+        f"What people write is sent to the language model {names}. Make sure that the consent page "
+        "says who runs it. Try it in a preview, since the bots here don't ask it."
+    )
+    return Line(title, "passes", why)
 
 
 def _debrief(design: Design) -> Line:

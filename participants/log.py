@@ -37,16 +37,17 @@ READ_RUNS = """
         ON plan.run_id = run.id AND plan.position = run.position + ahead.column1
     WHERE run.token IN {rows}
 """
-# The compare-and-swap. Both databases call the columns of VALUES column1, column2 and so on.
+# The compare-and-swap, on the browser's count and the server's. Both databases call the columns of
+# VALUES column1, column2 and so on.
 ADVANCE_RUNS = """
     UPDATE participants_run AS run
     SET seq = run.seq + 1, progress = column3, position = column4, step = column5,
         late = (run.late OR run.expires_at <= column6), last_seen_at = column6, expires_at = column7
     FROM (VALUES {rows}) AS moved
-    WHERE run.id = column1 AND run.seq = column2 AND run.ending = ''
+    WHERE run.id = column1 AND run.seq = column2 AND run.received = column8 AND run.ending = ''
 """
 # A statement of its own, since SQLite rewrites the indexes of every column that is set.
-END_RUNS = ADVANCE_RUNS.replace("SET", "SET ending = column8, duration = column9,")
+END_RUNS = ADVANCE_RUNS.replace("SET", "SET ending = column9, duration = column10,")
 UNLESS_LOCKED = """
     AND EXISTS (SELECT FROM participants_run WHERE id = column1 FOR NO KEY UPDATE SKIP LOCKED)
 """
@@ -58,6 +59,10 @@ ADD_EVENTS = """
 ADD_TRIALS = "INSERT INTO participants_trial (run_id, number, data) VALUES {rows}"
 AMEND_TRIALS = ADD_TRIALS + " ON CONFLICT (run_id, number) DO UPDATE SET data = excluded.data"
 ADD_ANSWERS = "INSERT INTO participants_answers (run_id, seq, data) VALUES {rows}"
+ADD_ERRANDS = """
+    INSERT INTO participants_errand (run_id, seq, step, trial, kind, effect, asked_at, text)
+    VALUES {rows}
+"""
 ADD_FAILED_CHECKS = """
     INSERT INTO participants_failedcheck (run_id, step, kind) VALUES {rows} ON CONFLICT DO NOTHING
 """
@@ -141,17 +146,18 @@ def read_runs(tokens: Sequence[str]) -> dict[str, OpenRun]:
 def append(responses: Sequence[Response], now: datetime, *, wait: bool = True) -> bool:
     """Store one response for each of several runs: all of them whole, or none.
 
-    It stores none if a run has moved on or been withdrawn since it was read or, without `wait`,
+    It stores none if a run has changed or been withdrawn since it was read or, without `wait`,
     if another transaction holds one.
     """
     stamp = connection.ops.adapt_datetimefield_value
     at, any_ends = stamp(now), any(each.move.progress.ending for each in responses)
-    standings, events, trials, amended, answers, failures = [], [], [], [], [], []
+    standings, events, trials, amended, answers, failures, errands = [], [], [], [], [], [], []
     for response in responses:
         run, move, action, client = response
         seq, after, step = run.progress.seq, move.progress, response.step_after
         expiry = stamp(now + timedelta(minutes=run.design.idle_minutes))
-        standing = (run.id, seq, after.model_dump_json(), after.position, step, at, expiry)
+        stored = after.model_dump_json()
+        standing = (run.id, seq, stored, after.position, step, at, expiry, run.progress.received)
         standings.append((*standing, *_ending(response, now)) if any_ends else standing)
         events.append((run.id, seq, move.step, *map(to_json, (move.screen, action, client)), at))
         trials += [(run.id, row["trial"], to_json(row)) for row in move.rows]
@@ -161,6 +167,9 @@ def append(responses: Sequence[Response], now: datetime, *, wait: bool = True) -
             answers.append((run.id, seq, to_json(move.answers)))
             failed = failed_in(move, left_the_step=bool(after.ending) or step != move.step)
             failures += [(run.id, move.step, kind.value) for kind in failed]
+        if move.effect:
+            effect = (move.effect.kind, move.effect.model_dump_json())
+            errands.append((run.id, seq, move.step, after.trials + 1, *effect, at, to_json("")))
 
     can_skip = not wait and connection.features.has_select_for_update_skip_locked
     advance = (END_RUNS if any_ends else ADVANCE_RUNS) + (UNLESS_LOCKED if can_skip else "")
@@ -174,6 +183,7 @@ def append(responses: Sequence[Response], now: datetime, *, wait: bool = True) -
         execute_rows(cursor, AMEND_TRIALS, amended)
         execute_rows(cursor, ADD_ANSWERS, answers)
         execute_rows(cursor, ADD_FAILED_CHECKS, failures)
+        execute_rows(cursor, ADD_ERRANDS, errands)
         for run, move, *_ in responses:
             if move.progress.ending:
                 _after_ending(run, move.progress.ending)

@@ -82,9 +82,10 @@ class Run(models.Model):
     """Empty once it has been removed."""
     recruiter_params = JSONTextField()
 
-    # `progress` is the engine's. These four repeat parts of it, for SQL to use.
+    # `progress` is the engine's. These five repeat parts of it, for SQL to use.
     progress = JSONTextField()
     seq = models.PositiveIntegerField(default=0)
+    received = models.PositiveIntegerField(default=0, db_default=0)
     position = models.PositiveIntegerField(default=0)
     ending = models.CharField(max_length=12, blank=True)
     step = models.TextField(
@@ -171,6 +172,50 @@ class Event(models.Model):
 
     def __str__(self) -> str:
         return f"event {self.seq}"
+
+
+class Errand(models.Model):
+    """An effect that an action set off, and how far the process that took it has got."""
+
+    run = models.ForeignKey(Run, on_delete=models.CASCADE, related_name="errands", db_index=False)
+    seq = models.PositiveIntegerField(help_text="Its action's.")
+    step = models.TextField()
+    trial = models.PositiveIntegerField(help_text="The number of the run's next finished row.")
+    kind = models.TextField()
+    effect = JSONTextField()
+    asked_at = models.DateTimeField()
+    leased_until = models.DateTimeField(null=True, help_text="Empty until a process takes it.")
+    text = JSONTextField(default="", help_text="What the participant has been sent so far.")
+
+    class Meta:
+        default_permissions = ()
+        constraints = [models.UniqueConstraint(fields=["run", "seq"], name="one_errand_per_seq")]
+
+    def __str__(self) -> str:
+        return f"errand {self.seq}"
+
+
+class ServerEvent(models.Model):
+    """News of an errand. It is part of the log, and uses up no `seq`."""
+
+    errand = models.ForeignKey(
+        Errand, on_delete=models.CASCADE, related_name="events", db_index=False
+    )
+    is_last = models.BooleanField()
+    before_seq = models.PositiveIntegerField(help_text="It came before the action with this `seq`.")
+    applied = models.BooleanField(help_text="If not, the run was no longer waiting for it.")
+    result = JSONTextField()
+    points = models.FloatField()
+    received_at = models.DateTimeField()
+
+    class Meta:
+        default_permissions = ()
+        constraints = [
+            models.UniqueConstraint(fields=["errand", "is_last"], name="one_start_and_one_end")
+        ]
+
+    def __str__(self) -> str:
+        return f"server event before {self.before_seq}"
 
 
 class Trial(models.Model):

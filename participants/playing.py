@@ -37,11 +37,13 @@ def current_state(token: str, now: datetime) -> Json:
 def act(token: str, seq: int, action: Json, client: Client, now: datetime) -> Json:
     """Apply an action once, however often it is sent, and return the state that follows."""
     run = log.read_run(token)
-    if seq == run.progress.seq:
+    while seq == run.progress.seq:
         response = _respond(run, action, client, now)
         if log.append([response], now):
             return _state(run, response.move.progress, now)
         run = log.read_run(token)
+        if run.progress.ending or run.progress.received == response.run.progress.received:
+            break  # or else only a server event came between, and the action meets the new state
 
     state = _state(run, run.progress, now)
     if log.logged_action(run, seq) != action:
@@ -86,6 +88,8 @@ def _state(run: log.OpenRun, progress: Progress, now: datetime) -> Json:
         return state | {"screen": screen, "preload": [], "wake_in_ms": None}
     scene, preload = run.play.scene(progress, now), run.planned(progress.position).preload
     state["progress"] = progress.share_done(scene.paradigm.share_done(scene.turn))
+    if progress.awaiting is not None:
+        state["awaiting"] = progress.awaiting
     return state | {"screen": scene.screen, "preload": preload, "wake_in_ms": scene.wake_in_ms}
 
 

@@ -96,6 +96,8 @@ def _advice(screen: Json, action: Json) -> Iterator[str]:
             yield "Could not load an explanation's overlay"
         case "timed_out", _:
             yield "Responded after time had run out" if action else "Went on after time ran out"
+        case _, {"message": text}:
+            yield f"Wrote to the assistant: “{text}”"
         case "stimulus", _ if not action:
             yield "Was shown the dots"
         case "feedback", _:

@@ -4,6 +4,7 @@ from hashlib import sha256
 
 from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse
+from django.utils import timezone
 from django.views.decorators.cache import cache_control
 from django.views.decorators.clickjacking import xframe_options_exempt
 from django.views.decorators.csrf import csrf_exempt
@@ -12,7 +13,8 @@ from django.views.decorators.http import etag, require_POST, require_safe
 from core.headers import PAGE, Policy
 from experiments.models import Study
 from experiments.versions import banks_of, design_of
-from participants import assets, log, protocol
+from participants import assets, effects, log, protocol
+from participants.effects import streaming
 from participants.languages import browser_language
 from participants.models import Source
 from participants.pages import browser_strings, page
@@ -101,6 +103,16 @@ def act(request: HttpRequest, token: str) -> HttpResponse:
     if len(body) > protocol.LARGEST_BODY:
         return _json(protocol.TOO_LARGE)
     return _json(protocol.act(token, request.content_type or "", body))
+
+
+@open_to_recruiters
+@require_safe
+def stream(request: HttpRequest, token: str) -> HttpResponse:
+    """`relylab serve` streams this. Any other server waits here, and the text then comes whole."""
+    if (reply := protocol.state(token)).status != 200:
+        return _json(reply)
+    effects.settle(token, timezone.now())
+    return HttpResponse(headers=streaming.HEADERS)
 
 
 @open_to_recruiters

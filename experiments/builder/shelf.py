@@ -14,6 +14,7 @@ from stimuli.advisers import advisers_in
 from stimuli.editions import Edition, editions_of, items_of, once_per_edition
 from stimuli.explanations import PLAIN, names_in
 from stimuli.features import feature_columns
+from stimuli.llm.providers import provider_names
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,8 @@ class Shelf:
     """Lists for `Names`. An empty one is left out, so that a name can still be typed."""
     library: Mapping[str, Data] = field(default_factory=dict)
     """Each questionnaire by its name, as a question."""
+    providers: Sequence[str] = ()
+    """The language models that can serve as a live assistant."""
 
     @classmethod
     def of(cls, by: Actor, study: Study, named: Iterable[str]) -> Self:
@@ -36,7 +39,8 @@ class Shelf:
                     in_banks.setdefault(kind, {})[name] = ()
         if not all(each["options"] for each in lists):
             in_banks.pop("options", None)
-        return cls(banks, in_banks, {each.name: as_question(each) for each in questionnaires(by)})
+        library = {each.name: as_question(each) for each in questionnaires(by)}
+        return cls(banks, in_banks, library, provider_names(streaming=True))
 
 
 def as_question(questionnaire: Questionnaire) -> Data:

@@ -66,6 +66,8 @@ class StepPart(Part):
             "within": draft.levels("within"),
             "tests": self._factors(draft) | answers["answers"],
         }
+        if shelf.providers:  # or else a name can still be typed
+            names["language models"] = dict.fromkeys(shelf.providers, ())
         if self.kind == LOOP:
             return settings_of(ForEach, Context(names=names), skip=["steps"])
         paradigm = registry.paradigms()[self.kind]

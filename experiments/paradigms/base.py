@@ -17,6 +17,7 @@ from typing_extensions import TypeVar
 from experiments.declare import BadSetting, Column, Model, columns_of
 from experiments.paradigms.bot import Bot, Fact
 from experiments.paradigms.draw import Banks, Draw
+from experiments.paradigms.effect import Effect, Received, Result
 from experiments.rules import Value
 from experiments.scores import Tally
 from relylab.scales import Scale
@@ -67,6 +68,8 @@ class Client(Model):
     pastes: int | None = Field(None, ge=0, le=1_000_000, exclude_if=_unknown)
     scripted_events: int | None = Field(None, ge=0, le=1_000_000, exclude_if=_unknown)
     webdriver: bool | None = Field(None, exclude_if=_unknown)
+    streamed_characters: int | None = Field(None, ge=0, le=1_000_000, exclude_if=_unknown)
+    """How much of an effect's text was on screen, if it was still coming."""
 
 
 @dataclass(frozen=True)
@@ -118,6 +121,14 @@ class Outcome:
     """What it adds to the sums behind `experiments.scores.MEASURES`."""
     same_screen: bool = False
     """The action was only noted, so `screen_began` stays, and no wait or deadline restarts."""
+    effect: Effect | None = None
+    """Performed after the commit. `receive` gets its result, in place of any earlier effect's."""
+    stop_waiting: bool = False
+    """An earlier effect's result is now only logged, as it is once the entry is left."""
+
+    def __post_init__(self) -> None:
+        if self.effect and self.then != "stay":
+            raise ValueError('An outcome with an `effect` needs `then="stay"`.')
 
 
 class Paradigm(ABC, Generic[S, E, T]):
@@ -164,6 +175,10 @@ class Paradigm(ABC, Generic[S, E, T]):
     def bot(cls, screen: Json, bot: Bot) -> Json | None:
         """A simulated participant's action, from the screen alone. None waits for `wake`."""
 
+    def receive(self, turn: Turn[E, T], result: Result) -> Received:
+        """Take news of the effect that `apply` last returned."""
+        return Received()
+
     def wake(self, turn: Turn[E, T]) -> datetime | None:
         """When `view` will next change with no action, as at a deadline."""
         return None
@@ -179,6 +194,10 @@ class Paradigm(ABC, Generic[S, E, T]):
     def banks(self) -> Mapping[str, str]:
         """The banks that it draws from, by the setting that names each."""
         return {}
+
+    def providers(self) -> Iterable[str]:
+        """The language models that participants' words go to, by name."""
+        return ()
 
     def needs(self) -> Mapping[str, Column]:
         """Earlier answers that it depends on, as they must be, by the setting that names each."""

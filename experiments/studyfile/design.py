@@ -113,6 +113,12 @@ class Condition(Cell):
             *(column for each in self.advisers.values() for column in each.adviser.trial_columns()),
         ]
 
+    @property
+    def providers(self) -> set[str]:
+        """The language models that participants' words go to."""
+        paradigms = (paradigm for step in self.steps for paradigm in step.paradigms)
+        return {name for paradigm in paradigms for name in paradigm.providers()}
+
     @cached_property
     def quoted_steps(self) -> set[str]:
         quotes = (quote for step in self.steps for quote in step.quotes.values())
@@ -128,6 +134,10 @@ class Design(StudySettings):
     @property
     def steps(self) -> list[Step]:
         return [step for condition in self.conditions for step in condition.steps]
+
+    @property
+    def providers(self) -> list[str]:
+        return sorted({name for condition in self.conditions for name in condition.providers})
 
     @property
     def bank_names(self) -> list[str]:

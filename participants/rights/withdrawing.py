@@ -15,6 +15,7 @@ from participants.hints import hint
 from participants.models import (
     Answers,
     BrowserError,
+    Errand,
     Event,
     FailedCheck,
     PlanEntry,
@@ -31,7 +32,7 @@ from participants.signals import erasing
 from relylab.errors import UserError
 
 THEMSELVES = Named("the participant")
-RESPONSES = (Event, Trial, Answers, PlanEntry, FailedCheck, BrowserError)
+RESPONSES = (Event, Errand, Trial, Answers, PlanEntry, FailedCheck, BrowserError)
 
 
 @transaction.atomic
@@ -75,6 +76,7 @@ def _make_bare(run: Run) -> None:
         ending=Status.WITHDRAWN,
         progress=progress.model_dump(mode="json"),
         seq=0,
+        received=0,
         position=0,
         step="",
         seed="",

@@ -17,14 +17,18 @@ import { formatNumber, gettext, percent } from "./words.js";
 /**
  * @param {object} screen one screen's link to its run
  * @param {(action: object) => void} screen.send acts, and waits for the next screen
- * @param {(action: object) => void} screen.record acts in the background; the screen stays
+ * @param {(action: object) => Promise<object | false | null>} screen.record acts in the background; the
+ *   screen stays, and it resolves with the server's new account of it
+ * @param {(onText: (text: string) => void) => Promise<object>} screen.follow gives an effect's text
+ *   as it comes, and resolves likewise. Unless this is called, a result draws the screen anew
  * @param {Promise<void>} screen.shown
  * @param {(values: object) => void} screen.measure adds to what the browser reports
  * @param {() => void} screen.restartClock times the response from now
  * @param {() => number} screen.untilWake
  * @param {Record<string, object>} parts the modules that only some studies load, by name
  */
-export function makeKit({ send, record, shown, measure, restartClock, untilWake }, parts) {
+export function makeKit(screen, parts) {
+  const { send, record, follow, shown, measure, restartClock, untilWake } = screen;
   /**
    * A button that a double click or a held key presses once, even across two screens.
    * @param {string} label
@@ -71,7 +75,7 @@ export function makeKit({ send, record, shown, measure, restartClock, untilWake 
 
   const kit = {
     ...{ h, heading, prose, image, button, form },
-    ...{ send, record, shown, measure, restartClock, untilWake },
+    ...{ send, record, follow, shown, measure, restartClock, untilWake },
     ...{ adviceCard, adviserRecord, answerText, dots, parts },
     ...{ feedback, lockedOptions, trialOptions },
     questionForm: (questions) => questionForm(questions, kit),

@@ -2,9 +2,10 @@
 
 import { h } from "./dom.js";
 import { openDraft } from "./drafts.js";
+import { listen } from "./follow.js";
 import { makeKit } from "./kit.js";
 import { preload, useConnection } from "./media.js";
-import { Outbox } from "./outbox.js";
+import { Outbox, pause } from "./outbox.js";
 import { drawEnding, mountRights } from "./rights.js";
 import { Stopwatch } from "./stopwatch.js";
 import { gettext, isTranslated, useCatalog } from "./words.js";
@@ -13,6 +14,8 @@ const setup = JSON.parse(document.getElementById("setup").textContent);
 const main = document.querySelector("main");
 const progress = document.querySelector("progress");
 const notice = document.getElementById("notice");
+
+const FOLLOW_AGAIN_MS = 1000;
 
 const stopwatch = new Stopwatch();
 const outbox = new Outbox(showTrouble);
@@ -35,6 +38,10 @@ function showTrouble(troubled) {
   if (notice.textContent !== text) notice.textContent = text;
 }
 
+function isBusy() {
+  return main.getAttribute("aria-busy") !== "false";
+}
+
 function setBusy(busy) {
   main.inert = busy;
   main.setAttribute("aria-busy", busy);
@@ -53,9 +60,10 @@ function alertWith(message) {
 async function show(state, { reloaded = false, woken = false } = {}) {
   let seq = state.seq;
   let announceShown;
+  let isFollowed = false;
   const arrived = performance.now();
   const moveDraft = openDraft(state);
-  const isCurrent = () => shown === state && main.getAttribute("aria-busy") === "false";
+  const isCurrent = () => shown === state && !isBusy();
   const message = (action) => ({ seq: seq++, action, client: stopwatch.read() });
   const screen = {
     async send(action) {
@@ -65,9 +73,17 @@ async function show(state, { reloaded = false, woken = false } = {}) {
     async record(action) {
       if (!isCurrent()) return false;
       const noted = message(action);
-      const { status } = await outbox.send(noted);
+      const { status, body } = await outbox.send(noted);
       if (status === 200) moveDraft(noted.seq + 1);
       else if (isCurrent()) await catchUp().catch(giveUp);
+      return status === 200 ? body.screen : null;
+    },
+    follow(onText) {
+      isFollowed = true;
+      return new Promise((resolve) => {
+        const done = (after) => resolve(after.screen);
+        screen.shown.then(() => follow(state, () => seq, onText, done)).catch(giveUp);
+      });
     },
     shown: new Promise((resolve) => {
       announceShown = resolve;
@@ -100,6 +116,33 @@ async function show(state, { reloaded = false, woken = false } = {}) {
   announceShown();
   if (state.wake_in_ms !== null) {
     setTimeout(() => wake(isCurrent, () => seq).catch(giveUp), screen.untilWake());
+  }
+  if ("awaiting" in state && !isFollowed) {
+    const redraw = (after) => show(after, { woken: true });
+    follow(state, () => seq, null, redraw).catch(giveUp);
+  }
+}
+
+/** Wait for an effect's result, through any loss of the connection, while its screen is shown. */
+async function follow(state, seqNow, onText, onResult) {
+  function heard(text) {
+    if (shown !== state) return false;
+    if (onText) stopwatch.measured.streamed_characters = [...text].length;
+    onText?.(text);
+    return true;
+  }
+  heard("");
+  while (shown === state) {
+    await listen(heard);
+    const { body } = await outbox.request("state");
+    if (shown === state && !isBusy()) {
+      if (body.seq > seqNow()) return catchUp();
+      if (body.seq === seqNow() && !("awaiting" in body)) {
+        delete stopwatch.measured.streamed_characters;
+        return onResult(body);
+      }
+    }
+    await pause(FOLLOW_AGAIN_MS);
   }
 }
 

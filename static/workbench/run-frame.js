@@ -1,5 +1,6 @@
 /** Draw a stored screen as the participant's page does, with a kit that is linked to no run. */
 
+import * as assistant from "../participant/assistant.js";
 import { stillPlayer } from "../participant/clips.js";
 import { h } from "../participant/dom.js";
 import * as explanations from "../participant/explanations.js";
@@ -23,11 +24,12 @@ async function show([screen, ...following]) {
       announceShown = resolve;
     }),
     record: nothing,
+    follow: () => new Promise(nothing),
     measure: nothing,
     restartClock: nothing,
     untilWake: () => Number.NaN, // the log doesn't hold it
   };
-  const kit = makeKit(link, { clips: { player }, explanations, profile });
+  const kit = makeKit(link, { assistant, clips: { player }, explanations, profile });
   const ticking = kit.countdown;
   const countdown = (milliseconds) =>
     Number.isFinite(milliseconds)

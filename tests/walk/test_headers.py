@@ -17,11 +17,11 @@ from tests.walk.lab import Lab
 pytestmark = pytest.mark.django_db
 
 FRAMED_BY_ANYONE = {
-    *("landing", "start", "run", "state", "act", "report-error"),
+    *("landing", "start", "run", "state", "stream", "act", "report-error"),
     *("survey", "survey-return", "consent-copy", "withdraw-by-link"),
 }
 FRAMED_BY_THE_ADMIN = {"run_frame"}
-WITH_INLINE_STYLES = {"study_report", "media"}
+WITH_INLINE_STYLES = {"study_report", "distortion_report", "media"}
 INLINE = re.compile(
     r"""<style | <script(?![^>]*\s(src=|type="application/json")) | <[^<>]*\s(style|on[a-z]+)=["']
     | ="javascript:""",

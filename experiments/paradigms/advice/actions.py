@@ -7,6 +7,7 @@ from experiments.declare import Model, Probability
 from experiments.paradigms.advice import scoring
 from experiments.paradigms.advice.answers import check_answer
 from experiments.paradigms.advice.asking import Moment, Reply, asked_cells
+from experiments.paradigms.advice.chatting import send_message
 from experiments.paradigms.advice.clips import Playback, check_played, note_play
 from experiments.paradigms.advice.columns import AdviceRow
 from experiments.paradigms.advice.explaining import Perusal, note_use
@@ -42,6 +43,7 @@ TIMED_FIELDS = {
     "request",
     "delegate",
     "fault",
+    "message",
 }
 
 
@@ -67,6 +69,8 @@ def apply_action(course: Course, action: Json, client: Client) -> Outcome:
         return _go_on(course, **{"rested" if stage == "break" else "stimulus_sent": True})
     if stimulus.clip and not course.standing.closed:
         check_played(stimulus.clip, course.standing.playback or Playback())
+    if "message" in action:
+        return send_message(course, action)
     return RESPONSES[stage](course, action, client)
 
 
@@ -186,6 +190,7 @@ def _close(
         rows=[row],
         points=scoring.earned(course, standing),
         tally=scoring.tally(course, standing),
+        stop_waiting=True,
     )
     if not (course.trial.attention and outcome.state):
         return outcome

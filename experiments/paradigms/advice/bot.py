@@ -13,6 +13,8 @@ from relylab.models.judge import Opinion
 WRONG_GUESSES = ["no idea", "a guess", "something else"]
 WORDING_MEANS = {"not_sure": 0.45, "somewhat_sure": 0.65, "sure": 0.85}
 OPENS, FOLLOWS = 0.5, 0.2  # the chance for each explanation behind a button, and for each link
+WRITES = 0.5  # the chance of one more message to a live assistant
+MESSAGES = ["Which answer would you give?", "Why?", "How sure are you?"]
 
 
 def respond(screen: Json, bot: Bot) -> Json | None:
@@ -31,6 +33,8 @@ def respond(screen: Json, bot: Bot) -> Json | None:
     elif stage in ("judge", "final", "watch") and (look := _look_closer(screen, bot)):
         bot.seconds /= 4
         return look
+    if (chat := screen.get("assistant")) and chat["open"] and bot.rng.random() < WRITES:
+        return {"message": MESSAGES[len(chat["messages"]) % len(MESSAGES)][: chat["longest"]]}
     if stage in ("break", "stimulus", "watch", "feedback", "timed_out"):
         return {}
     if stage == "questions":

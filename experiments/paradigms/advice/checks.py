@@ -57,6 +57,7 @@ def cautions_for(settings: AdviceSettings, draw: Draw) -> Iterator[BadSetting]:
     if settings.flow == "watch" and not settings.feedback:
         yield BadSetting("flow", "without `feedback`, those who watch never see how well it did.")
     yield from _unasked(settings)
+    yield from _assistant_cautions(settings, draw)
     if settings.dots:
         return
     items, advisers = settings.candidates(draw), list(map(draw.adviser, settings.adviser))
@@ -78,6 +79,17 @@ def cautions_for(settings: AdviceSettings, draw: Draw) -> Iterator[BadSetting]:
                 "`ai_right` is about the bank's recorded advice, which this adviser doesn't give. "
                 "For a set number of errors, give the adviser `errors: exact`.",
             )
+
+
+def _assistant_cautions(settings: AdviceSettings, draw: Draw) -> Iterator[BadSetting]:
+    if not (assistant := settings.assistant):
+        return
+    if assistant.knows_advice and not settings.may_show_advice:
+        yield BadSetting("assistant", "`knows_advice` does nothing, since no advice is shown.")
+    if assistant.knows_question and (
+        settings.dots or any(item.image or item.clip for item in settings.candidates(draw))
+    ):
+        yield BadSetting("assistant", "the assistant is given words, and no picture or recording.")
 
 
 def _unasked(settings: AdviceSettings) -> Iterator[BadSetting]:

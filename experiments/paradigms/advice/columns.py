@@ -8,6 +8,7 @@ from pydantic import ConfigDict
 
 from experiments.declare import Column, Model, columns_of
 from experiments.paradigms.advice.asking import asked_columns
+from experiments.paradigms.advice.assistant import assistant_columns
 from experiments.paradigms.advice.clips import clip_columns
 from experiments.paradigms.advice.explaining import explanation_columns
 from experiments.paradigms.advice.profile import profile_columns
@@ -40,7 +41,7 @@ class AdviceRow(Model):
     """The last answer."""
     final_confidence: float | None = None
     """The person's probability that `final` is right, or its rank on an ordinal scale."""
-    advice_shown: bool
+    advice_shown: bool | None
     """Whether the advice was shown."""
     advice_confidence_shown: float | None = None
     """The adviser's confidence as it was displayed, after rounding. Empty if no number was."""
@@ -105,6 +106,7 @@ def block_columns(settings: AdviceSettings, items: Iterable[Item]) -> list[Colum
         *profile_columns(settings),
         *clip_columns(items),
         *asked_columns(settings),
+        *assistant_columns(settings),
         *(TYPED if typed else []),
         *(Column(f"item_{name}", str, f"The bank's column '{name}'.") for name in names),
     ]

@@ -35,7 +35,9 @@ export default async function draw(screen, ui) {
   const explained =
     screen.explanations && (await ui.parts.explanations.explain(screen, { question, picture }, ui));
   if (explained) card.node.append(explained.node);
-  const response = h("div", { hidden: Boolean(player) }, RESPONSES[stage](screen, ui));
+  const showTotal = (after) => top.querySelector(".total")?.replaceWith(total(after, ui));
+  const chat = screen.assistant && ui.parts.assistant.chat(screen, ui, showTotal);
+  const response = h("div", { hidden: Boolean(player) }, chat, RESPONSES[stage](screen, ui));
   player?.played.then(() => response.removeAttribute("hidden"));
   const body = h(
     "div",
@@ -103,15 +105,19 @@ function header(screen, ui) {
   const title = screen.practice
     ? gettext("Practice question {number} of {total}", screen)
     : gettext("Question {number} of {total}", screen);
-  const points = ui.formatNumber(screen.total_points ?? 0, { maximumFractionDigits: 2 });
   const clock = screen.deadline && ui.countdown(ui.untilWake() - screen.deadline.allowance_ms);
   return h(
     "div.trial-top",
     {},
     h("h1.eyebrow", {}, title),
-    "total_points" in screen && h("p.eyebrow", {}, gettext("Points: {points}", { points })),
+    "total_points" in screen && total(screen, ui),
     clock && h("p.eyebrow.clock", {}, gettext("Time left:"), " ", clock),
   );
+}
+
+function total(screen, ui) {
+  const points = ui.formatNumber(screen.total_points, { maximumFractionDigits: 2 });
+  return ui.h("p.eyebrow.total", {}, ui.gettext("Points: {points}", { points }));
 }
 
 function interlude({ stage, ready, points }, ui) {

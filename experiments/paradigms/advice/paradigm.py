@@ -5,6 +5,7 @@ from experiments.declare import BadSetting, Column
 from experiments.paradigms.advice.actions import apply_action
 from experiments.paradigms.advice.asking import questions_in
 from experiments.paradigms.advice.bot import respond
+from experiments.paradigms.advice.chatting import take_reply
 from experiments.paradigms.advice.checks import cautions_for, check_block
 from experiments.paradigms.advice.columns import AdviceRow, block_columns
 from experiments.paradigms.advice.knowledge import facts_of
@@ -16,6 +17,7 @@ from experiments.paradigms.advice.trial import AdviceTurn, BlockState, Trial
 from experiments.paradigms.base import Client, Json, Outcome, Paradigm
 from experiments.paradigms.bot import Bot, Fact
 from experiments.paradigms.draw import Banks, Draw
+from experiments.paradigms.effect import Received, Result
 from experiments.paradigms.survey.bot import facts_about
 from experiments.paradigms.survey.choices import SELF_OR_AI
 from experiments.paradigms.survey.sheet import columns_for
@@ -36,6 +38,9 @@ class AdviceTrials(Paradigm[AdviceSettings, Trial, BlockState]):
 
     def banks(self) -> dict[str, str]:
         return {"bank": self.settings.bank} if self.settings.bank else {}
+
+    def providers(self) -> list[str]:
+        return [self.settings.assistant.provider] if self.settings.assistant else []
 
     def reserve(self, draw: Draw) -> None:
         self.settings.reserve(draw)
@@ -74,6 +79,7 @@ class AdviceTrials(Paradigm[AdviceSettings, Trial, BlockState]):
     def parts(self, banks: Banks) -> Iterable[str]:
         has_clips = any(item.clip for item in banks.get(self.settings.bank or "", []))
         used = {
+            "assistant": self.settings.assistant,
             "clips": has_clips,
             "explanations": self.settings.explain,
             "profile": self.settings.profile,
@@ -91,6 +97,9 @@ class AdviceTrials(Paradigm[AdviceSettings, Trial, BlockState]):
 
     def apply(self, turn: AdviceTurn, action: Json, client: Client) -> Outcome:
         return apply_action(Course(self.settings, turn), action, client)
+
+    def receive(self, turn: AdviceTurn, result: Result) -> Received:
+        return take_reply(Course(self.settings, turn), result)
 
     def trial_columns(self, banks: Banks) -> list[Column]:
         return block_columns(self.settings, banks.get(self.settings.bank or "", []))

@@ -3,6 +3,8 @@
 from experiments.paradigms.advice import scoring
 from experiments.paradigms.advice.answers import exported, text_match
 from experiments.paradigms.advice.asking import asked_cells
+from experiments.paradigms.advice.assistant import spent_on
+from experiments.paradigms.advice.chatting import chat_cells
 from experiments.paradigms.advice.clips import Playback, clip_cells
 from experiments.paradigms.advice.columns import AdviceRow
 from experiments.paradigms.advice.display import displayed, reasons
@@ -27,6 +29,9 @@ def row_of(course: Course, standing: Standing, last: Client) -> AdviceRow:
     values |= shown_cells(settings, trial.stimulus.profile) | asked_cells(
         list(standing.replies.values())
     )
+    if settings.assistant:
+        values |= chat_cells(course, last)
+        cost += spent_on(standing.chat)
     if trial.stimulus.clip:
         values |= clip_cells(standing.playback or Playback(), last)
     if timed and settings.dots:

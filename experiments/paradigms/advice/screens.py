@@ -5,6 +5,7 @@ from math import ceil
 from experiments.markup import to_html
 from experiments.paradigms.advice import scoring
 from experiments.paradigms.advice.answers import distance, is_right
+from experiments.paradigms.advice.chatting import chat_shown
 from experiments.paradigms.advice.clips import Playback
 from experiments.paradigms.advice.display import displayed
 from experiments.paradigms.advice.explaining import Perusal, explanations_shown
@@ -37,6 +38,8 @@ def screen_of(course: Course) -> Json:
         playback = course.standing.playback or Playback()
         screen["playback"] = playback.model_dump() | {"holds_clock": course.awaits_clip}
     screen |= _adviser(course) | _responses(course)
+    if settings.assistant:
+        screen |= chat_shown(course)
     if settings.text and not trial.attention:
         screen["html"] = to_html(settings.text)
     if stage == "questions":

@@ -7,6 +7,7 @@ from pydantic import AfterValidator, Field, model_validator
 
 from experiments.declare import Labels, Markdown, Model, Names, Probability, Rows, Text, is_empty
 from experiments.paradigms.advice.asking import AskSettings
+from experiments.paradigms.advice.assistant import AssistantSettings
 from experiments.paradigms.advice.clips import ClipSettings
 from experiments.paradigms.advice.explaining import ExplanationSettings
 from experiments.paradigms.advice.incentives import PaySettings, Points
@@ -141,7 +142,9 @@ class FlowSettings(Model):
     @model_validator(mode="after")
     def _has_its_advisers(self) -> Self:
         if not self.adviser and self.flow != "never":
-            raise ValueError("`adviser` is missing. Name one of the study's `advisers`.")
+            raise ValueError(
+                "`adviser` is missing. Name one of the study's `advisers`, or set `flow: never`."
+            )
         if (self.flow == "choice") != (len(set(self.adviser)) > 1):
             raise ValueError(
                 "`flow: choice` goes with a list of advisers, and other flows with one."
@@ -247,6 +250,7 @@ class ResponseSettings(Model):
 
 class AdviceSettings(
     PaySettings,
+    AssistantSettings,
     AskSettings,
     ResponseSettings,
     ExplanationSettings,
@@ -267,6 +271,10 @@ class AdviceSettings(
             raise ValueError(f"with `flow: {self.flow}` there may be no advice to `judge`.")
         if self.judge != "none" and self.flow in ("watch", "bound"):
             raise ValueError(f"`flow: {self.flow}` takes no `judge`. Use `ask` for a rating.")
+        if self.assistant and self.flow in ("watch", "bound"):
+            raise ValueError(
+                f"`flow: {self.flow}` leaves no answer for an `assistant` to help with."
+            )
         if (self.payoffs or self.bands) and not self.scores_answer:
             raise ValueError("`payoffs` and `bands` are for answers, and a judgement is scored.")
         if self.bands and not self.estimates:

@@ -215,6 +215,13 @@ class Course:
         )
 
     @property
+    def has_chat(self) -> bool:
+        """It goes with the last response, so that a first answer is the person's own."""
+        settings = self.settings
+        last = "final" if settings.final_answer else "judge"
+        return bool(settings.assistant) and self.due == last and not self.trial.attention
+
+    @property
     def scale(self) -> Scale:
         settings = self.settings
         if self.trial.attention:

@@ -8,6 +8,7 @@ from pydantic import Field
 from experiments.advisers.base import Advice
 from experiments.declare import Model, is_empty, shown_options
 from experiments.paradigms.advice.asking import Moment, Reply
+from experiments.paradigms.advice.assistant import Exchange
 from experiments.paradigms.advice.clips import Clip, Playback
 from experiments.paradigms.advice.explaining import Perusal, Picked
 from experiments.paradigms.advice.profile import ProfileLine
@@ -97,6 +98,7 @@ class Standing(Model):
     delegated: bool = False
     playback: Playback | None = Field(None, exclude_if=is_empty)
     perusal: Perusal | None = Field(None, exclude_if=is_empty)
+    chat: list[Exchange] = Field(default_factory=list, exclude_if=is_empty)
     closed: Literal["answered", "timed_out", "fault"] | None = None
     """Its row has been written. What is left is to say how it went, and to ask about it."""
     told: bool = Field(False, exclude_if=is_empty)

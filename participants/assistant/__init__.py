@@ -1,0 +1,1 @@
+"""What researchers see of participants' chats with a language model."""
