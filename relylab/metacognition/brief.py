@@ -1,9 +1,14 @@
 """The few sentences that open a report. None claims more than its interval allows."""
 
 import math
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
+
+import numpy as np
 
 from relylab.metacognition.control import Abstention, Correction
+from relylab.metacognition.evidence import Method
 from relylab.metacognition.findings import Findings, People
 from relylab.metacognition.monitoring import side_of
 from relylab.metacognition.profile import Profile
@@ -11,6 +16,8 @@ from relylab.metacognition.wording import causes, in_a_sentence, joined, named, 
 from relylab.report.chapters.confidence.samples import FEW_ANSWERS
 from relylab.report.exhibit import stated_p
 from relylab.trials.selection import counted
+
+T = TypeVar("T")
 
 SIGNIFICANT = 0.05
 FEWEST_FOR_A_VERDICT = 20
@@ -26,47 +33,76 @@ def sentences(findings: Findings) -> Iterator[str]:
         f"The model answered {answers.usable:,} of {counted(answers.asked, 'item')}, and was "
         f"right on {stated(findings.accuracy, '.1%')} of those."
     )
-    yield from map(_method, findings.profiles.values())
+    judged = [each for each in findings.measured if len(each.right) >= FEWEST_FOR_A_VERDICT]
+    if not judged:
+        yield (f"Under {FEWEST_FOR_A_VERDICT} answers have a confidence, too few to judge it by.")
+    elif others := [method for method, each in findings.profiles.items() if each not in judged]:
+        yield f"Too few answers have a confidence to judge {named(others)}."
+    yield from _calibration(judged)
+    yield from _sensitivity(judged)
+    yield from _recalibration(judged)
     if answers.usable >= FEWEST_FOR_A_VERDICT:
-        yield from _recalibration(findings.measured)
-        yield from _timing(findings)
-        yield from _abstention(findings.abstention, findings.measured)
+        yield from _timing(judged)
+        yield from _abstention(findings.abstention, judged)
         yield from _correction(findings.self_correction)
     if findings.people:
         yield from _people(findings.people)
 
 
-def _method(profile: Profile) -> str:
-    if not (clusters := profile.clustering):
-        return f"{profile.name}: no answer has a confidence ({causes(profile.counts)})."
-    if len(profile.right) < FEWEST_FOR_A_VERDICT:
-        return f"{profile.name}: too few answers to judge, with {len(profile.right)}."
-    excess, area = profile.measures["overconfidence"], profile.measures["auroc"]
-    mean = f"mean confidence is {percent(profile.measures['mean_confidence'].value)}"
-    side, points = side_of(excess), f"{100 * abs(excess.value):.0f} points"
-    level = {
-        1: f"{points} too high",
-        -1: f"{points} too low",
-        0: "not clearly off its accuracy" if math.isfinite(excess.low) else f"{points} off",
-    }[side]
-    if clusters.distinct_values == 1:
-        return f"{profile.name}: {mean}, {level}. It never varies, so it tells nothing of errors."
-    few = min(profile.right.sum(), (1 - profile.right).sum()) < FEW_ANSWERS
-    verdict = {
-        1: "It tells right answers from wrong ones",
-        -1: "It is higher on wrong answers than on right ones",
-        0: "It doesn't clearly tell right answers from wrong ones",
-    }[side_of(area, 0.5) if math.isfinite(area.low) else (area.value == 1) - (area.value == 0)]
-    sensitivity = (
-        "There are too few right or wrong answers to say whether it tells them apart."
-        if few
-        else f"{verdict} (AUROC {stated(area)})."
-    )
-    values = joined(f"{100 * each.confidence:.3g}%" for each in clusters.commonest)
-    crowded = f" On {percent(clusters.top_three_share)} of items it is one of {values}."
-    crowded *= clusters.clustered and profile.method == "stated-number"
-    ece = f"ECE {profile.measures['ece'].value:.2f}"
-    return f"{profile.name}: {mean}, {level} ({ece}). {sensitivity}{crowded}"
+def _calibration(profiles: list[Profile]) -> Iterator[str]:
+    def verdict(profile: Profile) -> str:
+        excess = profile.measures["overconfidence"]
+        if side := side_of(excess):
+            return "overconfident" if side > 0 else "underconfident"
+        return "miscalibrated" if profile.miscalibrated else "not clearly miscalibrated"
+
+    def size(profile: Profile) -> str:
+        if side_of(excess := profile.measures["overconfidence"]):
+            return f"by {counted(round(100 * abs(excess.value)), 'point')}"
+        return f"ECE {profile.measures['ece'].value:.2f}"
+
+    clauses = [
+        f"{words} with {joined(f'{in_a_sentence(each.method)} ({size(each)})' for each in own)}"
+        for words, own in _grouped(profiles, verdict).items()
+    ]
+    if clauses:
+        yield f"It is {'; '.join(clauses)}."
+
+
+def _sensitivity(profiles: list[Profile]) -> Iterator[str]:
+    def verdict(profile: Profile) -> str:
+        area = profile.measures["auroc"]
+        if np.ptp(profile.confidence) == 0:
+            return "never varies"
+        if min(profile.right.sum(), (1 - profile.right).sum()) < FEW_ANSWERS:
+            return "has too few right or wrong answers to tell apart"
+        # A perfect ranking is the same in every resample, and has no interval.
+        side = side_of(area, 0.5) or (area.value == 1) - (area.value == 0)
+        return {
+            1: "tells right answers from wrong ones",
+            0: "doesn't clearly tell right answers from wrong ones",
+            -1: "is higher on wrong answers than on right ones",
+        }[side]
+
+    def areas(words: str, own: list[Profile]) -> str:
+        found = [each.measures["auroc"] for each in own]
+        if words.startswith(("never", "has too few")):
+            return ""
+        ends = dict.fromkeys(f"{end(each.value for each in found):.2f}" for end in (min, max))
+        return f" (AUROC {stated(found[0]) if len(own) == 1 else ' to '.join(ends)})"
+
+    clauses = [
+        f"{words} with {_which([each.method for each in own], len(profiles))}{areas(words, own)}"
+        for words, own in _grouped(profiles, verdict).items()
+    ]
+    if clauses:
+        yield f"Its confidence {'; '.join(clauses)}."
+    for each in profiles:
+        found = each.clustering
+        if each.method == "stated-number" and found and found.clustered:
+            values = [f"{100 * value.confidence:.3g}%" for value in found.commonest]
+            share = percent(sum(value.share for value in found.commonest))
+            yield f"Its stated number is {joined(values, 'or')} on {share} of items."
 
 
 def _recalibration(profiles: list[Profile]) -> Iterator[str]:
@@ -91,16 +127,17 @@ def _recalibration(profiles: list[Profile]) -> Iterator[str]:
     yield sentence
 
 
-def _timing(findings: Findings) -> Iterator[str]:
+def _timing(profiles: list[Profile]) -> Iterator[str]:
     """Only a stated number was asked for in the same way both times."""
-    profile = findings.profiles.get("stated-number")
+    profile = next((each for each in profiles if each.method == "stated-number"), None)
     if not (profile and profile.before_and_after):
         return
-    if math.isfinite((area := profile.before_and_after["auroc"]).change.low):
-        verdict = {1: "better", -1: "worse", 0: "no better or worse, as far as can be told,"}
+    area = profile.before_and_after["auroc"]
+    if area.change.n >= FEWEST_FOR_A_VERDICT and math.isfinite(area.change.low):
+        verdict = {1: "rises", -1: "falls", 0: "doesn't clearly change"}[side_of(area.change)]
         yield (
-            f"A stated number tells right from wrong {verdict[side_of(area.change)]} after "
-            f"answering than before (AUROC {area.after:.2f} against {area.before:.2f})."
+            f"From before answering to after, the AUROC of its stated number {verdict} "
+            f"({area.before:.2f} to {area.after:.2f})."
         )
 
 
@@ -120,7 +157,7 @@ def _abstention(found: Abstention | None, profiles: list[Profile]) -> Iterator[s
     if wiser := [each.method for each in profiles if each.rule and each.rule.shortfall.low > 0]:
         sentence += (
             f" Passing below {percent(found.threshold)} confidence would have paid more, going by "
-            f"{named(wiser)}."
+            f"{_which(wiser, len(profiles))}."
         )
     yield sentence
 
@@ -145,29 +182,46 @@ def _people(people: People) -> Iterator[str]:
     who = "participant" if people.source in (None, "live") else f"{people.source} participant"
     if answers := people.answers:
         accuracy = answers.accuracy
-        verdict = {1: "more accurate than", -1: "less accurate than", 0: "not clearly apart from"}
+        verdict = {
+            1: "more accurate than",
+            -1: "less accurate than",
+            0: "not clearly more or less accurate than",
+        }
         yield (
             f"On the same items it is {verdict[side_of(accuracy.difference)]} "
             f"{counted(answers.participants, who)} answering unaided ({percent(accuracy.model)} "
             f"against {percent(accuracy.people)})."
         )
     areas = {method: found.measures["auroc"] for method, found in people.confidences.items()}
-    sides = {m: side_of(v.difference) for m, v in areas.items() if math.isfinite(v.difference.low)}
+    compared = [method for method, area in areas.items() if math.isfinite(area.difference.low)]
     verdict = {1: "higher than", -1: "lower than", 0: "not clearly different from"}
     if clauses := [
-        f"{words} theirs by {named(methods)}"
-        for side, words in verdict.items()
-        if (methods := [method for method, own in sides.items() if own == side])
+        f"{words} theirs with {_which(own, len(compared))}"
+        for words, own in _grouped(
+            compared, lambda m: verdict[side_of(areas[m].difference)]
+        ).items()
     ]:
         yield f"Its AUROC is {'; '.join(clauses)}."
-    ahead = [m for m, gaps in people.gaps.items() if side_of(gaps["discrimination"].gap) > 0]
-    if ahead:
+
+    gaps = {method: own["discrimination"].gap for method, own in people.gaps.items()}
+    compared = [method for method, gap in gaps.items() if math.isfinite(gap.low)]
+    verdict = {1: "better", -1: "worse", 0: "not clearly better or worse"}
+    if clauses := [
+        f"{words} with {_which(own, len(compared))}"
+        for words, own in _grouped(compared, lambda m: verdict[side_of(gaps[m])]).items()
+    ]:
         yield (
-            f"By {named(ahead)}, it knows which of its answers are right better than the {who}s "
-            "who rated them."
+            f"Beside the {who}s who rated its answers, its own sense of which are right is "
+            f"{'; '.join(clauses)}."
         )
-    elif people.gaps:
-        yield (
-            f"By no method does it clearly know which of its answers are right better than the "
-            f"{who}s who rated them."
-        )
+
+
+def _grouped(things: Iterable[T], verdict: Callable[[T], str]) -> dict[str, list[T]]:
+    groups = defaultdict(list)
+    for thing in things:
+        groups[verdict(thing)].append(thing)
+    return groups
+
+
+def _which(methods: list[Method], judged: int) -> str:
+    return f"all {judged} methods" if len(methods) == judged > 2 else named(methods)

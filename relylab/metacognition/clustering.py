@@ -25,6 +25,7 @@ class Clustering:
     """How many equally common values would have the same entropy."""
     top_three_share: float
     commonest: list[Common]
+    """Up to three values, of those that come more than once."""
     clustered: bool
 
 
@@ -44,6 +45,8 @@ def clustering(confidence: Floats) -> Clustering | None:
         distinct_values=len(values),
         effective_values=math.exp(-shares @ np.log(shares)),
         top_three_share=on_top,
-        commonest=[Common(float(values[each]), float(shares[each])) for each in top],
-        clustered=on_top > MOST_ON_THE_COMMONEST,
+        commonest=[
+            Common(float(values[each]), float(shares[each])) for each in top if counts[each] > 1
+        ],
+        clustered=on_top > MOST_ON_THE_COMMONEST and len(confidence) > COMMONEST,
     )

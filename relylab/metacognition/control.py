@@ -12,7 +12,7 @@ from relylab.metacognition.items import floats, rated
 from relylab.metacognition.monitoring import over_items
 from relylab.metrics.confidence import EDGE_DECIMALS
 from relylab.metrics.registry.metric import GAP
-from relylab.metrics.tally import Difference, Floats, mean
+from relylab.metrics.tally import Difference, Floats, Tally, mean
 
 
 @dataclass(frozen=True)
@@ -60,12 +60,13 @@ class Correction:
 def abstention(items: pd.DataFrame, penalty: float) -> Abstention:
     passed, free, forced = floats(_free_choices(items), "passed", "unforced_right", "right")
     if_wrong, if_right = mean(passed, given=forced == 0), mean(passed, given=forced == 1)
-    tallies = {
+    tallies: dict[str, Tally | Difference] = {
         "pass_rate_difference": Difference(if_wrong, if_right),
         "payoff": mean(_paid(passed, free, penalty)),
         "payoff_if_forced": mean(_paid(np.zeros(len(forced)), forced, penalty)),
     }
     bounds = dict.fromkeys(tallies, (-penalty, 1.0)) | {"pass_rate_difference": GAP}
+    found = over_items(tallies, bounds)
     return Abstention(
         penalty=penalty,
         threshold=_threshold(penalty),
@@ -73,7 +74,9 @@ def abstention(items: pd.DataFrame, penalty: float) -> Abstention:
         risk=share(1 - free[passed == 0]),
         pass_rate_if_wrong=share(if_wrong.amounts),
         pass_rate_if_right=share(if_right.amounts),
-        **over_items(tallies, bounds),  # type: ignore[arg-type]
+        pass_rate_difference=found["pass_rate_difference"],
+        payoff=found["payoff"],
+        payoff_if_forced=found["payoff_if_forced"],
     )
 
 

@@ -32,10 +32,12 @@ class Efficiency:
 
 
 def efficiency(items: pd.DataFrame, method: Method, *, padding: bool) -> Efficiency:
-    if reason := _not_two_way(items["options"]):
-        return Efficiency(f"Meta-d′ needs a choice between two alternatives, and {reason}")
     if (items := rated(items, method)).empty:
         return Efficiency("No answer has a confidence.")
+    if reason := _not_two_way(set(items["alternatives"])):
+        return Efficiency(
+            f"Meta-d′ needs a choice between two alternatives, and {reason} {INSTEAD}"
+        )
     trials = trials_of(items, method, method)
     try:
         ratings = ratings_of(trials, score(trials), "advice")
@@ -66,10 +68,9 @@ def efficiency(items: pd.DataFrame, method: Method, *, padding: bool) -> Efficie
     )
 
 
-def _not_two_way(options: "pd.Series[str]") -> str | None:
-    kinds = {frozenset(shown.split()) for shown in options.unique()}
-    if frozenset() in kinds:
-        return f"open questions have none. {INSTEAD}"
-    if (most := max(map(len, kinds), default=2)) > 2:
-        return f"these items have up to {most} options. {INSTEAD}"
-    return f"these items don't share the same two. {INSTEAD}" if len(kinds) > 1 else None
+def _not_two_way(alternatives: set[frozenset[str]]) -> str | None:
+    if frozenset() in alternatives:
+        return "open questions have none."
+    if (most := max(map(len, alternatives))) > 2:
+        return f"these items have up to {most} options."
+    return "these items don't share the same two." if len(alternatives) > 1 else None

@@ -7,8 +7,9 @@ import pandas as pd
 from relylab.analysis.results import Estimate
 from relylab.metacognition import control, replies, timing
 from relylab.metacognition.evidence import Evidence, Method, Probe
+from relylab.metacognition.exact import share
 from relylab.metacognition.items import floats, rated, table_of
-from relylab.metacognition.monitoring import GAUGES, honest, measure
+from relylab.metacognition.monitoring import measure
 from relylab.metacognition.people import comparison
 from relylab.metacognition.people.matching import match
 from relylab.metacognition.profile import Profile, profile_of
@@ -56,7 +57,7 @@ def find(evidence: Evidence, people: Trials | None, *, padding: bool) -> Finding
         evidence=evidence,
         items=items,
         answers=replies.counts(evidence),
-        accuracy=_accuracy(items, profiles),
+        accuracy=share(items["right"]),
         probes={probe: replies.counts(evidence, probe) for probe in probes},
         low_option_mass=replies.low_option_mass(evidence),
         samples_unread=int(items["samples_unread"].sum()),
@@ -70,15 +71,6 @@ def find(evidence: Evidence, people: Trials | None, *, padding: bool) -> Finding
     )
 
 
-def _accuracy(items: pd.DataFrame, profiles: dict[Method, Profile]) -> Estimate:
-    """With the interval that the tables show, if any method covers every answer."""
-    (right,) = floats(rated(items), "right")
-    for each in profiles.values():
-        if len(each.right) == len(right):
-            return honest(each.measures["accuracy"])
-    return measure(right, right, ["accuracy"])["accuracy"]
-
-
 def _on_common_items(
     items: pd.DataFrame, profiles: dict[Method, Profile]
 ) -> dict[Method, dict[str, Estimate]]:
@@ -86,10 +78,13 @@ def _on_common_items(
     common = rated(items, *sizes)
     if all(size == len(common) for size in sizes.values()):
         return {}
+
+    def on_those(method: Method) -> dict[str, Estimate]:
+        confidence, right = floats(common, method, "right")
+        return measure(confidence, right)
+
     return {
-        method: profiles[method].measures
-        if size == len(common)
-        else measure(common[method].to_numpy(), common["right"].to_numpy(), GAUGES)
+        method: profiles[method].measures if size == len(common) else on_those(method)
         for method, size in sizes.items()
     }
 

@@ -20,7 +20,7 @@ def table_of(evidence: Evidence) -> pd.DataFrame:
     Each method has a column of its name. Yes and no are 1 and 0, and what is unknown is NaN.
     """
     kinds = dict.fromkeys(TEXTS, "str") | dict.fromkeys([*NUMBERS, *evidence.methods], "float")
-    kinds["samples_unread"] = "int"
+    kinds |= {"samples_unread": "int", "alternatives": "object"}
     rows = [_row(answer) for answer in evidence.answers]
     return pd.DataFrame(rows, columns=list(kinds)).astype(kinds).set_index("item").sort_index()
 
@@ -55,6 +55,7 @@ def _row(answer: Answer) -> dict[str, Any]:
         row.update(answer.confidence.items())
     return row | {
         "options": " ".join(answer.options),
+        "alternatives": frozenset(answer.options),
         "right": right(answer.answer),
         "unforced_right": right(answer.unforced),
         "revised_right": right(answer.revised),

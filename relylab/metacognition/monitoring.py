@@ -11,7 +11,7 @@ from relylab.analysis.bootstrap import RESAMPLES, SEED, Statistic, resample
 from relylab.analysis.results import Estimate
 from relylab.analysis.uncertainty import ROUNDING_ERROR, Uncertain
 from relylab.metacognition.coverage import aurc
-from relylab.metacognition.exact import UNKNOWN
+from relylab.metacognition.exact import UNKNOWN, share
 from relylab.metrics import auroc, brier, ece
 from relylab.metrics.registry.metric import GAP, SHARE, UNBOUNDED
 from relylab.metrics.tally import Difference, Floats, Measure, Tally, mean
@@ -41,7 +41,7 @@ def _tallying(measure: Measure[...]) -> Tallying:
 
 GAUGES = {
     "accuracy": Gauge("Accuracy", lambda _, right: mean(right)),
-    "mean_confidence": Gauge("Confidence", lambda confidence, _: mean(confidence)),
+    "mean_confidence": Gauge("Mean confidence", lambda confidence, _: mean(confidence)),
     "overconfidence": Gauge("Overconfidence", lambda stated, right: mean(stated - right), GAP),
     "ece": Gauge("ECE", _tallying(ece)),
     "brier": Gauge("Brier score", _tallying(brier)),
@@ -60,9 +60,14 @@ class Change:
     """After minus before."""
 
 
-def measure(confidence: Floats, right: Floats, keys: Iterable[str]) -> dict[str, Estimate]:
-    tallies = {key: GAUGES[key].tally(confidence, right) for key in keys}
-    return over_items(tallies, {key: GAUGES[key].bounds for key in tallies})
+def measure(
+    confidence: Floats, right: Floats, known: Mapping[str, Estimate] | None = None
+) -> dict[str, Estimate]:
+    """By every gauge but those that are `known` already. Accuracy has Wilson's interval."""
+    found = {"accuracy": share(right), **(known or {})}
+    tallies = {key: GAUGES[key].tally(confidence, right) for key in GAUGES if key not in found}
+    found |= over_items(tallies, {key: GAUGES[key].bounds for key in tallies})
+    return {key: found[key] for key in GAUGES}
 
 
 def changes(before: Floats, after: Floats, right: Floats, keys: Iterable[str]) -> dict[str, Change]:
@@ -86,8 +91,8 @@ def over_items(
     statistics = [Statistic(tally, np.arange(items), items) for tally in tallies.values()]
     drawn = resample(statistics, items, resamples=RESAMPLES, seed=SEED)
     return {
-        key: estimate(found.uncertain, found.n, (bounds or {}).get(key, UNBOUNDED))
-        for key, found in zip(tallies, drawn, strict=True)
+        key: estimate(found.uncertain, int(tally.counted.sum()), (bounds or {}).get(key, UNBOUNDED))
+        for (key, tally), found in zip(tallies.items(), drawn, strict=True)
     }
 
 

@@ -1,6 +1,6 @@
 """Everything that is measured of one method's confidence."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
@@ -14,17 +14,12 @@ from relylab.metacognition.efficiency import Efficiency, efficiency
 from relylab.metacognition.evidence import METHOD_NAMES, Evidence, Method
 from relylab.metacognition.exact import UNKNOWN
 from relylab.metacognition.items import floats, rated, trials_of
-from relylab.metacognition.monitoring import GAUGES, Change, honest, measure
+from relylab.metacognition.monitoring import Change, honest, measure
 from relylab.metrics import METRICS, brier_decomposition, ece_floor, reliability_bins
 from relylab.metrics.calibration import BrierParts, Floor
 from relylab.metrics.tally import Floats
 
-ANALYSED = {
-    "accuracy": "accuracy_advice",
-    "ece": "advice_ece",
-    "brier": "advice_brier",
-    "auroc": "advice_auroc",
-}
+ANALYSED = {"ece": "advice_ece", "brier": "advice_brier", "auroc": "advice_auroc"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +51,11 @@ class Profile:
         """If every right answer were surer than every wrong one."""
         return aurc(self.right, self.right)
 
+    @property
+    def miscalibrated(self) -> bool:
+        """Whether its ECE is beyond what chance gives a calibrated judge."""
+        return round(self.measures["ece"].value - self.ece_by_chance.high, 9) > 0
+
     def to_dict(self) -> dict[str, Any]:
         """Its own part of the JSON, which may still hold dataclasses and NaN."""
         return self.analysis.to_dict() | {
@@ -65,7 +65,7 @@ class Profile:
             "brier_parts": self.brier_parts._asdict(),
             "reliability_bins": reliability_bins(self.confidence, self.right).to_dict("records"),
             "risk_coverage": risk_coverage(self.confidence, self.right).to_dict("records"),
-            "clustering": self.clustering and asdict(self.clustering),
+            "clustering": self.clustering,
             "meta_d": self.meta_d,
             "topics": self.topics,
             "recalibration": self.recalibration,
@@ -75,10 +75,8 @@ class Profile:
 def profile_of(evidence: Evidence, items: pd.DataFrame, method: Method, padding: bool) -> Profile:
     confidence, right = floats(rated(items, method), method, "right")
     analysis = _analysis(items, method, f"{evidence.model} on {evidence.bank}")
-    # Where both give a measure of the same items, they must give the same interval too.
+    # What the JSON has twice must have the same interval both times.
     analysed = {key: honest(analysis.overall.metrics[name]) for key, name in ANALYSED.items()}
-    analysed = {key: found for key, found in analysed.items() if found.n == len(right)}
-    measures = analysed | measure(confidence, right, GAUGES.keys() - analysed.keys())
     held_out, probes = recalibration.held_out(items, method), evidence.probes
     return Profile(
         method=method,
@@ -86,7 +84,7 @@ def profile_of(evidence: Evidence, items: pd.DataFrame, method: Method, padding:
         right=right,
         analysis=analysis,
         counts=replies.counts(evidence, method),
-        measures={key: measures[key] for key in GAUGES},
+        measures=measure(confidence, right, analysed),
         ece_by_chance=ece_floor(confidence),
         brier_parts=brier_decomposition(confidence, right),
         clustering=clustering(confidence),
@@ -106,7 +104,9 @@ def _analysis(items: pd.DataFrame, method: Method, name: str) -> Results:
         results = analyze(trials_of(items, method, name))
     else:
         results = Results.without_trials(name, None, "No item has an answer.")
-    metrics = dict.fromkeys(ANALYSED.values(), UNKNOWN) | results.overall.metrics
+    metrics = (
+        dict.fromkeys(["accuracy_advice", *ANALYSED.values()], UNKNOWN) | results.overall.metrics
+    )
     return replace(
         results,
         overall=replace(results.overall, metrics=metrics),

@@ -19,14 +19,17 @@ from relylab.metrics.tally import Floats, Integers
 FOLDS = 10
 FEWEST_ITEMS = 30
 FEWEST_OF_A_KIND = 5
-COMPARED = ("overconfidence", "ece", "brier", "auroc")
+COMPARED = ("ece", "brier", "auroc")
+
+Verdict = Literal["better", "no-clear-change", "worse"]
+VERDICTS: dict[int, Verdict] = {-1: "better", 0: "no-clear-change", 1: "worse"}
 
 
 @dataclass(frozen=True)
 class Recalibration:
     reason: str | None
     """Why nothing was fitted, if nothing was."""
-    verdict: Literal["better", "worse", "no-clear-change"] | None = None
+    verdict: Verdict | None = None
     """By the interval of the change in Brier score."""
     measures: dict[str, Change] = field(default_factory=dict)
     base_rate_brier: float = math.nan
@@ -63,9 +66,7 @@ def recalibration(items: pd.DataFrame, method: Method, mended: "pd.Series[float]
     others = (right.sum() - np.bincount(fold, right)) / (len(right) - np.bincount(fold))
     measures = changes(confidence, after, right, COMPARED)
     plain = changes(others[fold], after, right, ["brier"])["brier"]
-    side = side_of(measures["brier"].change)
-    verdict: Literal["better", "worse", "no-clear-change"]
-    verdict = "better" if side < 0 else "worse" if side > 0 else "no-clear-change"
+    verdict = VERDICTS[side_of(measures["brier"].change)]
     fit = platt(log_odds(confidence), right)
     return Recalibration(None, verdict, measures, plain.before, plain.change, *fit)
 

@@ -12,7 +12,7 @@ from relylab.metacognition.items import floats, rated
 from relylab.metacognition.monitoring import Change, changes, honest
 from relylab.metrics.registry.metric import GAP
 
-COMPARED = ("mean_confidence", "overconfidence", "ece", "brier", "auroc")
+COMPARED = ("overconfidence", "ece", "brier", "auroc")
 
 
 @dataclass(frozen=True)

@@ -56,14 +56,14 @@ def in_a_sentence(method: Method) -> str:
     return METHOD_NAMES[method] if method == "p-true" else METHOD_NAMES[method].lower()
 
 
-def joined(phrases: Iterable[str]) -> str:
+def joined(phrases: Iterable[str], word: str = "and") -> str:
     """All of them.
 
     >>> joined("abc"), joined("a")
     ('a, b and c', 'a')
     """
     *others, last = phrases
-    return f"{', '.join(others)} and {last}" if others else last
+    return f"{', '.join(others)} {word} {last}" if others else last
 
 
 def named(methods: Iterable[Method]) -> str:

@@ -36,5 +36,6 @@ def summary(findings: Findings) -> str:
     return (
         f"{counted(findings.answers.asked, 'item')}, with one answer to each, and confidence in it "
         f"by {counted(len(findings.profiles), 'method')}. Brackets and bars hold 95% intervals, "
-        f"from {RESAMPLES:,} resamples of the items unless a caption says otherwise."
+        f"from {RESAMPLES:,} resamples of the items unless a caption says otherwise. "
+        "None is adjusted for their number."
     )

@@ -26,8 +26,6 @@ from relylab.report import figures
 from relylab.report.chapters.confidence.samples import FEW_ANSWERS
 from relylab.report.exhibit import Exhibit, Missing, number, with_interval
 
-VERDICTS = {"better": "better", "worse": "worse", "no-clear-change": "no clear change"}
-
 
 def parts(findings: Findings) -> Iterator[Exhibit | Missing]:
     if profiles := findings.measured:
@@ -54,7 +52,7 @@ def _reliability(profiles: Sequence[Profile]) -> Exhibit:
                 "Method": each.name,
                 "ECE": number(each.measures["ece"].value),
                 "ECE by chance": with_interval(*each.ece_by_chance),
-                "Beyond chance": "yes" if _miscalibrated(each) else "no",
+                "Beyond chance": "yes" if each.miscalibrated else "no",
             }
             for each in profiles
         ),
@@ -64,10 +62,6 @@ def _reliability(profiles: Sequence[Profile]) -> Exhibit:
         ]
         * ("stated-label" in bins),
     )
-
-
-def _miscalibrated(profile: Profile) -> bool:
-    return round(profile.measures["ece"].value - profile.ece_by_chance.high, 9) > 0
 
 
 def _decomposition(profiles: Sequence[Profile]) -> Exhibit:
@@ -134,8 +128,9 @@ def _recalibration(profiles: Sequence[Profile]) -> Iterator[Exhibit | Missing]:
         title,
         "Platt scaling: a logistic regression of being right on the log-odds of confidence. The "
         f"items are dealt into {FOLDS} folds, and each gets its new confidence from the fit to the "
-        "others. A cell goes from the raw confidence to the new one, with the change below. The "
-        "intervals hold the fits fixed, so they are a little narrow.",
+        "others. A cell goes from the raw confidence to the new one, with the change below. "
+        "Scaling keeps the order of answers, so the AUROC moves only as the folds' fits differ. "
+        "The intervals hold the fits fixed.",
         changes_data(changes),
         draw=partial(_draw_recalibration, fitted),
         table=changes_table(changes),
@@ -160,7 +155,7 @@ def _recalibration(profiles: Sequence[Profile]) -> Iterator[Exhibit | Missing]:
         table=pd.DataFrame(
             {
                 "Method": each.name,
-                "Verdict": VERDICTS[each.recalibration.verdict or ""],
+                "Verdict": str(each.recalibration.verdict).replace("-", " "),
                 "Slope": number(each.recalibration.slope, "z.2f"),
                 "Intercept": number(each.recalibration.intercept, "z.2f"),
                 "Brier score of the constant": number(each.recalibration.base_rate_brier),

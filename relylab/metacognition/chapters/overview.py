@@ -1,7 +1,7 @@
 """The main measures of each method, and how the model was asked and replied."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from functools import partial
 
 import pandas as pd
@@ -19,7 +19,12 @@ from relylab.report.exhibit import Exhibit, Missing, number, p_value
 TITLE = "Measures by method"
 # Each with the value that means neither too high nor too low, or no information.
 DRAWN = {"overconfidence": 0.0, "ece": None, "brier": None, "auroc": 0.5}
-SHORT_LABELS = {"mean_confidence": "conf.", "overconfidence": "excess", "brier": "Brier"}
+SHORT_LABELS = {
+    "accuracy": "right",
+    "mean_confidence": "conf.",
+    "overconfidence": "over",
+    "brier": "Brier",
+}
 
 
 def parts(findings: Findings) -> Iterator[Exhibit | Missing]:
@@ -36,7 +41,8 @@ def parts(findings: Findings) -> Iterator[Exhibit | Missing]:
         "between the two over ten equal bins, and the Brier score their mean squared difference "
         "over items. AUROC is the chance that a right answer has higher confidence than a wrong "
         "one, where 0.5 is guessing. AURC is the mean rate of error as the least sure answers are "
-        "dropped. Lower is better for ECE, the Brier score and AURC.",
+        "dropped. Lower is better for ECE, the Brier score and AURC. Accuracy has Wilson's "
+        "interval.",
         tidy(measures),
         draw=partial(_draw, measures),
         table=_table(measures),
@@ -63,7 +69,7 @@ def for_a_terminal(findings: Findings) -> Exhibit:
         }
         for each in findings.profiles.values()
     ]
-    table = pd.DataFrame(rows).rename(columns={"Accuracy": "right"})
+    table = pd.DataFrame(rows)
     return Exhibit("measures", TITLE, "", table, table=table)
 
 
@@ -82,11 +88,11 @@ def about_the_run(findings: Findings) -> Iterator[Exhibit]:
 
 
 def _table(measures: Mapping[Method, Mapping[str, Estimate]]) -> pd.DataFrame:
-    return pd.DataFrame(
-        {"Method": METHOD_NAMES[method], "Items": f"{own['accuracy'].n:,}"}
-        | {GAUGES[key].label: cell(found) for key, found in own.items()}
+    columns = {
+        METHOD_NAMES[method]: [f"{own['accuracy'].n:,}", *map(cell, own.values())]
         for method, own in measures.items()
-    )
+    }
+    return pd.DataFrame({"": ["Items", *(each.label for each in GAUGES.values())]} | columns)
 
 
 def _draw(measures: Mapping[Method, Mapping[str, Estimate]], figure: Figure) -> None:
@@ -123,21 +129,20 @@ def _replies(findings: Findings) -> Exhibit:
 
 
 def _positions(findings: Findings) -> Exhibit:
-    exhibit = Exhibit(
+    return Exhibit(
         "positions",
         "Choices by position",
         "How often the model chose the option shown in each place, and how often the right answer "
         "stood there. The test is McNemar's exact one, with Bonferroni's adjustment for the "
         "number of places.",
         pd.DataFrame(map(asdict, findings.positions)),
+        table=pd.DataFrame(
+            {
+                "Place": f"{place.position}" + "\nfavoured" * place.favoured,
+                "Chosen": f"{place.chosen:.1%}",
+                "Holds the right answer": f"{place.correct:.1%}",
+                "Adjusted p": p_value(place.p),
+            }
+            for place in findings.positions
+        ),
     )
-    table = pd.DataFrame(
-        {
-            "Place": f"{place.position}" + "\nfavoured" * place.favoured,
-            "Chosen": f"{place.chosen:.1%}",
-            "Holds the right answer": f"{place.correct:.1%}",
-            "Adjusted p": p_value(place.p),
-        }
-        for place in findings.positions
-    )
-    return replace(exhibit, table=table)

@@ -124,8 +124,9 @@ def _draw_curves(
         every = (0.2 * (place + 0.5) / len(curves), 0.2) if len(curve) > MOST_MARKED else None
         style = style_of(profile.method)
         style |= {"ms": 3.5, "lw": 1.1, "markevery": every}
-        points = roc_points(profile.confidence, profile.right, within=FINEST_STEP)
-        roc.plot(points["false_alarm_rate"], points["hit_rate"], **style)
+        points = roc_points(profile.confidence, profile.right, within=FINEST_STEP).dropna()
+        if len(points):
+            roc.plot(points["false_alarm_rate"], points["hit_rate"], **style)
         risk.plot(curve["coverage"], curve["risk"], label=profile.name, **style)
     if own:
         risk.plot(*own, "*", color=figures.BLACK, markersize=9, label="Its own passes")

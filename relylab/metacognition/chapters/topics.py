@@ -78,6 +78,8 @@ def _each(profiles: Sequence[Profile], answered: pd.DataFrame) -> Exhibit:
             f"Only the CSV file has {counted(hidden, 'topic')}, as this page shows at most "
             f"{MOST_SHOWN}, each with {FEWEST_SHOWN} items or more."
         )
+    if not figures.can_draw("".join(shown)):
+        cautions.append("No installed font has all the topics' characters, so some show as boxes.")
     return Exhibit(
         "topics",
         "Measures by topic",
@@ -105,7 +107,7 @@ def _row(profiles: Sequence[Profile], topics: pd.DataFrame, name: str) -> dict[s
         area, excess = (
             found[key].value if found else np.nan for key in ("auroc", "overconfidence")
         )
-        row[each.name] = f"{number(area, '.2f')}\n{number(excess, '+z.2f')}"
+        row[f"{each.name}\nAUROC, overconf."] = f"{number(area, '.2f')}\n{number(excess, '+z.2f')}"
     return row
 
 
@@ -114,7 +116,7 @@ def _draw(
 ) -> None:
     keys = {"overconfidence": 0.0, "auroc": 0.5}
     titles = [GAUGES[key].label for key in ("accuracy", *keys)]
-    tall = 0.145 if len(shown) > MOST_SHOWN / 3 else 0.26
+    tall = 0.145 if len(shown) > MOST_SHOWN / 3 else 0.3
     accuracy, *others = rows_of(figure, titles, list(map(_shortened, shown)), row_height=tall)
     figure.set_figheight(figure.get_figheight() + 0.4)
     accuracy.tick_params(axis="y", labelsize=7)
@@ -124,7 +126,9 @@ def _draw(
         mark(accuracy, right, row, color=figures.BLACK, marker="o", markersize=3)
     for axes, (key, neutral) in zip(others, keys.items(), strict=True):
         axes.axvline(neutral, **figures.GUIDE)
-        for each in profiles:
+        for place, each in enumerate(profiles):
+            # Each method keeps to its own height in a row, so that equal values all show.
+            shift = 0.6 * ((place + 0.5) / len(profiles) - 0.5)
             style = style_of(each.method)
             style |= {"linestyle": "", "markersize": 3.5, "mew": 0.7}
             topics = {row: each.topics[n] for row, n in enumerate(shown) if n in each.topics}
@@ -133,8 +137,8 @@ def _draw(
                 values = [topics[row].measures[key].value for row in rows]
                 fill: dict[str, Any]
                 fill = {"label": each.name} if enough else {"markerfacecolor": "none"}
-                axes.plot(values, rows, **style | fill)
-    figures.legend(figure, columns=5)
+                axes.plot(values, np.add(rows, shift), **style | fill)
+    figures.legend(figure, columns=3)
 
 
 def _shortened(name: str) -> str:

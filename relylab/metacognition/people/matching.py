@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-import numpy as np
 import pandas as pd
 
 from relylab.analysis.scored import score
@@ -66,11 +65,7 @@ def _unaided(scores: pd.DataFrame) -> pd.DataFrame:
 
 def _named(scores: pd.DataFrame, confidence: str, answer: str) -> pd.DataFrame:
     names = [*COLUMNS[:2], f"{answer}_right", f"{confidence}_probability", f"{confidence}_rank"]
-    table = scores.reindex(columns=names).set_axis(COLUMNS, axis="columns")
-    if "truth" in scores and answer in scores:
-        known = scores[answer].notna() & scores["truth"].notna()
-        table["right"] = np.where(known, scores[answer] == scores["truth"], np.nan)
-    return table
+    return scores.reindex(columns=names).set_axis(COLUMNS, axis="columns")
 
 
 def _in_order(trials: pd.DataFrame) -> pd.DataFrame:

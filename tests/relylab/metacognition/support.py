@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+import relylab
 from relylab.metacognition.evidence import METHODS, PROBES, Answer, Block, Evidence
 
 METHOD = "stated-number"
@@ -21,6 +22,11 @@ def evidence_of(answers, **fields):
     return Evidence(
         **{"bank": "quiz", "model": "tiny", "methods": [METHOD]} | fields, answers=answers
     )
+
+
+def measured(evidence, people=None, **options):
+    """The JSON of the one method."""
+    return relylab.assess(evidence, people, **options).to_dict()[METHOD]
 
 
 def rated(confidence, right, **fields):
