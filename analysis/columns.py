@@ -80,6 +80,13 @@ EVENT = [
     Column("screen", str, "The screen that the action answered, as JSON."),
 ]
 
+SERVER_EVENT = Column(
+    "server_event",
+    str,
+    "In a row with no action: news of the effect that an earlier action set off, such as a model's "
+    "reply, as JSON. It came before the action with this row's `seq`.",
+)
+
 ITEM = [
     Column("version", str, "The version of the study that holds the item."),
     Column("bank", str, "The bank's name."),

@@ -1,4 +1,4 @@
-"""The three tables of a data set, and what its README counts in them as they pass."""
+"""The tables of a data set, and what its README counts in them as they pass."""
 
 import re
 from collections import Counter
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from analysis import columns
+from analysis import columns, messages
 from analysis.exports import TableBytes
 from analysis.formats import write_csv
 from analysis.tables import Row, Table, study_table
@@ -29,18 +29,25 @@ class Tables:
 
         # In this order, so that whoever has a trial is among the participants.
         trials = self._without_ids(study_table(study, "trials", source, with_ids=True))
+        chats = [self._messages(study, source)] if messages.has_assistant(trials.versions) else []
         people = self._without_ids(study_table(study, "participants", source, with_ids=True))
-        self.trials, self.participants, self.items = (
+        self.trials, self.participants, self.items, *self.chats = (
             TableBytes(_without_row_id(table), partial(write_csv, guard=guard))
             for table in (
                 replace(trials, rows=map(self._count_trial, trials.rows)),
                 replace(people, rows=map(self._count_run, people.rows)),
                 study_table(study, "items", source),
+                *chats,
             )
         )
 
     def __iter__(self) -> Iterator[TableBytes]:
-        return iter([self.trials, self.participants, self.items])
+        return iter([self.trials, self.participants, self.items, *self.chats])
+
+    def _messages(self, study: Study, source: str) -> Table:
+        table = self._without_ids(study_table(study, "messages", source, with_ids=True))
+        kept = [column for column in table.columns if column not in messages.WHOLE_RECORD]
+        return replace(table, columns=kept)
 
     def _count_trial(self, row: Row) -> Row:
         self.trial_rows[row["condition"]] += 1
@@ -72,6 +79,8 @@ class Tables:
 
 def free_text(table: Table) -> list[str]:
     """The columns that hold what participants typed."""
+    if table.name == "messages":
+        return messages.TYPED
     texts = [column.name for column in table.columns if column.type is str and not column.values]
     texts = [name for name in texts if not name.endswith(".order")]
     if table.name == "participants":

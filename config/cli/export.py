@@ -23,7 +23,7 @@ DATA_SET = "psych-ds"
 )
 @click.option(
     "--table",
-    type=click.Choice(["trials", "participants", "events", "items", "review"]),
+    type=click.Choice(["trials", "participants", "events", "items", "review", "messages"]),
     help="[default: trials]",
 )
 @click.option(
