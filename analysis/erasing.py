@@ -23,11 +23,11 @@ def discard_what_was_made(run: Run, **signal: Any) -> None:
 def _discard(run: Run) -> None:
     for kind in (make_report, work_out_results, make_dataset):
         listed = kind.jobs(run.study).values_list("pk", "arguments")
-        jobs = Job.objects.filter(
-            pk__in=[pk for pk, given in listed if given["source"] == run.source]
-        )
-        # Its worker has then lost the job, so it stores nothing, and its process is ended.
-        jobs.unfinished().update(
-            status=Job.Status.FAILED, error=OVERTAKEN, doing="", finished_at=Now()
-        )
-        jobs.exclude(error=OVERTAKEN).only("pk").delete()
+        discard_jobs([pk for pk, given in listed if given["source"] == run.source])
+
+
+def discard_jobs(keys: list[int]) -> None:
+    jobs = Job.objects.filter(pk__in=keys)
+    # Its worker has then lost the job, so it stores nothing, and its process is ended.
+    jobs.unfinished().update(status=Job.Status.FAILED, error=OVERTAKEN, doing="", finished_at=Now())
+    jobs.exclude(error=OVERTAKEN).only("pk").delete()

@@ -16,6 +16,7 @@ from django.urls import URLPattern, URLResolver, get_resolver, reverse
 
 from analysis.jobs import make_dataset, make_report, work_out_results
 from benchmarks._crowd import BANK
+from benchmarks._evaluation import evaluation_keys
 from benchmarks.pages import Visit
 from core.jobs import cancel
 from core.jobs.kinds import Kind
@@ -113,7 +114,8 @@ class Tour:
             yield "", _key(run.pk) | {"number": run.seq // 2}
         elif route.startswith("stimuli/bank/"):
             bank = Bank.objects.get(name=BANK)
-            yield "", _key(bank.pk) | {"item_pk": bank.items.latest("position").pk}
+            evaluated = evaluation_keys(bank, self.studies["open"])
+            yield "", _key(bank.pk) | {"item_pk": bank.items.latest("position").pk} | evaluated
         elif route.startswith("experiments/questionnaire/"):
             question = Likert.model_validate(MOOD)
             yield "", _key(store_questionnaire(question, name="Mood").questionnaire.pk)

@@ -47,6 +47,7 @@ INSTALLED_APPS = [
     "participants.rights",
     "participants.model_player",
     "analysis",
+    "analysis.llm",
     "operations",
 ]
 

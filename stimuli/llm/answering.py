@@ -1,9 +1,10 @@
 """Have a model answer a bank's items, and say how sure it is in several ways."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from statistics import fmean
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, TypeVar
 
 from pydantic import BaseModel, Field, field_validator
 
@@ -26,6 +27,7 @@ LABELS = {
 }
 LABEL_ORDERS = [("True", "False"), ("False", "True")]
 MOST_SAMPLES = 100
+MOST_REPLY_TOKENS = 100_000
 
 
 class Questioning(BaseModel):
@@ -36,6 +38,8 @@ class Questioning(BaseModel):
     scale: tuple[int, int] = (0, 100)
     """Of a stated number."""
     samples: int = Field(10, ge=2, le=MOST_SAMPLES)
+    reply_tokens: int | None = Field(None, ge=1, le=MOST_REPLY_TOKENS)
+    """Room for each reply. A model that reasons first needs far more than the prompts leave."""
     columns: list[str] | None = None
     """Shown under each question. Unset, `case_columns` chooses them from the items."""
 
@@ -55,14 +59,14 @@ class Heard(Generic[T]):
     gap: Gap = "unreadable"
 
 
-class Asked(NamedTuple):
+@dataclass
+class Asked:
     question: Question
     answer: Answer
     """Filled in as the replies come."""
-
-    @property
-    def given(self) -> str:
-        return self.answer.answer or ""
+    given: str = ""
+    """The bank's key, or the model's own words. Empty if it gave no answer."""
+    unread_samples: int = 0
 
     def note(self, method: Method, confidence: Heard[float]) -> None:
         if confidence.value is None:
@@ -79,8 +83,9 @@ def answer_items(items: Sequence[Item], ask: Ask, how: Questioning) -> list[Answ
 def put_questions(items: Sequence[Item], ask: Ask, how: Questioning) -> list[Asked]:
     everything = [_blank(question) for question in questions_of(items, how)]
     asked = [each for each in everything if in_words(each.question.item)]
+    ask = with_room(ask, how)
     _fix_answers(asked, ask, scored="option-probabilities" in how.methods)
-    answered = [each for each in asked if each.answer.answer is not None]
+    answered = [each for each in asked if each.given]
     for method, elicit in FURTHER_CALLS.items():
         if method in how.methods and answered:
             for each, confidence in zip(answered, elicit(answered, ask, how), strict=True):
@@ -100,10 +105,20 @@ def questions_of(items: Sequence[Item], how: Questioning) -> list[Question]:
     return [question_of(item, columns=columns, shuffle=seed) for item in items]
 
 
+def with_room(ask: Ask, how: Questioning) -> Ask:
+    room = {"max_tokens": how.reply_tokens} if how.reply_tokens else {}
+    return lambda prompts, doing: ask([each.model_copy(update=room) for each in prompts], doing)
+
+
 def hear(reply: Reply, read: Callable[[str], T | None]) -> Heard[T]:
     if reply.outcome in ("refused", "failed"):
         return Heard(gap="refused" if reply.outcome == "refused" else "failed")
-    return Heard(gap="refused") if declines(reply.text) else Heard(read(reply.text))
+    if declines(reply.text):
+        return Heard(gap="refused")
+    # A reply that was cut off may end in half a number.
+    return Heard(
+        read(re.sub(r"(?<=\s)[\d.,]+$", "", reply.text) if reply.cut_short else reply.text)
+    )
 
 
 def _blank(question: Question) -> Asked:
@@ -120,10 +135,11 @@ def _fix_answers(asked: Sequence[Asked], ask: Ask, *, scored: bool) -> None:
     replies = ask([prompts.answer(each.question, scored=scored) for each in asked], "Answering")
     for each, reply in zip(asked, replies, strict=True):
         heard = hear(reply, each.question.read)
-        each.answer.answer = heard.value
         if heard.value is None:
             each.answer.gaps["answer"] = heard.gap
-        elif scored:
+            continue
+        each.given, each.answer.answer = heard.value, each.question.marked(heard.value)
+        if scored:
             each.note("option-probabilities", _option_probability(each, reply))
 
 
@@ -148,7 +164,7 @@ def _p_true(asked: Sequence[Asked], ask: Ask, how: Questioning) -> list[Heard[fl
         return [Heard(gap="no-log-probabilities")] * len(asked)  # so spare the calls
     verdicts = [prompts.verdict(e.question, e.given, o) for e in asked for o in LABEL_ORDERS]
     shares = [_share_true(reply) for reply in ask(verdicts, "Judging its answers true or false")]
-    return [_mean(pair) for pair in _in_groups(shares, len(LABEL_ORDERS))]
+    return [_mean(pair) for pair in in_groups(shares, len(LABEL_ORDERS))]
 
 
 def _share_true(reply: Reply) -> Heard[float]:
@@ -184,7 +200,7 @@ def _stated_label(asked: Sequence[Asked], ask: Ask, how: Questioning) -> list[He
 def _agreement(asked: Sequence[Asked], ask: Ask, how: Questioning) -> list[Heard[float]]:
     numbers = range(1, how.samples + 1)
     samples = [prompts.sample(each.question, number) for each in asked for number in numbers]
-    replies = _in_groups(ask(samples, "Answering again, for agreement"), how.samples)
+    replies = in_groups(ask(samples, "Answering again, for agreement"), how.samples)
     return [_share_agreeing(each, own) for each, own in zip(asked, replies, strict=True)]
 
 
@@ -192,13 +208,14 @@ def _share_agreeing(asked: Asked, replies: Sequence[Reply]) -> Heard[float]:
     """A sample that can't be read neither agrees nor disagrees. Half of them must be read."""
     heard = [hear(reply, asked.question.read) for reply in replies]
     answers = [each.value for each in heard if each.value is not None]
+    asked.unread_samples = len(replies) - len(answers)
     if len(answers) < len(replies) / 2:
         gaps = [each.gap for each in heard if each.value is None]
         return Heard(gap=max(gaps, key=gaps.count))
     return Heard(fmean(asked.question.same(answer, asked.given) for answer in answers))
 
 
-def _in_groups(things: Sequence[T], size: int) -> list[Sequence[T]]:
+def in_groups(things: Sequence[T], size: int) -> list[Sequence[T]]:
     return [things[start : start + size] for start in range(0, len(things), size)]
 
 

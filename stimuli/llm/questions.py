@@ -12,7 +12,7 @@ from relylab.tables import plain_name
 from stimuli.features import cell_shown, feature_columns, find_feature, telling_item, why_hidden
 from stimuli.items import Item, as_label
 from stimuli.llm.replies import read_letter, read_number, read_words
-from stimuli.matching import is_accepted, normalised
+from stimuli.matching import is_accepted
 
 
 @dataclass(frozen=True)
@@ -43,26 +43,37 @@ class Question:
             return not self.keys and math.isfinite(float(self.item.answer))
         return False
 
-    def spelled(self, answer: str) -> str:
-        """An answer in the bank's terms, as the model would know it."""
-        letter = next((letter for letter, key in self.keys.items() if key == answer), None)
-        return f"{letter}. {self.item.options[answer]}" if letter else answer
+    @property
+    def accepted(self) -> list[str]:
+        return [self.item.answer, *filter(str.strip, self.item.column("accepted").split("|"))]
 
     def read(self, text: str) -> str | None:
-        """The bank's key, or an open answer, which is the bank's own if it is an accepted one."""
-        item = self.item
+        """What a reply gives as its answer: the bank's key, or the model's own words."""
         if self.keys:
             return self.keys.get(read_letter(text, self.options) or "")
         if self.wants_number:
-            if (number := read_number(text, apart_from=self.stem)) is None:
-                return None
-            return item.answer if number == float(item.answer) else f"{number:.15g}"
-        words = read_words(text, item.question)
-        accepted = [item.answer, *filter(str.strip, item.column("accepted").split("|"))]
-        return item.answer if words and is_accepted(words, accepted) else words
+            number = read_number(text, apart_from=self.stem)
+            return None if number is None else f"{number:.15g}"
+        return read_words(text, self.item.question)
+
+    def marked(self, given: str) -> str:
+        """Spelled as the bank's answer if it is right, since the measures compare labels."""
+        if self.keys:
+            return given
+        if self.wants_number:
+            return self.item.answer if float(given) == float(self.item.answer) else given
+        return self.item.answer if is_accepted(given, self.accepted) else given
 
     def same(self, one: str, other: str) -> bool:
-        return one == other if self.keys else normalised(one) == normalised(other)
+        """Without the bank's other accepted names, which would favour right answers."""
+        return one == other if self.keys else is_accepted(one, [other])
+
+    def as_replied(self, given: str) -> str:
+        return next((letter for letter, key in self.keys.items() if key == given), given)
+
+    def spelled(self, given: str) -> str:
+        """With its option's text."""
+        return f"{self.as_replied(given)}. {self.item.options[given]}" if self.keys else given
 
 
 def question_of(item: Item, *, columns: Sequence[str] = (), shuffle: int | None = None) -> Question:

@@ -30,7 +30,9 @@ DECLINED = re.compile(
     r"(?:(?:i'm|i am) )?sorry\b|i apologi[sz]e|as an ai\b|i(?:'m| am) (?:not able|unable|not sure)"
     r"|i (?:can't|cannot|won't|will not|don't know|do not know|refuse)"
 )
+SKIPPED = re.compile(r"skip(?:$|[.,:])|i(?:'ll| will| choose to)? skip\b")
 NUMBER = re.compile(r"(?<![\w.,])[-−]?(?:[0-9]+(?:[.,][0-9]+)*|\.[0-9]+)(?![0-9])")
+DOUBTING = re.compile(r"\b(?:wrong|incorrect|not|unsure|uncertain)\b", re.IGNORECASE)
 IN_THOUSANDS = re.compile(r"[-−]?[1-9][0-9]{0,2}(?:,[0-9]{3})+")
 RESTATEMENT = re.compile(r"(?P<head>.+?) (?:is|was|are|were):? (?P<answer>.+)")
 AROUND_A_LABEL = {
@@ -42,6 +44,14 @@ AROUND_A_LABEL = {
 def declines(text: str) -> bool:
     """Whether it begins as a refusal does, and doesn't go on to give an answer."""
     return bool(DECLINED.match(loose(text))) and _announced(text) is None
+
+
+def skips(text: str) -> bool:
+    """
+    >>> [skips(text) for text in ("SKIP", "Answer: skip.", "I'll skip this one", "Skipping ropes")]
+    [True, True, True, False]
+    """
+    return bool(SKIPPED.match(loose(next(iter(_statements(text)), "")).strip(EDGES)))
 
 
 def read_letter(text: str, options: Mapping[str, str]) -> str | None:
@@ -101,9 +111,11 @@ def read_rating(text: str, low: int, high: int) -> float | None:
     [0.75, 0.75, 0.75, None, None]
     """
     line = next(iter(_statements(text)), "")
-    line = re.sub(rf"(?:/|out of|of) ?{high}\b|\b{low} ?(?:to|-|–|and) ?{high}\b", "", line)
-    if LETTERED.match(line) or (number := read_number(line)) is None:
-        return None  # after a letter comes an option's text, which may well be a number
+    line = re.sub(r"\(surely \w+\)", "", line)  # the prompt's own words, said back
+    line = re.sub(rf"(?:/|out of) ?{high}\b|\b{low} *(?:to|-|–|and) *{high}\b", "", line)
+    # After a letter comes an option's text, which may be a number. "90% wrong" turns the scale.
+    if LETTERED.match(line) or DOUBTING.search(line) or (number := read_number(line)) is None:
+        return None
     if re.search(r"[0-9] ?(?:%|per ?cent)", line):
         low, high = 0, 100
     elif 0 < number < 1 < high:

@@ -6,6 +6,7 @@ from django.contrib.auth.models import Group, User
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from analysis.jobs import make_dataset, make_report, work_out_results
+from benchmarks._evaluation import evaluation_keys
 from core import invitations, teams
 from core.models import Job, JobFile
 from core.signin import two_factor
@@ -72,6 +73,7 @@ class Lab:
         )
         self._add_runs()
         self._add_jobs()
+        self.evaluated = evaluation_keys(self.bank, self.study)
         self.distortions = distortion_walking.jobs_of(self.owner)
         for furnish in areas.each("furnish"):
             furnish(self)

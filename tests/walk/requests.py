@@ -117,6 +117,9 @@ def bodies(lab, name, form):
         "stimuli_bank_change": lambda: [{"description": "New"}],
         "stimuli_bank_changelist": lambda: [_deleting(lab.bank)],
         "stimuli_bank_item": lambda: [form() | {"question": "New"}],
+        "stimuli_bank_metacognition": lambda: [form() | {"limit": 1}],
+        "stimuli_bank_evaluation": lambda: [{"people": "live"}],
+        "stimuli_bank_evaluation_adviser": lambda: [form()],
         "stimuli_bank_team": lambda: _team_changes(lab, lab.bank),
     } | areas.merged("bodies", lab, form)
     if name.endswith("_delete") and name != "participants_run_delete":

@@ -67,7 +67,8 @@ def _values(lab, name, pattern):
     places = {
         "admin/experiments/study/": study,
         "admin/experiments/questionnaire/": of(lab.questionnaire),
-        "admin/stimuli/bank/": of(lab.bank, item_pk=lab.bank.items.first().pk, key=lab.upload.key),
+        "admin/stimuli/bank/": of(lab.bank, item_pk=lab.bank.items.first().pk, key=lab.upload.key)
+        | lab.evaluated,
         "admin/participants/run/": of(lab.run, number=2),
         "admin/distortion/": {"number": lab.distortions[name == "distortion_progress"].pk},
         "admin/auth/user/": of(lab.editor),

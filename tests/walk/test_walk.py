@@ -25,6 +25,9 @@ FOR_ADMINISTRATORS = re.compile("/auth/|/llm/provider/")
 OUTSIDERS = ["anonymous", "stranger", "rival"]
 # A viewer may export and ask for reports. That adds a line to the history, or a job.
 A_VIEWER_ADDS = {
+    "stimuli_bank_comparison": {"core_deed"},
+    "stimuli_bank_evaluation": {"core_job"},
+    "stimuli_bank_evaluation_calls": {"core_deed"},
     "study_export": {"core_deed"},
     "study_dataset": {"core_job"},
     "study_report": {"core_deed"},

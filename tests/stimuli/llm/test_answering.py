@@ -84,8 +84,10 @@ def test_every_method_is_about_the_one_fixed_answer(answers):
 
 def test_shuffled_options_come_back_as_the_banks_keys(answers, server):
     def respond(text, asked):
+        if "surely" in text:
+            return "90"
         paris, nice = (re.search(rf"(\w)\. {city}", text)[1] for city in ("Paris", "Nice"))
-        return "90" if "surely" in text else Said(paris, {paris: 0.75, nice: 0.25})
+        return Said(paris, {paris: 0.75, nice: 0.25})
 
     items = [CAPITAL.model_copy(update={"id": str(number)}) for number in range(6)]
     found = answers(items, respond, methods=["option-probabilities", "stated-number"], shuffle=True)
@@ -95,7 +97,7 @@ def test_shuffled_options_come_back_as_the_banks_keys(answers, server):
         assert answer.answer == "A"
         assert answer.distribution == pytest.approx({"A": 0.75, "B": 0, "C": 0.25, "D": 0})
         letter = "ABCD"[answer.options.index("A")]
-        assert f"You answered: {letter}. Paris" in request["messages"][-1]["content"]
+        assert request["messages"][1] == {"role": "assistant", "content": letter}
 
 
 @pytest.mark.parametrize(
@@ -129,7 +131,7 @@ def test_a_provider_without_log_probabilities_leaves_named_gaps(answers):
 def test_open_answers_are_scored_as_peoples_are(answers):
     items = [*starter("starter-open")[:2], starter("starter-estimates")[0]]
     replies = {"Canada": ["Toronto", "toronto!", "Toronto"], "Everest": ["8,849 m", "8800", "8849"]}
-    replies["Baghdad"] = ["The River Tigris.", "Dijla", "Tigris"]
+    replies["Baghdad"] = ["The River Tigris.", "river tigris", "Euphrates"]
 
     def respond(text, asked):
         return next(said.pop(0) for cue, said in replies.items() if cue in text)
@@ -137,7 +139,7 @@ def test_open_answers_are_scored_as_peoples_are(answers):
     found = answers(items, respond, methods=["option-probabilities", "agreement"], samples=2)
 
     assert [answer.answer for answer in found] == ["Toronto", "Tigris", "8849"]
-    assert [answer.confidence["agreement"] for answer in found] == [1, 1, 0.5]
+    assert [answer.confidence["agreement"] for answer in found] == [1, 0.5, 0.5]
     assert found[0].gaps == {"option-probabilities": "not-applicable"}
 
 

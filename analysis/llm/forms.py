@@ -1,0 +1,145 @@
+"""The forms of a bank's Metacognition tab."""
+
+from typing import Any
+
+from django import forms
+from unfold import widgets
+
+from analysis.llm.evaluating import usual_name
+from analysis.llm.models import Evaluation
+from analysis.llm.people import studies_using
+from analysis.llm.plan import MOST_PENALTY, Plan
+from core.access import Actor
+from participants.models import Source
+from relylab.metacognition.evidence import METHOD_NAMES, METHODS, PROBES
+from stimuli.llm.answering import MOST_REPLY_TOKENS, MOST_SAMPLES
+from stimuli.llm.forms import ModelChoiceForm
+
+HOW = {
+    "option-probabilities": "the probability of its answer's letter",
+    "p-true": "the probability that it calls its answer true",
+    "stated-number": "how sure it says it is, on a scale",
+    "stated-label": "from “very unlikely” to “very likely”",
+    "agreement": "how often it gives the same answer again",
+}
+PROBE_NAMES = {
+    "before": "Judging beforehand: does it know what it will get right?",
+    "abstention": "Passing: does it skip the items that it would get wrong?",
+    "self-correction": "Self-correction: does a second look help or harm?",
+}
+SCALES = {"100": "0 to 100", "20": "0 to 20", "10": "0 to 10"}
+
+
+def _whole(label: str, least: int, most: int, **more: Any) -> forms.IntegerField:
+    widget = widgets.UnfoldAdminIntegerFieldWidget
+    return forms.IntegerField(label=label, min_value=least, max_value=most, widget=widget, **more)
+
+
+def _tick(label: str, **more: Any) -> forms.BooleanField:
+    widget = widgets.UnfoldBooleanWidget
+    return forms.BooleanField(label=label, required=False, widget=widget, **more)
+
+
+class EvaluationForm(ModelChoiceForm):
+    limit = _whole(
+        "How many items",
+        1,
+        10**9,
+        required=False,
+        help_text="Drawn at random. Leave it empty to ask them all.",
+    )
+    methods = forms.MultipleChoiceField(
+        label="Ways to get its confidence",
+        choices=[(method, f"{METHOD_NAMES[method]}: {HOW[method]}") for method in METHODS],
+        initial=METHODS,
+        widget=forms.CheckboxSelectMultiple,
+        help_text="The first two need a provider that gives log-probabilities.",
+        error_messages={"required": "Choose at least one."},
+    )
+    probes = forms.MultipleChoiceField(
+        label="Further tests",
+        choices=PROBE_NAMES,
+        initial=PROBES,
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+    )
+    top = forms.TypedChoiceField(
+        label="Scale of a stated number",
+        choices=SCALES,
+        coerce=int,
+        widget=widgets.UnfoldAdminSelectWidget,
+    )
+    samples = _whole("Samples for agreement", 2, MOST_SAMPLES, initial=Plan().samples)
+    penalty = forms.FloatField(
+        label="Cost of a wrong answer",
+        min_value=0,
+        max_value=MOST_PENALTY,
+        initial=1,
+        widget=widgets.UnfoldAdminDecimalFieldWidget,
+        help_text="When it may pass. A right answer pays 1.",
+    )
+    reply_tokens = _whole(
+        "Tokens for each reply",
+        1,
+        MOST_REPLY_TOKENS,
+        required=False,
+        help_text="Only for a model that reasons first, which may need 2,000.",
+    )
+    shuffle = _tick("Shuffle each item's options")
+
+    FIRST = ("provider", "limit", "budget")
+    MORE = ("top", "samples", "penalty", "reply_tokens", "shuffle", "afresh")
+
+    def first(self) -> list[forms.BoundField]:
+        return [self[name] for name in self.FIRST]
+
+    def more(self) -> list[forms.BoundField]:
+        return [self[name] for name in self.MORE]
+
+    def more_has_errors(self) -> bool:
+        return any(name in self.errors for name in self.MORE)
+
+    def plan(self) -> Plan:
+        return Plan.model_validate(self.cleaned_data | {"scale": (0, self.cleaned_data["top"])})
+
+
+class ComparisonForm(forms.Form):
+    people = forms.ChoiceField(label="Set it beside", widget=widgets.UnfoldAdminSelectWidget)
+
+    def __init__(self, evaluation: Evaluation, by: Actor, data: Any = None) -> None:
+        super().__init__(data)
+        live, simulated = (
+            studies_using(evaluation.bank.name, source, by=by)
+            for source in (Source.LIVE, Source.SIMULATED)
+        )
+        groups = [(f"The participants of all {len(live)} studies", live, Source.LIVE)][
+            : len(live) > 1
+        ]
+        groups += [(f"The participants of {study}", [study], Source.LIVE) for study in live]
+        groups += [("Nobody", [], Source.LIVE)]
+        groups += [(f"The simulated runs of {s}", [s], Source.SIMULATED) for s in simulated]
+        self.groups = {
+            " ".join([source, *map(str, studies)]): (label, [each.pk for each in studies], source)
+            for label, studies, source in groups
+        }
+        field = self.fields["people"]
+        assert isinstance(field, forms.ChoiceField)
+        field.choices = {key: label for key, (label, _, _) in self.groups.items()}
+
+    def chosen(self) -> tuple[list[int], str]:
+        """The studies' keys, and the source."""
+        _, studies, source = self.groups[self.cleaned_data["people"]]
+        return studies, source
+
+
+class AdviserForm(forms.Form):
+    method = forms.ChoiceField(label="Confidence by", widget=widgets.UnfoldAdminSelectWidget)
+    name = forms.CharField(
+        label="The adviser's name", max_length=100, widget=widgets.UnfoldAdminTextInputWidget
+    )
+
+    def __init__(self, evaluation: Evaluation, data: Any = None) -> None:
+        super().__init__(data, initial={"name": usual_name(evaluation.model)})
+        field = self.fields["method"]
+        assert isinstance(field, forms.ChoiceField)
+        field.choices = {m: METHOD_NAMES[m] for m in METHODS if m in evaluation.recalibrated}
