@@ -135,12 +135,22 @@ def test_people_are_those_who_count_and_saw_the_same_items(evaluate, bank, tmp_p
         by=researcher("lead"),
         text="Cheated",
     )
-    print(json.dumps(people(), indent=1)[:1500])
+    answers = people()["answers"]
+    assert (answers["participants"], answers["accuracy"]["people"]) == (2, 1)
     assert people("--source", "simulated")["source"] == "simulated"
 
     quiz(tmp_path, asks="Another Riddle")
     assert "as they now stand" in evaluate(*ONE_METHOD, "--limit", ITEMS).stderr
-    assert 0
+
+
+def test_people_can_come_from_a_file(evaluate, bank, tmp_path):
+    file = tmp_path / "people.csv"
+    file.write_text("who;item;truth;initial\nann;q0;A;B\nann;q1;A;A\nbob;q1;A;A\nbob;other;A;A")
+
+    found = evaluate(*ONE_METHOD, "--people", file, "--map", "participant=who", "--json")
+
+    overlap = found["option-probabilities"]["people"]["answers"]["overlap"]
+    assert overlap == {"both": 0, "model_only": 1, "person_only": 2, "neither": 0}
 
 
 @pytest.mark.parametrize(
