@@ -10,15 +10,17 @@ class LanguageModelsConfig(AppConfig):
     verbose_name = "Site"
 
     def ready(self) -> None:
+        from django.contrib.auth.models import User
+
         from core.models import Shared
 
         for model in apps.get_models():
-            if issubclass(model, Shared):
+            if issubclass(model, Shared | User):
                 post_delete.connect(_forget_calls, sender=model)
 
 
 def _forget_calls(instance: Model, **_: Any) -> None:
-    """Prompts quote a bank's items and a study's texts, so they go when those do."""
-    from stimuli.llm.records import forget_calls
+    """Prompts quote a bank's, a study's or a researcher's own texts, so they go with them."""
+    from stimuli.llm.records import forget_calls, inquiries_about
 
-    forget_calls(instance)
+    forget_calls(inquiries_about(instance))

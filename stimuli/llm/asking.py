@@ -75,7 +75,7 @@ class Asker:
             if not flights:
                 raise BudgetSpent(
                     f"The budget of {self.budget:,} tokens is spent, with {len(waiting):,} of "
-                    f"this step's {len(wanted):,} prompts to go. {KEPT} Start it again to go on."
+                    f"this step's {len(wanted):,} prompts to go. {self._way_on}"
                 )
             # Whatever stops the work, the replies under way are paid for, and so are waited for.
             try:
@@ -89,6 +89,15 @@ class Asker:
             raise stop
         self.on_progress(1, doing)
         return [replies[digest] for digest in digests]
+
+    @property
+    def _way_on(self) -> str:
+        if self.afresh:
+            return (
+                "The replies so far are kept. Start it again without asking afresh to go on, "
+                "though older replies will then serve for the rest, where there are any."
+            )
+        return f"{KEPT} Start it again to go on."
 
     def _digest(self, prompt: Prompt) -> str:
         # Without its defaults, so that a new setting leaves the cache valid.
@@ -157,7 +166,7 @@ class Asker:
         if len(failures) >= FAILURES_IN_A_ROW:
             raise UserError(
                 f"The model gave no reply to {len(failures)} prompts in a row, so the work was "
-                f"stopped. {failures[-1].problem} {KEPT} Start it again once that is mended."
+                f"stopped. {failures[-1].problem} {self._way_on}"
             )
 
 

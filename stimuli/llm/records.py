@@ -1,6 +1,6 @@
 """The record of calls: written out for a download, and deleted with what it was about."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from django.db import transaction
 from django.db.models import Count, Model, QuerySet
@@ -66,14 +66,22 @@ def calls_response(
 
 
 @transaction.atomic
-def forget_calls(subject: Model) -> None:
-    """Delete its inquiries, and their calls but for those that other results rest on."""
-    inquiries = inquiries_about(subject)
-    if not inquiries.exists():
-        return
-    others = Inquiry.objects.exclude(subject=subject_name(subject))
-    Call.objects.filter(inquiries__in=inquiries).exclude(inquiries__in=others).only("pk").delete()
-    inquiries.delete()
+def delete_inquiries(inquiries: Collection[Inquiry], *, by: Actor = None) -> int:
+    for inquiry in inquiries:
+        audit.record(by, audit.DELETION, inquiry, "Deleted the calls to a language model.")
+    return forget_calls(inquiries)
+
+
+@transaction.atomic
+def forget_calls(inquiries: Iterable[Inquiry]) -> int:
+    """Delete them, and their calls but for those that other results rest on. Says how many."""
+    if not (numbers := [inquiry.pk for inquiry in inquiries]):
+        return 0
+    others = Inquiry.objects.exclude(pk__in=numbers)
+    own = Call.objects.filter(inquiries__in=numbers).exclude(inquiries__in=others)
+    _, counts = own.only("pk").delete()
+    Inquiry.objects.filter(pk__in=numbers).delete()
+    return counts.get(Call._meta.label, 0)
 
 
 def _line(inquiry: Inquiry, call: Call) -> str:

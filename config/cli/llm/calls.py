@@ -1,5 +1,7 @@
 """`relylab llm calls`: what models were asked, and what they replied."""
 
+import json
+
 import click
 
 from config.cli.options import json_option, print_json
@@ -10,8 +12,11 @@ from config.startup import start_django
 @click.argument("numbers", nargs=-1, type=click.IntRange(1, 2**63 - 1))
 @click.option("--bank", metavar="NAME", help="All the calls about this bank.")
 @click.option("--study", metavar="SLUG", help="All the calls about this study.")
+@click.option("--delete", is_flag=True, help="Delete them, but for those that other work uses.")
 @json_option
-def calls(numbers: tuple[int, ...], bank: str | None, study: str | None, as_json: bool) -> None:
+def calls(
+    numbers: tuple[int, ...], bank: str | None, study: str | None, delete: bool, as_json: bool
+) -> None:
     """Print each call's model, prompt, settings and raw reply.
 
     They come as JSON Lines. With no arguments, it lists each piece of work under its number.
@@ -22,11 +27,17 @@ def calls(numbers: tuple[int, ...], bank: str | None, study: str | None, as_json
     from stimuli.llm import records
 
     if not (numbers or bank or study):
+        if delete:
+            raise click.UsageError("Say which to delete, by number, --bank or --study.")
         _list(records.summaries(), as_json)
         return
     inquiries = [records.find_inquiry(number) for number in numbers]
     inquiries += records.inquiries_about(get_bank(bank)) if bank else []
     inquiries += records.inquiries_about(find_study(study)) if study else []
+    if delete:
+        count = records.delete_inquiries(set(inquiries))
+        click.echo(json.dumps({"deleted": count}) if as_json else f"Deleted {count:,} calls.")
+        return
     for lines in records.call_lines(dict.fromkeys(inquiries)):
         click.echo(lines, nl=False)
 

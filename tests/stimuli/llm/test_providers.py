@@ -35,7 +35,7 @@ from tests.support.teams import client_of, researcher
 
 pytestmark = pytest.mark.django_db
 
-KEY = "canary key".replace(" ", "-")  # of no telling shape, so that only its value gives it away
+KEY = "canary-key"  # of no telling shape, so that only its value gives it away
 PAGES = "/admin/llm/provider/"
 
 
@@ -191,7 +191,7 @@ def test_every_call_can_be_read_back(cli, chat):
     assert "has the number 999999" in cli("llm", "calls", 999999).stderr
 
 
-def test_calls_go_with_their_bank_unless_other_results_rest_on_them(chat):
+def test_calls_go_with_their_bank_unless_other_results_rest_on_them(chat, cli):
     gone, kept = new_bank("gone"), new_bank("kept")
     for bank, texts in ((gone, ["own", "shared"]), (kept, ["shared"])):
         ask = Asker(Endpoint(chat.url, "m"), purpose="advice", subject=bank)
@@ -199,6 +199,9 @@ def test_calls_go_with_their_bank_unless_other_results_rest_on_them(chat):
     delete_shared(gone)
     assert Call.objects.get().prompt["messages"][0]["content"] == "shared"
     assert Inquiry.objects.get().calls.count() == 1
+    assert "Say which" in cli("llm", "calls", "--delete").stderr
+    assert "Deleted 1 " in cli("llm", "calls", "--bank", "kept", "--delete").stdout
+    assert (Call.objects.count(), Inquiry.objects.count()) == (0, 0)
 
 
 @pytest.mark.django_db(transaction=True)
