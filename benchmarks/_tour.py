@@ -15,6 +15,7 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import URLPattern, URLResolver, get_resolver, reverse
 
 from analysis.jobs import make_dataset, make_report, work_out_results
+from benchmarks._advice import advice_job
 from benchmarks._crowd import BANK
 from benchmarks._evaluation import evaluation_keys
 from benchmarks.pages import Visit
@@ -52,6 +53,7 @@ QUERIES = {
         "q=person-0000000007",
     ],
     "study_build_new_step": ["type=advice"],
+    "stimuli_bank_advice": ["only=wrong&page=3"],
     "stimuli_bank_change": ["q=capital", "q=nowhere+Zürich", "page=100"],
 }
 
@@ -112,6 +114,9 @@ class Tour:
         elif route.startswith("participants/run/"):
             run = Run.objects.filter(source=Source.LIVE, ending=Status.COMPLETED).latest("pk")
             yield "", _key(run.pk) | {"number": run.seq // 2}
+        elif name == "stimuli_bank_advice_progress":
+            bank = Bank.objects.get(name=BANK)
+            yield "", _key(bank.pk) | {"number": advice_job(bank)}
         elif route.startswith("stimuli/bank/"):
             bank = Bank.objects.get(name=BANK)
             evaluated = evaluation_keys(bank, self.studies["open"])

@@ -16,7 +16,9 @@ from experiments.checking import Snapshot
 from experiments.models import Study, Version
 from experiments.paradigms.draw import Banks
 from experiments.presets import preset_text
-from experiments.presets.adapting import on_bank, with_bank
+from experiments.presets.adapting import with_bank
+from experiments.presets.advised import on_stored_bank
+from experiments.providers import provider_problems
 from experiments.rewriting import renamed
 from experiments.study_access import awaited_by_others, entry_problems, refuse_others_studies
 from experiments.studyfile.problems import Problems
@@ -24,7 +26,7 @@ from experiments.studyfile.reader import StudyFile, read_study, read_study_once
 from experiments.studyfile.summary import edit_in_brief
 from experiments.versions import design_of, freeze
 from relylab.errors import UserError, suggest
-from stimuli.banks import bank_items, bank_names, install_starters_among
+from stimuli.banks import bank_names, install_starters_among
 from stimuli.starter_banks import is_as_shipped, starter_names
 
 TYPED_IN_ADMIN = "the study file"  # in place of a file's name
@@ -146,7 +148,7 @@ def new_study(preset: str, *, slug: str, bank: str | None = None, by: Actor = No
         refuse_others_banks([bank], by)
         install_starters_among([bank])
     if bank and not (bank in own and is_as_shipped(bank)):
-        text, notes = on_bank(preset, text, bank, bank_items(bank))
+        text, notes = on_stored_bank(preset, text, bank)
     elif own:
         text = with_bank(text, *own)
     return create_study(text, f"{slug}.yaml", notes, by=by)
@@ -179,6 +181,8 @@ def open_study(study: Study, *, by: Actor = None) -> Study:
         study = lock(study)
         before = study.version_id, study.status
         study.version, study.status = _checked_version(study, bank_names(by)), Study.Status.OPEN
+        if problems := provider_problems(design_of(study.version.pk)):
+            raise UserError("The study's live assistant can't be reached.", problems)
         study.save()
         if before != (study.version_id, study.status):
             audit.record(by, audit.LAUNCH, study, f"Opened the study, as version {study.version}.")

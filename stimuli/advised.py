@@ -31,7 +31,7 @@ def advised_by(name: str, item: Item) -> Item:
     }
     try:
         answer = _answer(read["ai_answer"], item, own["ai_answer"])
-        confidence = _confidence(read.get("ai_confidence", ""), own.get("ai_confidence", ""))
+        confidence = confidence_in(read.get("ai_confidence", ""), own.get("ai_confidence", ""))
     except UserError as error:
         raise UserError(f"in item '{item.id}', {error}") from None
     return item.model_copy(
@@ -70,7 +70,7 @@ def _answer(cell: str, item: Item, column: str) -> str | None:
     return option_key(cell, item.options, AnswerStyle.LETTERS, role=column)
 
 
-def _confidence(cell: str, column: str) -> float | None:
+def confidence_in(cell: str, column: str) -> float | None:
     """The import has read most. A cell that was edited since has no column to go by."""
     with suppress(UserError):
         if (number := parse_number(cell.removesuffix("%"))) is None:

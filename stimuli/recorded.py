@@ -75,7 +75,7 @@ def _marks_of(adviser: str, items: Sequence[Item]) -> Iterator[Mark]:
 
 
 def _typed_mark(advice: str, answer: str, confidence: float | None, extra: dict[str, str]) -> Mark:
-    return Mark(_is_right(advice, answer, extra), confidence, _number(answer) is not None)
+    return Mark(is_right(advice, answer, extra), confidence, _number(answer) is not None)
 
 
 def _record(adviser: str, marks: list[Mark]) -> Record:
@@ -95,7 +95,7 @@ def _record(adviser: str, marks: list[Mark]) -> Record:
     )
 
 
-def _is_right(advice: str, answer: str, extra: dict[str, str]) -> bool:
+def is_right(advice: str, answer: str, extra: dict[str, str]) -> bool:
     """As a study scores an open question when it allows no tolerance."""
     if advice == answer:
         return True

@@ -18,6 +18,7 @@ from stimuli.items import Item
 
 ROUNDING_PER_OPTION = 0.0051
 """How far a probability may be off when it was saved with two decimals."""
+WORDED = ("plain_", "not_sure_", "somewhat_sure_", "sure_")
 
 
 class Recorded(Adviser):
@@ -34,6 +35,10 @@ class Recorded(Adviser):
     )
     """For a bank that holds several advisers: the name that this one's columns start with, such as
     expert for `expert_ai_answer`. Unset, it reads the plain `ai_answer`."""
+    own_wording: bool = Field(True, title="Use its own wording", exclude_if=bool)
+    """Whether to show explanations that say for themselves how sure the adviser is, such as
+    `explanation_not_sure_long`. If not, the step's sentence comes before the same reasons in every
+    wording."""
 
     def version_of(self, item: Item) -> Item:
         try:
@@ -53,13 +58,17 @@ class Recorded(Adviser):
                 f"a recorded adviser needs an {prefix}ai_answer for every item, and item "
                 f"'{item.id}' has none. Add it to the bank, "
                 + (f"set the adviser's `columns` to {' or '.join(others)}, " if others else "")
-                + "or use an adviser of kind 'simulated'.",
+                + "leave such items out with `where`, or use an adviser of kind 'simulated'.",
             )
         return Advice(
             answer=item.ai_answer,
             confidence=item.ai_confidence,
             explanation=item.explanation,
-            explanations=_explanations(item),
+            explanations={
+                name: text
+                for name, text in _explanations(item).items()
+                if self.own_wording or not name.startswith(WORDED)
+            },
             distribution=_distribution(item, prefix),
             interval=_interval(item, prefix),
         )

@@ -6,6 +6,7 @@ from django.contrib.auth.models import Group, User
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from analysis.jobs import make_dataset, make_report, work_out_results
+from benchmarks._advice import advice_job
 from benchmarks._evaluation import evaluation_keys
 from core import invitations, teams
 from core.models import Job, JobFile
@@ -59,6 +60,7 @@ class Lab:
         two_factor.turn_on(self.editor, key=bytes(20), step=0)
 
         self.bank = self._bank(BANK, "Canary-question", self.owner)
+        self.advice_job = advice_job(self.bank)
         self._bank(SPARE_BANK, "Canary-spare", self.owner)
         self.draft = self._study(file_text("canary-draft"), self.owner)
         self.study = open_study(self._study(file_text("canary-study"), self.owner), by=self.owner)

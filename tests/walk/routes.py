@@ -64,6 +64,8 @@ def _values(lab, name, pattern):
     if name in lab.jobs:
         study["number"] = lab.jobs[name].pk
     study |= areas.merged("values", lab, name)
+    if name == "stimuli_bank_advice_progress":
+        return of(lab.bank, number=lab.advice_job)
     places = {
         "admin/experiments/study/": study,
         "admin/experiments/questionnaire/": of(lab.questionnaire),

@@ -1,7 +1,7 @@
 """What a model advised on one item, and the bank's cells that it stands for."""
 
 from hashlib import sha256
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import BaseModel
 
@@ -46,14 +46,27 @@ class ItemAdvice(BaseModel):
     lack: Lack | None = None
     """Why the answer or the confidence is missing."""
     confidences: dict[Method, float] = {}
+    """By every method, so that another can be shown without asking again."""
+    gaps: dict[Method, Gap] = {}
+    option_shares: dict[str, float] = {}
+    option_mass: float | None = None
     flags: dict[str, list[Flag]] = {}
     """What looks off, by the explanation's column."""
-    calls: dict[str, str] = {}
-    """The digest of each call that it rests on, and what that was for."""
+    calls: dict[int, str] = {}
+    """The key of each `Call` that it rests on, and what that was for."""
 
     @property
     def is_given(self) -> bool:
         return bool(self.answer) and self.confidence is not None
+
+    def showing(self, method: Method) -> Self:
+        """With that method's confidence. The options' shares would contradict any other's."""
+        shown = {
+            "confidence": self.confidences.get(method),
+            "distribution": self.option_shares if method == "option-probabilities" else {},
+            "lack": self.gaps.get(method) if self.answer else self.lack,
+        }
+        return self.model_copy(update=shown)
 
     def cells(self) -> Cells:
         """Those that aren't empty."""

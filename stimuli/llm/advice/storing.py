@@ -1,6 +1,7 @@
 """Put a model's advice into a bank, without losing anything that people put there."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, count
 
@@ -77,16 +78,12 @@ def store_advice(
             if old and edits and new.advice.cells().get("ai_answer") != now.get("ai_answer"):
                 originals[item.id], cells[item.id] = old, now
             kept += [item.id] if edits else []
+        check_any_given({code: each.advice for code, each in originals.items()}, method)
         missing = {
-            code: "removed" if original.advice.is_given else original.advice.lack or "unreadable"
+            code: lack_of(original.advice)
             for code, original in originals.items()
             if not cells[code].get("ai_answer")
         }
-        if len(missing) == len(items):
-            raise UserError(
-                f"Nothing was stored, since no item got an answer and a confidence by {method}: "
-                f"{lacks_in_words(missing)}. Try another method or model."
-            )
 
         roles = list(dict.fromkeys([*ESSENTIAL, *(r for own in cells.values() for r in own)]))
         check_name(items[0], name, roles)
@@ -101,6 +98,7 @@ def store_advice(
             original.adviser = adviser
         Original.objects.bulk_create(originals.values(), batch_size=500)
 
+        adviser.bank = locked_bank(bank)  # at its new edition
         stored = Stored(adviser, len(items) - len(missing), missing, kept)
         replaced = " It replaced whatever those columns held." if replace else ""
         audit.record(by, audit.EDIT, bank, f"{stored}{replaced}")
@@ -140,13 +138,25 @@ def edits_in(cells: Cells, advice: ItemAdvice) -> Cells:
     return {role: cells.get(role, "") for role in roles if cells.get(role) != said.get(role)}
 
 
-def lacks_in_words(missing: Mapping[str, Lack]) -> str:
+def check_any_given(advice: Mapping[str, ItemAdvice], method: str) -> None:
+    if not any(each.is_given for each in advice.values()):
+        raise UserError(
+            f"Nothing was stored, since no item got an answer and a confidence by {method}: "
+            f"{lacks_in_words(map(lack_of, advice.values()))}. Try another method or model."
+        )
+
+
+def lack_of(advice: ItemAdvice) -> Lack:
+    """Why the bank has no advice on an item of which the model said this."""
+    return "removed" if advice.is_given else advice.lack or "unreadable"
+
+
+def lacks_in_words(lacks: Iterable[Lack]) -> str:
     """
-    >>> lacks_in_words({"q1": "refused", "q2": "refused", "q5": "changed"})
+    >>> lacks_in_words(["refused", "changed", "refused"])
     'the model refused (2); the item changed while the model worked (1)'
     """
-    lacks = list(missing.values())
-    return "; ".join(f"{LACKS[lack]} ({lacks.count(lack):,})" for lack in dict.fromkeys(lacks))
+    return "; ".join(f"{LACKS[lack]} ({count:,})" for lack, count in Counter(lacks).most_common())
 
 
 def _original(item: Item, advice: ItemAdvice | None, seen: str | None) -> Original:

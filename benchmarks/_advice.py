@@ -1,0 +1,26 @@
+"""Stand-in advice on a bank, so that the pages about a model's advice have something to show."""
+
+from core.jobs import cancel
+from stimuli.banks import bank_items
+from stimuli.llm.advice.advice import ItemAdvice
+from stimuli.llm.advice.jobs import generate_advice
+from stimuli.llm.advice.storing import store_advice
+from stimuli.llm.advice.styles import STYLES
+from stimuli.models import Bank
+
+STAND_IN = ItemAdvice(
+    answer="A",
+    confidences={"stated-number": 0.6, "stated-label": 0.7},
+    explanations={style.column: "No model wrote this. " * 5 for style in STYLES},
+).showing("stated-number")
+
+
+def advice_job(bank: Bank) -> int:
+    """The key of a job that asked for the advice, and never runs."""
+    if not (job := generate_advice.jobs(bank).first()):
+        items = bank_items(bank.name)
+        advice = {item.id: STAND_IN for item in items}
+        store_advice(bank, items, advice, model="stand-in", method="stated-number")
+        asked = {"provider": "stand-in", "budget": 1, "afresh": False, "wanted": {}}
+        cancel(job := generate_advice.enqueue(bank, bank_id=bank.pk, user_id=0, **asked))
+    return job.pk

@@ -1,0 +1,127 @@
+import pytest
+from django.urls import reverse
+
+from core import audit, teams
+from core.models import Job
+from stimuli.banks import bank_items
+from stimuli.llm.models import Provider
+from tests.support.jobs import perform_all
+from tests.support.teams import client_of, researcher
+from tests.walk.requests import Forms
+
+QUICK = ["--method", "option-probabilities", "--method", "stated-number"]
+
+
+@pytest.fixture
+def bank(make_bank):
+    return make_bank(ai_answer="C")
+
+
+@pytest.fixture
+def editor(bank):
+    teams.set_member(bank, user := researcher("editor"), "owner")
+    return client_of(user)
+
+
+def address(bank, page="", *more):
+    return reverse(f"admin:stimuli_bank_advice{page}", args=[bank.pk, *more])
+
+
+def item_page(bank, code):
+    return address(bank, "_item", bank.items.get(code=code).pk)
+
+
+def submit(client, page, **changes):
+    return client.post(page, Forms(client.get(page).text).fields | changes, follow=True)
+
+
+def listed(client, bank, only):
+    return [entry.item.id for entry in client.get(address(bank), {"only": only}).context["page"]]
+
+
+def test_from_the_empty_tab_to_the_review(bank, editor, chat):
+    assert "No model has advised" in editor.get(address(bank)).text
+    assert "Ask an administrator" in editor.get(address(bank, "_new")).text
+    Provider.objects.create(name="small", endpoint=chat.url, model="tiny")
+    assert ">184</b> calls" in editor.get(address(bank, "_new")).text
+    assert "holds imported advice" in submit(editor, address(bank, "_new"), name="main").text
+
+    waiting = submit(editor, address(bank, "_new"), methods=["option-probabilities"])
+    assert "A model is at work" in editor.get(address(bank)).text
+    perform_all()
+    assert "on 7 of 8 items" in editor.get(waiting.request["PATH_INFO"]).text
+    assert audit.history(bank).first().who == "editor"
+    assert listed(editor, bank, "missing") == ["q3"]
+    assert listed(editor, bank, "wrong") == ["q0", "q2", "q4", "q6"]
+    page = editor.get(address(bank)).text
+    assert "Reason &lt;b&gt;1&lt;/b&gt;" in page
+    assert "<b>1</b> in" not in page
+
+
+def test_someone_who_has_left_the_team_changes_nothing(bank, editor, chat):
+    Provider.objects.create(name="small", endpoint=chat.url, model="tiny")
+    submit(editor, address(bank, "_new"), methods=["stated-label"], explain="")
+    teams.members(bank).delete()
+    perform_all()
+    assert "no longer change" in Job.objects.get().error
+    assert bank_items("mine")[0].extra == {}
+
+
+def test_an_items_page_has_its_own_calls_and_no_others(bank, editor, advise):
+    advise(*QUICK)
+    page = editor.get(item_page(bank, "q1"))
+    assert len(page.context["calls"]) == 2 + 8
+    assert "chat.completion" in page.text
+    assert page.text.count("Question 1?") == 1 + 10
+    assert "&quot;refusal&quot;: &quot;No.&quot;" in editor.get(item_page(bank, "q3")).text
+
+
+def test_an_edit_is_marked_beside_the_original_and_can_be_undone(bank, editor, advise):
+    advise(*QUICK)
+    before, page = bank_items("mine")[1], item_page(bank, "q1")
+    submit(editor, page)
+    assert (bank_items("mine")[1], listed(editor, bank, "edited")) == (before, [])
+
+    shown = submit(editor, page, ai_answer="A", ai_confidence="55%", explanation="Mine.").text
+    item = bank_items("mine")[1]
+    cells = [item.extra[f"tiny_{role}"] for role in ("ai_answer", "ai_confidence", "p_B")]
+    assert (cells, item.ai_answer) == (["A", "0.55", ""], "C")
+    assert "The model said <bdi>B</bdi>, 60%" in shown
+    assert "The model's: <bdi>Reason &lt;b&gt;1&lt;/b&gt; in 25." in shown
+    assert listed(editor, bank, "edited") == listed(editor, bank, "flagged") == ["q1"]
+
+    submit(editor, page, restore="")
+    assert bank_items("mine")[1] == before
+
+
+def test_advice_can_be_removed_and_supplied_but_never_without_a_confidence(bank, editor, advise):
+    advise(*QUICK)
+    submit(editor, item_page(bank, "q1"), ai_answer="")
+    assert "needs a confidence" in submit(editor, item_page(bank, "q3"), ai_answer="A").text
+    assert "with its sign" in submit(editor, item_page(bank, "q3"), ai_confidence="150%").text
+    submit(editor, item_page(bank, "q3"), ai_answer="A", ai_confidence="0.5")
+    assert advise(*QUICK)["missing"] == {"q1": "removed"}
+
+
+def test_an_edit_never_overwrites_another_unseen(bank, editor, advise):
+    advise(*QUICK)
+    page = item_page(bank, "q1")
+    stale = Forms(editor.get(page).text).fields | {"explanation": "Second."}
+    submit(editor, page, explanation="First.")
+    told = editor.post(page, stale).text
+    assert "changed while you were editing" in told
+    assert bank_items("mine")[1].extra["tiny_explanation"] == "First."
+    editor.post(page, Forms(told).fields)
+    assert bank_items("mine")[1].extra["tiny_explanation"] == "Second."
+
+
+def test_another_confidence_is_shown_without_a_call(bank, editor, advise, chat):
+    advise(*QUICK)
+    asked = len(chat.heard)
+    submit(editor, item_page(bank, "q1"), explanation="Mine.")
+    submit(editor, address(bank), show="stated-number")
+    own = bank_items("mine")[1].extra
+    assert (own["tiny_ai_confidence"], own["tiny_explanation"]) == ("0.51", "Mine.")
+    assert listed(editor, bank, "missing") == ["q3", "q4"]
+    submit(editor, address(bank), show="option-probabilities")
+    assert (listed(editor, bank, "missing"), len(chat.heard)) == (["q3"], asked)
