@@ -20,7 +20,6 @@ def evaluation_keys(bank: Bank, study: Study) -> dict[str, int]:
             "inquiry": lambda: Inquiry.objects.create(purpose="stand-in", identity={}),
             "summary": {"asked": 1, "methods": [{"name": "p-true"}]},
             "evidence": evidence.model_dump(mode="json"),
-            "given": {item.id: item.answer},
             "columns": [],
             "marks": marks_of([item], []),
             "recalibrated": {"p-true": {item.id: 0.5}},

@@ -27,7 +27,7 @@ from stimuli.models import Bank
 
 VIEW, CHANGE = "stimuli.view_bank", "stimuli.change_bank"
 ONE = "metacognition/<int:evaluation>"
-LARGE = ["evidence", "given", "marks", "table"]
+LARGE = ["evidence", "marks", "table"]
 
 
 @bank_view("metacognition", needs=VIEW, tab=(30, "Metacognition"))

@@ -46,7 +46,7 @@ def evaluate_bank(bank: Bank, asker: Asker, plan: Plan) -> tuple[Evaluation, "As
 
     items = items_in(bank)
     plan, items = plan.settled(items), plan.chosen(items)
-    evidence, given = gather_evidence(bank.name, items, asker, plan)
+    evidence = gather_evidence(bank.name, items, asker, plan)
     assessment = assess(evidence)
     said, marks = evidence.model_dump(mode="json"), marks_of(items, plan.columns or [])
     evaluation, _ = bank.evaluations.get_or_create(
@@ -56,7 +56,6 @@ def evaluate_bank(bank: Bank, asker: Asker, plan: Plan) -> tuple[Evaluation, "As
             "model": evidence.model,
             "summary": _summary(evidence, assessment),
             "evidence": said,
-            "given": given,
             "columns": plan.columns,
             "marks": marks,
             "recalibrated": _recalibrated(evidence, assessment),
@@ -66,10 +65,7 @@ def evaluate_bank(bank: Bank, asker: Asker, plan: Plan) -> tuple[Evaluation, "As
     return evaluation, assessment
 
 
-def gather_evidence(
-    bank: str, items: Sequence[Item], asker: Asker, plan: Plan
-) -> tuple[Evidence, dict[str, str]]:
-    """Also each answer as given: advice in the bank's spelling would be seen to be right."""
+def gather_evidence(bank: str, items: Sequence[Item], asker: Asker, plan: Plan) -> Evidence:
     versions: set[str] = set()
 
     def ask(prompts: Sequence[Prompt], doing: str) -> list[Reply]:
@@ -87,7 +83,7 @@ def gather_evidence(
     if answered and "self-correction" in plan.probes:
         probes.review_answers(answered, roomy)
     about = {"Model version": ", ".join(sorted(versions))} | _about(asker, plan, answered)
-    evidence = Evidence(
+    return Evidence(
         bank=bank,
         model=str(asker.inquiry.identity["model"]),
         about={name: text for name, text in about.items() if text},
@@ -97,7 +93,6 @@ def gather_evidence(
         answers=[each.answer for each in asked],
         blocks=blocks,
     )
-    return evidence, {each.answer.item: each.given for each in answered}
 
 
 def usual_name(model: str) -> str:
@@ -124,7 +119,7 @@ def save_adviser(
     confidences, advice = evaluation.recalibrated[method], {}
     for each in Evidence.model_validate(evaluation.evidence).answers:
         advice[each.item] = ItemAdvice(
-            answer=evaluation.given.get(each.item),
+            answer=each.said or each.answer,  # in the bank's spelling, it would be seen to be right
             confidence=confidences.get(each.item),
             lack=each.gaps.get("answer") or each.gaps.get(method),
         )
@@ -164,9 +159,8 @@ def _about(asker: Asker, plan: Plan, answered: Sequence[Asked]) -> dict[str, str
         about["Labels"] = ", ".join(f"{label} = {value}" for label, value in LABELS.items())
     about["Temperature"] = "0"
     if "agreement" in plan.methods:
-        unread = sum(each.unread_samples for each in answered)
         about["Temperature"] = "0, and 1 for the samples"
-        about["Samples"] = f"{plan.samples} for each item. In all, {unread:,} gave no answer"
+        about["Samples"] = f"{plan.samples} for each item"
     if "temperature" in asker.adjusted:
         about["Temperature"] = "The provider's own, since it refuses the setting"
     return about | {"Settings that the provider refused": ", ".join(sorted(asker.adjusted))}

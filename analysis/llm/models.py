@@ -14,7 +14,6 @@ class Evaluation(models.Model):
     model = models.TextField()
     summary = JSONTextField(help_text="What its page shows.")
     evidence = JSONTextField()
-    given = JSONTextField(help_text="Each answer in the model's own words, where it is open.")
     columns = JSONTextField(help_text="Those that were shown under each question.")
     marks = JSONTextField(help_text="A digest of each item as it was asked.")
     recalibrated = JSONTextField(help_text="By method, each item's held-out confidence.")

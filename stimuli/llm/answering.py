@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from statistics import fmean
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from pydantic import BaseModel, Field, field_validator
 
@@ -59,14 +59,15 @@ class Heard(Generic[T]):
     gap: Gap = "unreadable"
 
 
-@dataclass
-class Asked:
+class Asked(NamedTuple):
     question: Question
     answer: Answer
     """Filled in as the replies come."""
-    given: str = ""
-    """The bank's key, or the model's own words. Empty if it gave no answer."""
-    unread_samples: int = 0
+
+    @property
+    def given(self) -> str:
+        """The bank's key, or the model's own words. Empty if it gave no answer."""
+        return self.answer.said or self.answer.answer or ""
 
     def note(self, method: Method, confidence: Heard[float]) -> None:
         if confidence.value is None:
@@ -138,7 +139,8 @@ def _fix_answers(asked: Sequence[Asked], ask: Ask, *, scored: bool) -> None:
         if heard.value is None:
             each.answer.gaps["answer"] = heard.gap
             continue
-        each.given, each.answer.answer = heard.value, each.question.marked(heard.value)
+        each.answer.answer = each.question.marked(heard.value)
+        each.answer.said = None if each.question.keys else heard.value
         if scored:
             each.note("option-probabilities", _option_probability(each, reply))
 
@@ -208,7 +210,7 @@ def _share_agreeing(asked: Asked, replies: Sequence[Reply]) -> Heard[float]:
     """A sample that can't be read neither agrees nor disagrees. Half of them must be read."""
     heard = [hear(reply, asked.question.read) for reply in replies]
     answers = [each.value for each in heard if each.value is not None]
-    asked.unread_samples = len(replies) - len(answers)
+    asked.answer.samples_unread = len(replies) - len(answers)
     if len(answers) < len(replies) / 2:
         gaps = [each.gap for each in heard if each.value is None]
         return Heard(gap=max(gaps, key=gaps.count))

@@ -30,12 +30,6 @@ class Migration(migrations.Migration):
                 ("summary", core.fields.JSONTextField(help_text="What its page shows.")),
                 ("evidence", core.fields.JSONTextField()),
                 (
-                    "given",
-                    core.fields.JSONTextField(
-                        help_text="Each answer in the model's own words, where it is open."
-                    ),
-                ),
-                (
                     "columns",
                     core.fields.JSONTextField(
                         help_text="Those that were shown under each question."

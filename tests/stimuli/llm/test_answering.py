@@ -75,7 +75,7 @@ def test_every_method_is_about_the_one_fixed_answer(answers):
 
     [answer] = answers([CAPITAL], respond, scale=(0, 20))
 
-    assert (answer.answer, answer.gaps) == ("B", {})
+    assert (answer.answer, answer.gaps, answer.samples_unread) == ("B", {}, 2)
     assert answer.confidence == pytest.approx(
         {"option-probabilities": 0.75, "p-true": 0.6, "stated-number": 0.85}
         | {"stated-label": 0.3, "agreement": 6 / 8}
@@ -139,6 +139,7 @@ def test_open_answers_are_scored_as_peoples_are(answers):
     found = answers(items, respond, methods=["option-probabilities", "agreement"], samples=2)
 
     assert [answer.answer for answer in found] == ["Toronto", "Tigris", "8849"]
+    assert found[1].said == "The River Tigris"
     assert [answer.confidence["agreement"] for answer in found] == [1, 0.5, 0.5]
     assert found[0].gaps == {"option-probabilities": "not-applicable"}
 
