@@ -7,7 +7,7 @@ import pytest
 
 from tests.browser.conftest import browser, new_context, violations  # noqa: F401
 
-collect_ignore_glob = [] if "REAL_MODEL_ITEMS" in os.environ else ["test_*.py"]
+collect_ignore_glob = [] if "REAL_MODEL_ITEMS" in os.environ else ["*.py"]
 
 
 @pytest.fixture(scope="session")
