@@ -101,7 +101,7 @@ class Sitting:
         self._store()
 
     def _locked(self) -> RunQuerySet:
-        run = Run.objects.filter(pk=self.run.pk, seq=self.seq)
+        run = Run.objects.filter(pk=self.run.pk, seq=self.seq, ending="")
         if not run.select_for_update().values_list("pk"):
             raise _taken_away()
         return run

@@ -4,8 +4,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
 from textwrap import indent
+from typing import Any
 
-from participants.model_player.models import Exchange, Pilot
+from participants.model_player.models import Exchange, Pilot, Player
+from participants.models import Run
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,11 @@ def as_text(pilot: Pilot) -> Iterator[str]:
                 yield f"{asked}\nIt said:\n{_set_in(each.said)}\n{taken}"
         if player.stopped_at:
             yield f"--- Stopped\n{_set_in(player.stopped_for)}"
+
+
+def forget(run: Run, **signal: Any) -> None:
+    Exchange.objects.filter(player__run=run).delete()
+    Player.objects.filter(run=run).update(memory={}, stopped_for="")
 
 
 def _set_in(text: str) -> str:

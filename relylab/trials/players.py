@@ -28,7 +28,7 @@ def choose_players(cells: Cells, wanted: Sequence[str], table: Table) -> Cells:
         return without(cells, ~players.isin(wanted), "that others played", table)
     if len(present) > 1:
         table.notes.append(
-            f"These runs were played by {' and '.join(present)}. --by {COLUMN} separates them. "
+            f"The runs have several players: {', '.join(present)}. --by {COLUMN} separates them. "
             "--played-by NAME keeps one."
         )
     return cells

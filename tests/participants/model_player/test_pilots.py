@@ -13,6 +13,7 @@ from participants.model_player.models import Exchange, Player
 from participants.model_player.summary import summary_of
 from participants.models import Run
 from participants.preview_runs import clear_rehearsals
+from participants.rights.withdrawing import withdraw
 from relylab.errors import UserError
 from stimuli.llm.asking import BudgetSpent
 from stimuli.llm.chat import Reply
@@ -136,6 +137,13 @@ def test_clearing_the_runs_midway_ends_the_pilot_with_a_message():
     assert not Player.objects.exists()
 
 
+def test_withdrawing_a_run_erases_its_transcript():
+    player = play(draft(advice(trials=1)), Scripted()).players.get()
+    assert (player.exchanges.count(), bool(player.memory)) == (4, True)
+    withdraw(player.run, by=None)
+    assert (Exchange.objects.count(), Player.objects.get().memory) == (0, {})
+
+
 def test_a_model_s_runs_are_told_apart_from_bots():
     study = draft(advice(), **TWO_WAYS)
 
@@ -162,7 +170,7 @@ def test_a_model_s_runs_are_told_apart_from_bots():
     assert own["participants"] == 2
     assert own["metrics"]["accuracy_final"]["value"] == pytest.approx(sum(right) / 6)
     pooled = study_results(study, "simulated")
-    assert any("played by bot and scripted" in note for note in pooled.notes)
+    assert any("several players: bot, scripted" in note for note in pooled.notes)
     with pytest.raises(UserError, match="'scripts' played no trial"):
         study_results(study, "simulated", played_by="scripts")
 

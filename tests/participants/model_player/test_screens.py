@@ -7,11 +7,13 @@ from pathlib import Path
 import pytest
 
 from experiments import registry
+from experiments.conformance import SAMPLE_BANK
 from experiments.in_words import Number
 from experiments.languages import fixed_strings
 from experiments.paradigms.reading import Instructions
 from experiments.presets import presets
 from experiments.studies import load_study, new_study
+from experiments.studyfile.reader import read_study
 from participants.model_player import screens
 from participants.model_player.summary import summary_of
 from relylab.errors import UserError
@@ -29,7 +31,8 @@ from tests.participants.model_player.scripted import (
     sensible,
 )
 from tests.support.database import draft
-from tests.support.studies import CONSENT, advice, survey
+from tests.support.docs import code_blocks
+from tests.support.studies import CONSENT, advice, study_text, survey
 
 pytestmark = pytest.mark.django_db
 
@@ -220,7 +223,9 @@ def test_every_kind_of_survey_question_is_answered_one_at_a_time():
     del stored["survey.who.first"]
     assert stored == {
         "survey.one": "n",
-        "survey.many.w": True, "survey.many.f": False, "survey.many.s": True,
+        "survey.many.w": True,
+        "survey.many.f": False,
+        "survey.many.s": True,
         "survey.trust.2": 5,
         "survey.share": -0.5,
         "survey.age": 31,
@@ -264,7 +269,35 @@ def test_it_talks_to_a_live_assistant():
     assert row["assistant_replies"] == 1
 
 
-def test_a_lab_s_paradigm_tells_its_own_screens_and_is_validated_as_ever(monkeypatch):
+def test_the_documented_paradigm_can_be_played_once_it_has_words(monkeypatch):
+    lab = {"__name__": __name__}
+    exec(code_blocks("adding-a-paradigm.md", "python")[0], lab)
+    monkeypatch.setitem(registry.paradigms(), "rating", lab["Rating"])
+    study = draft({"type": "rating", "bank": "starter", "adviser": "ai", "trials": 2})
+    with pytest.raises(UserError, match="has no `in_words`"):
+        play(study, Scripted())
+    exec(*code_blocks("model-participants.md", "python"), lab)
+    lab["Rating"].in_words = lab["in_words"]
+    played = rows(play(study, saying("30", "85%")))
+    assert [row["judged_probability"] for row in played] == [0.3, 0.85]
+
+
+def test_items_with_pictures_are_refused_unless_the_block_leaves_them_out():
+    items = [
+        SAMPLE_BANK[0].model_copy(update={"id": "seen", "image": "a.png"}),
+        SAMPLE_BANK[1].model_copy(update={"id": "read"}),
+    ]
+
+    def check(**settings):
+        design = read_study(study_text(advice(trials=1, **settings)), "s.yaml").design
+        screens.refuse_unless_text(design, {"starter": items})
+
+    check(items=["read"])
+    with pytest.raises(UserError, match="'main' shows pictures"):
+        check()
+
+
+def test_a_model_s_action_is_validated_like_anyone_s(monkeypatch):
     def in_words(screen, gettext):
         yield "Guess"
         return {"guess": (yield Number("How many?"))}
