@@ -74,7 +74,6 @@ class ProviderForm(forms.ModelForm[Provider]):
 class ProviderAdmin(GuardedAdmin):
     form = ProviderForm
     list_display = ["name", "model", "runs_at", "has_key"]
-    list_before_template = f"{TEMPLATES}/about.html"
     change_form_outer_before_template = f"{TEMPLATES}/try.html"
     actions = None
 

@@ -107,7 +107,7 @@ class Asker:
     def _recall(self, digests: list[str]) -> dict[str, Reply]:
         """The newest stored reply to each of these prompts that has one."""
         source = self.inquiry.calls if self.afresh else Call.objects
-        replies = {}
+        replies: dict[str, Reply] = {}
         for start in range(0, len(digests), LOOKED_UP_AT_ONCE):
             found = source.filter(digest__in=digests[start : start + LOOKED_UP_AT_ONCE])
             usable = found.filter(failed=False).only("digest", "reply").order_by("pk")
@@ -144,10 +144,11 @@ class Asker:
                 )
             )
             self._count(reply)
-            if reply.outcome == "failed":
-                self._failures[prompt.messages] = reply
-            else:
+            if reply.outcome != "failed":
                 self._failures.clear()
+            # Later work asks just those that failed before, and they would pass for an outage too.
+            elif not Call.objects.filter(digest=digest, failed=True).exists():
+                self._failures[prompt.messages] = reply
         self.asked += len(calls)
         self.inquiry.calls.add(*Call.objects.bulk_create(calls))
         spent = sum(reply.tokens for reply in replies)

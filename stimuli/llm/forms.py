@@ -3,6 +3,7 @@
 from typing import Any
 
 from django import forms
+from unfold import widgets
 
 from stimuli.llm.models import Provider
 from stimuli.llm.providers import provider_names
@@ -11,17 +12,19 @@ USUAL_BUDGET = 1_000_000
 
 
 class ModelChoiceForm(forms.Form):
-    provider = forms.ChoiceField(label="Language model")
+    provider = forms.ChoiceField(label="Language model", widget=widgets.UnfoldAdminSelectWidget)
     budget = forms.IntegerField(
         label="Token budget",
         min_value=1,
         max_value=10**12,
         initial=USUAL_BUDGET,
+        widget=widgets.UnfoldAdminIntegerFieldWidget,
         help_text="The work stops once this many are spent. A token is about ¾ of a word.",
     )
     afresh = forms.BooleanField(
         label="Ask afresh",
         required=False,
+        widget=widgets.UnfoldBooleanWidget,
         help_text="Otherwise, what this model has been asked before is reused, at no cost.",
     )
 

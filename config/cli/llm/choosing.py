@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, fields, replace
 from functools import wraps
@@ -125,7 +125,7 @@ def _say_what_was_spent(asker: "Asker") -> None:
     )
 
 
-def model_options(role: str = "") -> Any:
+def model_options(role: str = "") -> Callable[[F], F]:
     """Hands the command a `Chosen` as `chosen`.
 
     With a `role` such as "judge", the flags are `--judge-model` and so on, and the argument is
@@ -143,7 +143,7 @@ def model_options(role: str = "") -> Any:
             text += f" Any key is read from {variable}."
         return click.option(flag + name, help=text, **settings)
 
-    options = stacked(
+    options: Callable[[Any], Any] = stacked(
         option("provider", "One of this site's language models.", metavar="NAME"),
         option("endpoint", "An OpenAI-compatible address, usually ending in /v1.", metavar="URL"),
         option("local", "Run a Hugging Face model here, by name or folder.", is_flag=True),

@@ -116,6 +116,13 @@ def test_so_does_one_that_goes_down_halfway(chat):
     assert Counter(Call.objects.values_list("failed", flat=True)) == {False: 3, True: 5}
 
 
+def test_prompts_that_always_break_the_provider_never_block_later_work(chat):
+    chat.respond = lambda asked: Said(status=500) if int(words(asked)) % 2 else "A"
+    for _ in range(2):
+        replies = asker(chat, at_once=1)(numbered(10), "")
+        assert [reply.outcome for reply in replies] == ["answered", "failed"] * 5
+
+
 def test_prompts_that_are_too_long_stop_nothing(chat):
     chat.respond = lambda asked: "A" if words(asked) == "0" else Said(status=400)
     for _ in range(2):

@@ -71,8 +71,10 @@ def tried(client):
 
 
 def test_an_administrator_adds_a_model_and_tries_it(admin_client, chat):
+    assert "There are none yet" in admin_client.get(PAGES).text
     page = admin_client.post(f"{PAGES}add/", fields(f"{chat.url}/", key=KEY), follow=True).text
     assert "Try it" in page
+    assert chat.url in admin_client.get(PAGES).text
     assert "It gives log-probabilities" in tried(admin_client)
     assert chat.keys == {KEY}
     chat.respond = lambda asked: "<b>B</b>"
