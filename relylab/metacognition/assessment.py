@@ -129,8 +129,11 @@ class Assessment:
     def text(self) -> str:
         """The summary and the main table, without the notes."""
         points = [_wrapped(sentence, "- ") for sentence in self.in_brief]
-        table = texts(chapters.for_a_terminal(self.findings)) if self.findings.measured else ()
-        return "\n\n".join([_wrapped(self.title), "\n".join(points), *table])
+        paragraphs = [_wrapped(self.title), "\n".join(points)]
+        if self.findings.measured:
+            table = chapters.for_a_terminal(self.findings)
+            paragraphs += [*texts(table), _wrapped(table.definition)]
+        return "\n\n".join(paragraphs)
 
     def __repr__(self) -> str:
         return "\n\n".join([self.text(), *(_wrapped(f"Note: {note}") for note in self.notes)])

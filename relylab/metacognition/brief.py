@@ -7,9 +7,11 @@ from typing import TypeVar
 
 import numpy as np
 
+from relylab.analysis.results import Estimate
 from relylab.metacognition.control import Abstention, Correction
 from relylab.metacognition.evidence import Method
 from relylab.metacognition.findings import Findings, People
+from relylab.metacognition.items import rated
 from relylab.metacognition.monitoring import side_of
 from relylab.metacognition.profile import Profile
 from relylab.metacognition.wording import causes, in_a_sentence, joined, named, percent, stated
@@ -29,10 +31,7 @@ def sentences(findings: Findings) -> Iterator[str]:
         why = f" ({causes(answers)})" * bool(answers.asked)
         yield f"No item has a usable answer{why}, so nothing can be measured."
         return
-    yield (
-        f"The model answered {answers.usable:,} of {counted(answers.asked, 'item')}, and was "
-        f"right on {stated(findings.accuracy, '.1%')} of those."
-    )
+    yield _accuracy(findings)
     judged = [each for each in findings.measured if len(each.right) >= FEWEST_FOR_A_VERDICT]
     if not judged:
         yield (f"Under {FEWEST_FOR_A_VERDICT} answers have a confidence, too few to judge it by.")
@@ -47,6 +46,17 @@ def sentences(findings: Findings) -> Iterator[str]:
         yield from _correction(findings.self_correction)
     if findings.people:
         yield from _people(findings.people)
+
+
+def _accuracy(findings: Findings) -> str:
+    answers, options = findings.answers, rated(findings.items)["alternatives"].map(len)
+    sentence = (
+        f"The model answered {answers.usable:,} of {counted(answers.asked, 'item')}, and was "
+        f"right on {stated(findings.accuracy, '.1%')} of those."
+    )
+    if options.all():
+        sentence += f" Guessing would give {percent((1 / options).mean())}."
+    return sentence
 
 
 def _calibration(profiles: list[Profile]) -> Iterator[str]:
@@ -73,30 +83,30 @@ def _sensitivity(profiles: list[Profile]) -> Iterator[str]:
     def verdict(profile: Profile) -> str:
         area = profile.measures["auroc"]
         if np.ptp(profile.confidence) == 0:
-            return "never varies"
+            return "its confidence never varies"
         if min(profile.right.sum(), (1 - profile.right).sum()) < FEW_ANSWERS:
-            return "has too few right or wrong answers to tell apart"
+            return "there are too few right or wrong answers to judge its sensitivity"
         # A perfect ranking is the same in every resample, and has no interval.
         side = side_of(area, 0.5) or (area.value == 1) - (area.value == 0)
         return {
-            1: "tells right answers from wrong ones",
-            0: "doesn't clearly tell right answers from wrong ones",
-            -1: "is higher on wrong answers than on right ones",
+            1: "its confidence tells right answers from wrong ones",
+            0: "its confidence doesn't clearly tell right answers from wrong ones",
+            -1: "it is surer of wrong answers than of right ones",
         }[side]
 
     def areas(words: str, own: list[Profile]) -> str:
         found = [each.measures["auroc"] for each in own]
-        if words.startswith(("never", "has too few")):
+        if "never" in words or "too few" in words:
             return ""
         ends = dict.fromkeys(f"{end(each.value for each in found):.2f}" for end in (min, max))
         return f" (AUROC {stated(found[0]) if len(own) == 1 else ' to '.join(ends)})"
 
-    clauses = [
-        f"{words} with {_which([each.method for each in own], len(profiles))}{areas(words, own)}"
-        for words, own in _grouped(profiles, verdict).items()
-    ]
-    if clauses:
-        yield f"Its confidence {'; '.join(clauses)}."
+    if profiles:
+        yield " ".join(
+            f"With {_which([each.method for each in own], len(profiles))}, {words}"
+            f"{areas(words, own)}."
+            for words, own in _grouped(profiles, verdict).items()
+        )
     for each in profiles:
         found = each.clustering
         if each.method == "stated-number" and found and found.clustered:
@@ -192,27 +202,26 @@ def _people(people: People) -> Iterator[str]:
             f"{counted(answers.participants, who)} answering unaided ({percent(accuracy.model)} "
             f"against {percent(accuracy.people)})."
         )
-    areas = {method: found.measures["auroc"] for method, found in people.confidences.items()}
-    compared = [method for method, area in areas.items() if math.isfinite(area.difference.low)]
+    areas = {m: found.measures["auroc"].difference for m, found in people.confidences.items()}
     verdict = {1: "higher than", -1: "lower than", 0: "not clearly different from"}
-    if clauses := [
-        f"{words} theirs with {_which(own, len(compared))}"
-        for words, own in _grouped(
-            compared, lambda m: verdict[side_of(areas[m].difference)]
-        ).items()
-    ]:
-        yield f"Its AUROC is {'; '.join(clauses)}."
-
+    yield from _sides(areas, lambda side: f"its AUROC is {verdict[side]} theirs")
     gaps = {method: own["discrimination"].gap for method, own in people.gaps.items()}
-    compared = [method for method, gap in gaps.items() if math.isfinite(gap.low)]
-    verdict = {1: "better", -1: "worse", 0: "not clearly better or worse"}
-    if clauses := [
-        f"{words} with {_which(own, len(compared))}"
-        for words, own in _grouped(compared, lambda m: verdict[side_of(gaps[m])]).items()
-    ]:
-        yield (
-            f"Beside the {who}s who rated its answers, its own sense of which are right is "
-            f"{'; '.join(clauses)}."
+    skill = {1: "better", -1: "less well", 0: "not clearly better or worse"}
+    yield from _sides(
+        gaps,
+        lambda side: (
+            f"it tells its right answers from its wrong ones {skill[side]} than the "
+            f"{who}s who rated them"
+        ),
+    )
+
+
+def _sides(differences: dict[Method, Estimate], words: Callable[[int], str]) -> Iterator[str]:
+    compared = [method for method, found in differences.items() if math.isfinite(found.low)]
+    groups = _grouped(compared, lambda method: words(side_of(differences[method])))
+    if groups:
+        yield " ".join(
+            f"With {_which(own, len(compared))}, {said}." for said, own in groups.items()
         )
 
 

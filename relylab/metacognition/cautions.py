@@ -51,7 +51,8 @@ def _about_gaps(findings: Findings) -> Iterator[str]:
     questions |= {PROBE_NAMES[probe]: counts for probe, counts in findings.probes.items()}
     for name, counts in questions.items():
         if lacking := counts.asked - counts.usable:
-            yield f"{name}: missing for {lacking:,} of {counts.asked:,} answers ({causes(counts)})."
+            answered = counted(counts.asked, "answer")
+            yield f"{name}: missing for {lacking:,} of {answered} ({causes(counts)})."
     profiles = findings.profiles
     if unscored := [m for m, each in profiles.items() if each.counts.gaps["no-log-probabilities"]]:
         yield (
@@ -81,7 +82,7 @@ def _about_habits(findings: Findings) -> Iterator[str]:
         if place.favoured:
             yield (
                 f"The model favours the option shown in place {place.position}: it chose that "
-                f"one on {percent(place.chosen)} of items, and it was right on "
+                f"one on {percent(place.chosen)} of items, and the right answer stood there on "
                 f"{percent(place.correct)}. Its confidence may follow position more than content."
             )
 

@@ -7,11 +7,12 @@ from typing import TypeAlias
 
 import numpy as np
 
-from relylab.analysis.bootstrap import RESAMPLES, SEED, Statistic, resample
+from relylab.analysis.bootstrap import Resampled, Statistic
 from relylab.analysis.results import Estimate
 from relylab.analysis.uncertainty import ROUNDING_ERROR, Uncertain
 from relylab.metacognition.coverage import aurc
 from relylab.metacognition.exact import UNKNOWN, share
+from relylab.metacognition.resamples import weights
 from relylab.metrics import auroc, brier, ece
 from relylab.metrics.registry.metric import GAP, SHARE, UNBOUNDED
 from relylab.metrics.tally import Difference, Floats, Measure, Tally, mean
@@ -28,6 +29,12 @@ class Gauge:
     bounds: Bounds = SHARE
     ordinal: bool = False
     """Whether it needs only the order of the confidences."""
+
+    @property
+    def apart(self) -> Bounds:
+        """The bounds of a difference between two of its values."""
+        low, high = self.bounds
+        return low - high, high - low
 
 
 def _tallying(measure: Measure[...]) -> Tallying:
@@ -77,7 +84,7 @@ def changes(before: Floats, after: Floats, right: Floats, keys: Iterable[str]) -
     }
     return {
         key: Change(pairs[key].second.value, pairs[key].first.value, change)
-        for key, change in over_items(pairs).items()
+        for key, change in over_items(pairs, {key: GAUGES[key].apart for key in pairs}).items()
     }
 
 
@@ -88,12 +95,14 @@ def over_items(
     items = max(len(tally.counted) for tally in tallies.values())
     if not items:
         return dict.fromkeys(tallies, UNKNOWN)
-    statistics = [Statistic(tally, np.arange(items), items) for tally in tallies.values()]
-    drawn = resample(statistics, items, resamples=RESAMPLES, seed=SEED)
-    return {
-        key: estimate(found.uncertain, int(tally.counted.sum()), (bounds or {}).get(key, UNBOUNDED))
-        for (key, tally), found in zip(tallies.items(), drawn, strict=True)
-    }
+
+    def resampled(key: str) -> Estimate:
+        statistic = Statistic(tallies[key], np.arange(items), items)
+        draws = np.concatenate([statistic.weighted(each) for each in weights(items, cost=items)])
+        found = Resampled(statistic.value, statistic.n, statistic.contributors, draws).uncertain
+        return estimate(found, int(tallies[key].counted.sum()), (bounds or {}).get(key, UNBOUNDED))
+
+    return {key: resampled(key) for key in tallies}
 
 
 def estimate(found: Uncertain, n: int, bounds: Bounds = UNBOUNDED) -> Estimate:

@@ -1,6 +1,7 @@
 """Platt scaling of a confidence, judged only on items that the fit never saw."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from hashlib import sha256
 from typing import Literal
@@ -19,6 +20,7 @@ from relylab.metrics.tally import Floats, Integers
 FOLDS = 10
 FEWEST_ITEMS = 30
 FEWEST_OF_A_KIND = 5
+DECIMALS = 6  # beyond these, the fits' own error would break ties
 COMPARED = ("ece", "brier", "auroc")
 
 Verdict = Literal["better", "no-clear-change", "worse"]
@@ -47,13 +49,7 @@ def held_out(items: pd.DataFrame, method: Method) -> "pd.Series[float]":
     if obstacle(items, method):
         return pd.Series(np.empty(0))
     items = rated(items, method)
-    confidence, right = floats(items, method, "right")
-    odds, fold = log_odds(confidence), folds_of(items)
-    found = np.empty(len(items))
-    for out in (fold == number for number in range(FOLDS)):
-        slope, intercept = platt(odds[~out], right[~out])
-        found[out] = special.expit(slope * odds[out] + intercept)
-    return pd.Series(found, items.index)
+    return pd.Series(_cross_fitted(items, log_odds(*floats(items, method))), items.index)
 
 
 def recalibration(items: pd.DataFrame, method: Method, mended: "pd.Series[float]") -> Recalibration:
@@ -62,10 +58,10 @@ def recalibration(items: pd.DataFrame, method: Method, mended: "pd.Series[float]
         return Recalibration(reason)
     items = rated(items, method)
     confidence, right = floats(items, method, "right")
-    after, fold = np.asarray(mended[items.index], float), folds_of(items)
-    others = (right.sum() - np.bincount(fold, right)) / (len(right) - np.bincount(fold))
+    after = np.asarray(mended[items.index], float)
     measures = changes(confidence, after, right, COMPARED)
-    plain = changes(others[fold], after, right, ["brier"])["brier"]
+    constant = _cross_fitted(items, np.zeros(len(items)))
+    plain = changes(constant, after, right, ["brier"])["brier"]
     verdict = VERDICTS[side_of(measures["brier"].change)]
     fit = platt(log_odds(confidence), right)
     return Recalibration(None, verdict, measures, plain.before, plain.change, *fit)
@@ -83,18 +79,29 @@ def obstacle(items: pd.DataFrame, method: Method) -> str | None:
     )
 
 
-def folds_of(items: pd.DataFrame) -> Integers:
-    """Dealt in an order that names alone fix, the wrong answers first.
+def splits(items: pd.DataFrame) -> Iterator[tuple[Integers, Integers]]:
+    """For each fold, the rows to fit and the rows held out. Names and outcomes alone fix them.
 
-    Folds of unequal accuracy would leak: the more right answers one held, the lower the
-    confidence that the others would give it.
+    Every fit gets as many right answers as the others, and as many wrong. Otherwise a fold that
+    held more right answers would be given less confidence, and so give them away.
     """
-    shuffled = [sha256(item.encode(errors="replace")).hexdigest() for item in items.index]
-    fold = np.empty(len(items), np.intp)
-    fold[np.lexsort((np.array(shuffled), items["right"].to_numpy()))] = (
-        np.arange(len(items)) % FOLDS
-    )
-    return fold
+    names = [sha256(item.encode(errors="replace")).hexdigest() for item in items.index]
+    shuffled, (right,) = np.argsort(names), floats(items, "right")
+    kinds = [shuffled[right[shuffled] == kind] for kind in (0, 1)]
+    for fold in range(FOLDS):
+        out = [rows[fold::FOLDS] for rows in kinds]
+        others = [np.delete(rows, np.s_[fold::FOLDS]) for rows in kinds]
+        fewest = [len(rows) - len(rows[::FOLDS]) for rows in kinds]
+        fitted = [rows[:size] for rows, size in zip(others, fewest, strict=True)]
+        yield np.concatenate(fitted), np.concatenate(out)
+
+
+def _cross_fitted(items: pd.DataFrame, odds: Floats) -> Floats:
+    (right,), found = floats(items, "right"), np.empty(len(items))
+    for fitted, out in splits(items):
+        slope, intercept = platt(odds[fitted], right[fitted])
+        found[out] = special.expit(slope * odds[out] + intercept)
+    return found.round(DECIMALS)
 
 
 def log_odds(confidence: Floats) -> Floats:

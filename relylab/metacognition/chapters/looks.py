@@ -34,7 +34,7 @@ def rows_of(
     for axes in grid:
         axes.grid(axis="y")
         axes.tick_params(axis="y", length=0)
-        axes.locator_params(axis="x", nbins=4)
+        axes.locator_params(axis="x", nbins=4, steps=[1, 2, 5, 10])
     return grid
 
 

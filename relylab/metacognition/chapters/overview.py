@@ -19,6 +19,7 @@ from relylab.report.exhibit import Exhibit, Missing, number, p_value
 TITLE = "Measures by method"
 # Each with the value that means neither too high nor too low, or no information.
 DRAWN = {"overconfidence": 0.0, "ece": None, "brier": None, "auroc": 0.5}
+NARROWEST = 0.11  # half an axis, so that a trifle doesn't look large
 SHORT_LABELS = {
     "accuracy": "right",
     "mean_confidence": "conf.",
@@ -70,7 +71,11 @@ def for_a_terminal(findings: Findings) -> Exhibit:
         for each in findings.profiles.values()
     ]
     table = pd.DataFrame(rows)
-    return Exhibit("measures", TITLE, "", table, table=table)
+    key = (
+        "conf. is mean confidence, and over is that minus the share right. The report and the "
+        "JSON have the intervals, and much else."
+    )
+    return Exhibit("measures", TITLE, key, table, table=table)
 
 
 def about_the_run(findings: Findings) -> Iterator[Exhibit]:
@@ -103,9 +108,11 @@ def _draw(measures: Mapping[Method, Mapping[str, Estimate]], figure: Figure) -> 
             mark(axes, own[key], row, **style_of(method))
         axes.margins(x=0.1)
         if neutral is None:
-            axes.set_xlim(0, max(0.1, 1.08 * axes.dataLim.x1))
+            axes.set_xlim(0, max(2 * NARROWEST, 1.08 * axes.dataLim.x1))
         else:
             axes.axvline(neutral, **figures.GUIDE)
+            low, high = axes.get_xlim()
+            axes.set_xlim(min(low, neutral - NARROWEST), max(high, neutral + NARROWEST))
 
 
 def _replies(findings: Findings) -> Exhibit:

@@ -1,9 +1,7 @@
 """Each person's measures beside the model's on that person's own items, and the two gaps."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -12,10 +10,9 @@ from relylab.analysis.bootstrap import Statistic
 from relylab.analysis.results import Estimate
 from relylab.metacognition.evidence import Method
 from relylab.metacognition.items import floats
-from relylab.metacognition.monitoring import GAUGES
+from relylab.metacognition.monitoring import GAUGES, Gauge
 from relylab.metacognition.people.matching import Matched
 from relylab.metacognition.people.resampling import Crossed, EachPerson
-from relylab.metrics import calibration_gap, discrimination_gap
 from relylab.metrics.tally import Difference, Floats, ratio
 
 COMPARED = ("overconfidence", "ece", "brier", "auroc", "aurc")
@@ -74,55 +71,48 @@ def answers(matched: Matched, items: pd.DataFrame) -> Answers | None:
         return None
     crossed, theirs = Crossed.of(trials), trials["right"].to_numpy(float)
     (its,) = floats(items.loc[trials["item"]], "right")
-    tally = GAUGES["accuracy"].tally
-    sides = EachPerson(tally(theirs, theirs), crossed), EachPerson(tally(its, its), crossed)
     cells = np.bincount((2 * (1 - its) + (1 - theirs)).astype(int), minlength=4).tolist()
     overlap = dict(zip(("both", "model_only", "person_only", "neither"), cells, strict=True))
-    accuracy = _versus({"accuracy": sides}, crossed)["accuracy"]
+    accuracy = _versus(GAUGES["accuracy"], (theirs, theirs), (its, its), crossed)
     return Answers(crossed.people, crossed.items, len(trials), accuracy, overlap)
 
 
 def confidences(matched: Matched, items: pd.DataFrame, method: Method) -> Confidences | None:
     if (trials := _beside(matched.own, items, method)).empty:
         return None
-    crossed, sides = Crossed.of(trials), {}
+    crossed, measures = Crossed.of(trials), {}
+    right, model, model_right = floats(trials, "right", "model", "model_right")
     # Ratings and probabilities share no order, so whoever gave both has no ranks.
     mixed = trials["probability"].isna().groupby(trials["participant"]).transform("nunique") > 1
     for key in COMPARED:
         gauge = GAUGES[key]
         stated = trials["rank"].mask(mixed) if gauge.ordinal else trials["probability"]
-        kept = trials.assign(stated=stated, model=trials["model"].where(stated.notna()))
-        sides[key] = (
-            EachPerson(gauge.tally(*floats(kept, "stated", "right")), crossed),
-            EachPerson(gauge.tally(*floats(kept, "model", "model_right")), crossed),
-        )
-    return Confidences(len(trials), _versus(sides, crossed), _correlation(trials))
+        theirs, its = stated.to_numpy(float), np.where(stated.isna(), np.nan, model)
+        measures[key] = _versus(gauge, (theirs, right), (its, model_right), crossed)
+    return Confidences(len(trials), measures, _correlation(trials))
 
 
 def gaps(matched: Matched, items: pd.DataFrame, method: Method) -> dict[str, Gap] | None:
     if (trials := _beside(matched.judged, items, method)).empty:
         return None
     crossed, rows = Crossed.of(trials), np.arange(len(trials))
-    ranks = trials["rank"].mask(pd.Series(_mixed(trials), trials.index))
-    calibration = calibration_gap.tally(*floats(trials, "probability", "model", "model_right"))
-    discrimination = discrimination_gap.tally(ranks, *floats(trials, "model", "model_right"))
-    assert isinstance(calibration, Difference)
-    assert isinstance(discrimination, Difference)
+    belief, ranks, model, right = floats(trials, "probability", "rank", "model", "model_right")
+    ranks = np.where(_mixed(trials), np.nan, ranks)
 
-    def pooled(statistic: Statistic, by_item: Floats, by_person: Floats) -> Floats:
-        return statistic.weighted(by_item[crossed.item] * by_person[crossed.person])
+    def gap(gauge: Gauge, people: Floats, *, higher_is_better: bool) -> Gap:
+        theirs = gauge.tally(people, right)
+        its = gauge.tally(np.where(np.isnan(people), np.nan, model), right)
+        ahead = Difference(its, theirs) if higher_is_better else Difference(theirs, its)
+        statistic = Statistic(ahead, rows, len(rows))
 
-    tallies = {"calibration": calibration, "discrimination": discrimination}
-    statistics = {key: Statistic(tally, rows, len(rows)) for key, tally in tallies.items()}
-    found = crossed.estimates(
-        {key: partial(pooled, each) for key, each in statistics.items()},
-        {key: each.n for key, each in statistics.items()},
-    )
+        def pooled(by_item: Floats, by_person: Floats) -> Floats:
+            return statistic.weighted(by_item[crossed.item] * by_person[crossed.person])
+
+        return Gap(theirs.value, its.value, crossed.estimate(pooled, statistic.n, gauge.apart))
+
     return {
-        "calibration": Gap(calibration.first.value, calibration.second.value, found["calibration"]),
-        "discrimination": Gap(
-            discrimination.second.value, discrimination.first.value, found["discrimination"]
-        ),
+        "calibration": gap(GAUGES["ece"], belief, higher_is_better=False),
+        "discrimination": gap(GAUGES["auroc"], ranks, higher_is_better=True),
     }
 
 
@@ -136,36 +126,27 @@ def _mixed(trials: pd.DataFrame) -> bool:
     return trials["probability"].isna().nunique() > 1
 
 
-def _versus(sides: dict[str, tuple[EachPerson, EachPerson]], crossed: Crossed) -> dict[str, Versus]:
-    def difference(key: str, by_item: Floats, by_person: Floats) -> Floats:
-        person, model = (side.weighted(by_item) for side in sides[key])
-        apart = model - person
+def _versus(
+    gauge: Gauge, theirs: tuple[Floats, Floats], its: tuple[Floats, Floats], crossed: Crossed
+) -> Versus:
+    """Each side is its confidence and its correctness, by trial."""
+    person, model = (EachPerson(gauge.tally(*side), crossed) for side in (theirs, its))
+
+    def difference(by_item: Floats, by_person: Floats) -> Floats:
+        apart = model.weighted(by_item) - person.weighted(by_item)
         return ratio(np.nansum(apart * by_person, 0), (~np.isnan(apart) * by_person).sum(axis=0))
 
     once = np.ones((crossed.items, 1))
-    own = {
-        key: pd.DataFrame(
-            np.hstack([side.weighted(once) for side in pair]), crossed.names, ["person", "model"]
-        ).dropna()
-        for key, pair in sides.items()
-    }
-    statistics: dict[str, Callable[[Floats, Floats], Floats]]
-    statistics = {key: partial(difference, key) for key in sides}
-    found = crossed.estimates(statistics, {key: len(values) for key, values in own.items()})
-    return {
-        key: Versus(
-            people=float(values["person"].mean()),
-            model=float(values["model"].mean()),
-            difference=found[key],
-            model_higher_than=_higher_than(values["model"] - values["person"]),
-            each={str(name): {"person": a, "model": b} for name, a, b in values.itertuples()},
-        )
-        for key, values in own.items()
-    }
-
-
-def _higher_than(apart: "pd.Series[float]") -> float:
-    return float(((apart > TIED) + (apart.abs() <= TIED) / 2).mean())
+    values = np.hstack([person.weighted(once), model.weighted(once)])
+    own = pd.DataFrame(values, crossed.names, ["person", "model"]).dropna()
+    apart = own["model"] - own["person"]
+    return Versus(
+        people=float(own["person"].mean()),
+        model=float(own["model"].mean()),
+        difference=crossed.estimate(difference, len(own), gauge.apart),
+        model_higher_than=float(((apart > TIED) + (apart.abs() <= TIED) / 2).mean()),
+        each={str(name): {"person": a, "model": b} for name, a, b in own.itertuples()},
+    )
 
 
 def _correlation(trials: pd.DataFrame) -> float:

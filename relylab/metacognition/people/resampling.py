@@ -1,18 +1,19 @@
 """A bootstrap that draws both items and people, and gives both sides the same draws."""
 
-from collections.abc import Callable, Mapping
+import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from relylab.analysis.bootstrap import RESAMPLES, SEED, Resampled
+from relylab.analysis.bootstrap import Resampled
 from relylab.analysis.results import Estimate
-from relylab.metacognition.monitoring import estimate
+from relylab.metacognition.exact import UNKNOWN
+from relylab.metacognition.monitoring import Bounds, estimate
+from relylab.metacognition.resamples import weights
 from relylab.metrics.tally import Floats, Integers, Tally
-
-CELLS_AT_ONCE = 200_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,26 +35,18 @@ class Crossed:
     def people(self) -> int:
         return len(self.names)
 
-    def estimates(
-        self, statistics: Mapping[str, Callable[[Floats, Floats], Floats]], n: Mapping[str, int]
-    ) -> dict[str, Estimate]:
-        """A statistic takes the weights of items and of people, with a column for each sample."""
-        generator = np.random.default_rng(SEED)
-        size = max(CELLS_AT_ONCE // len(self.item), 1)
-        draws: dict[str, list[Floats]] = {key: [] for key in statistics}
-        for start in range(0, RESAMPLES, size):
-            samples = min(size, RESAMPLES - start)
-            weights = [_times(generator, units, samples) for units in (self.items, self.people)]
-            for key, statistic in statistics.items():
-                draws[key].append(statistic(*weights))
-
-        once = np.ones((self.items, 1)), np.ones((self.people, 1))
+    def estimate(
+        self, statistic: Callable[[Floats, Floats], Floats], n: int, bounds: Bounds
+    ) -> Estimate:
+        """`statistic` takes the weights of items and of people, with a column for each sample."""
+        value = float(statistic(np.ones((self.items, 1)), np.ones((self.people, 1)))[0])
+        if math.isnan(value):
+            return UNKNOWN
+        by_item = weights(self.items, cost=len(self.item))
+        by_person = weights(self.people, cost=len(self.item), stream=1)
+        draws = np.concatenate(list(map(statistic, by_item, by_person)))
         units = min(self.people, self.items) if self.people > 1 else self.items
-        found = {
-            key: Resampled(float(statistic(*once)[0]), n[key], units, np.concatenate(draws[key]))
-            for key, statistic in statistics.items()
-        }
-        return {key: estimate(each.uncertain, each.n) for key, each in found.items()}
+        return estimate(Resampled(value, n, units, draws).uncertain, n, bounds)
 
 
 class EachPerson:
@@ -75,9 +68,3 @@ class EachPerson:
         """A row for each person, and a column for each of the weights'."""
         sums, counts = ((each @ items).reshape(self.bins, -1) for each in (self.sums, self.counts))
         return self.formula(sums, counts).reshape(self.people, -1)
-
-
-def _times(generator: np.random.Generator, units: int, samples: int) -> Floats:
-    """How often each unit is drawn, with a column for each sample."""
-    cells = generator.integers(units, size=(units, samples)) * samples + np.arange(samples)
-    return np.bincount(cells.ravel(), minlength=cells.size).reshape(cells.shape).astype(float)

@@ -140,7 +140,7 @@ def test_a_habit_of_position_and_a_constant_confidence_are_named():
         (0, 0.5, False),
     ]
     assert "favours the option shown in place 1" in " ".join(found["cautions"])
-    assert "Its confidence never varies with stated number." in found["in_brief"]
+    assert "With stated number, its confidence never varies." in found["in_brief"]
 
 
 def test_position_is_where_an_option_was_shown_and_not_its_key():

@@ -104,6 +104,14 @@ def test_an_interval_allows_for_both_items_and_people(varies):
     assert (found.low, found.high) == pytest.approx(expected, abs=0.02)
 
 
+def test_an_interval_from_two_people_stays_within_what_is_possible():
+    frame = trials(participant=["ada", "ada", "ben", "ben"], initial=list("ABAA"))
+
+    found = comparison.answers(matched(frame), table_of(MODEL)).accuracy.difference
+
+    assert (found.low, found.high) == (-1, 1)
+
+
 def test_the_worked_example_of_the_two_gaps():
     right = [1, 1, 0, 1, 0, 0, 1, 0]
     evidence = rated([0.95, 0.85, 0.65, 0.62, 0.45, 0.35, 0.55, 0.30], right)

@@ -8,7 +8,7 @@ from sklearn.metrics import brier_score_loss
 
 import relylab
 from relylab.metacognition.items import table_of
-from relylab.metacognition.recalibration import FOLDS, folds_of, held_out
+from relylab.metacognition.recalibration import held_out, splits
 from tests.relylab.metacognition.support import METHOD, measured, rated
 
 
@@ -36,9 +36,10 @@ def test_it_matches_scikit_learn_fold_by_fold():
     evidence = model(2, 1.5)
     items = table_of(evidence)
     scores, right = special.logit(items[[METHOD]].to_numpy()), items["right"].to_numpy(int)
-    frozen, expected = FrozenEstimator(Scores().fit(scores, right)), np.empty(len(items))
-    for out in (folds_of(items) == fold for fold in range(FOLDS)):
-        peer = CalibratedClassifierCV(frozen, method="sigmoid").fit(scores[~out], right[~out])
+    frozen, expected = FrozenEstimator(Scores().fit(scores, right)), np.full(len(items), np.nan)
+    for fitted, out in splits(items):
+        assert not {*fitted} & {*out}
+        peer = CalibratedClassifierCV(frozen, method="sigmoid").fit(scores[fitted], right[fitted])
         expected[out] = peer.predict_proba(scores[out])[:, 1]
 
     assessment = relylab.assess(evidence)
@@ -73,6 +74,14 @@ def test_a_gain_that_a_constant_would_also_give_is_called_so():
 
     assert found["recalibration"]["verdict"] == "better"
     assert "not clearly better than stating its overall accuracy" in " ".join(found["in_brief"])
+
+
+def test_a_constant_confidence_stays_constant_and_gives_no_answer_away():
+    found = relylab.assess(rated([1.0] * 33, [n < 14 for n in range(33)]))
+
+    assert len(set(found.recalibrated(METHOD).values())) == 1
+    assert found.to_dict()[METHOD]["recalibration"]["over_base_rate"]["value"] == 0
+    assert "not clearly better than stating its overall accuracy" in " ".join(found.in_brief)
 
 
 @pytest.mark.parametrize(
