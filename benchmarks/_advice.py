@@ -6,6 +6,7 @@ from stimuli.llm.advice.advice import ItemAdvice
 from stimuli.llm.advice.jobs import generate_advice
 from stimuli.llm.advice.storing import store_advice
 from stimuli.llm.advice.styles import STYLES
+from stimuli.llm.models import Inquiry
 from stimuli.models import Bank
 
 STAND_IN = ItemAdvice(
@@ -20,7 +21,8 @@ def advice_job(bank: Bank) -> int:
     if not (job := generate_advice.jobs(bank).first()):
         items = bank_items(bank.name)
         advice = {item.id: STAND_IN for item in items}
-        store_advice(bank, items, advice, model="stand-in", method="stated-number")
+        inquiry = Inquiry.objects.create(purpose="stand-in", identity={})
+        store_advice(bank, items, advice, model="stand-in", method="stated-number", inquiry=inquiry)
         asked = {"provider": "stand-in", "budget": 1, "afresh": False, "wanted": {}}
         cancel(job := generate_advice.enqueue(bank, bank_id=bank.pk, user_id=0, **asked))
     return job.pk

@@ -25,6 +25,7 @@ FOR_ADMINISTRATORS = re.compile("/auth/|/llm/provider/")
 OUTSIDERS = ["anonymous", "stranger", "rival"]
 # A viewer may export and ask for reports. That adds a line to the history, or a job.
 A_VIEWER_ADDS = {
+    "stimuli_bank_advice_calls": {"core_deed"},
     "stimuli_bank_comparison": {"core_deed"},
     "stimuli_bank_evaluation": {"core_job"},
     "stimuli_bank_evaluation_calls": {"core_deed"},

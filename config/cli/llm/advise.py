@@ -2,6 +2,7 @@
 
 import shlex
 import textwrap
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -14,6 +15,7 @@ from stimuli.llm.advice.styles import LONG_WORDS, MOST_WORDS, SHORT_WORDS
 
 if TYPE_CHECKING:
     from stimuli.llm.advice.reviewing import Entry, Review
+    from stimuli.llm.advice.storing import Stored
 
 IDS_SHOWN = 20
 WORDS = click.IntRange(5, MOST_WORDS)
@@ -79,7 +81,7 @@ def advise(bank_name: str, chosen: Chosen, as_json: bool, **how: Any) -> None:
     with chosen.asker("advice", bank) as asker:
         stored = advise_bank(bank, asker, Commission(**how))
     review = review_of(stored.adviser)
-    print_notes(review.notes())
+    print_notes([*review.notes(), *_what_stayed(stored)])
     if as_json:
         print_json(_as_json(review))
         return
@@ -89,6 +91,17 @@ def advise(bank_name: str, chosen: Chosen, as_json: bool, **how: Any) -> None:
         "\nRead it in the admin, under the bank's Model advice. To use it:\n"
         f"relylab study new calibration-gap --slug SLUG --bank {shlex.quote(bank.name)}"
     )
+
+
+def _what_stayed(stored: "Stored") -> Iterator[str]:
+    if stored.kept:
+        yield f"Your edits to {len(stored.kept):,} of the items were kept. --replace discards them."
+    if name := stored.adviser.name:
+        yield (
+            "The bank's main advice is as it was. New studies use this model's; in one that you "
+            f"already have, give the adviser `columns: {name}`. To overwrite the main advice "
+            "instead, add --adviser main --replace."
+        )
 
 
 def _summary(review: "Review") -> list[str]:

@@ -28,7 +28,7 @@ FLAGS: dict[Flag, str] = {
     "cut-short": "It ran over the limit, and was cut.",
     "refused": "The model refused, so this is empty.",
     "other-answer": "It seems to give another answer.",
-    "other-wording": "It lacked the wording that was asked for, which was put before it.",
+    "other-wording": "The model left out the opening sentence, so it was added.",
 }
 
 Cells = dict[str, str]

@@ -3,13 +3,16 @@
 from collections.abc import Mapping, Sequence
 from typing import Self
 
+from django.db import transaction
 from pydantic import BaseModel, Field, model_validator
 
 from core.access import Actor
+from relylab.errors import UserError
 from relylab.metacognition.evidence import METHODS, Method
-from stimuli.llm.advice.advice import ItemAdvice, fingerprint
+from stimuli.banks import locked_bank
+from stimuli.llm.advice.advice import ItemAdvice
 from stimuli.llm.advice.explaining import explanation_prompt, read_explanation
-from stimuli.llm.advice.models import ModelAdviser
+from stimuli.llm.advice.models import ModelAdviser, model_advisers
 from stimuli.llm.advice.storing import Stored, check_any_given, settle_name, store_advice
 from stimuli.llm.advice.styles import LONG_WORDS, SHORT_WORDS, STYLES
 from stimuli.llm.answering import LABEL_ORDERS, Asked, Questioning, answer_items, put_questions
@@ -85,14 +88,16 @@ def advise_bank(bank: Bank, asker: Asker, wanted: Commission, *, by: Actor = Non
     )
 
 
+@transaction.atomic
 def show_method(adviser: ModelAdviser, method: Method, *, by: Actor = None) -> Stored:
     """Have studies use another of the confidences that were kept."""
-    originals = {each.code: each for each in adviser.originals.all()}
-    items = [row.to_item() for row in adviser.bank.items.all() if row.code in originals]
+    bank = locked_bank(adviser.bank)
+    if not model_advisers(bank).filter(pk=adviser.pk, made_at=adviser.made_at).exists():
+        raise UserError("The bank's advice has just changed. Look at it, and choose again.")
     return store_advice(
-        adviser.bank,
-        [item for item in items if fingerprint(item) == originals[item.id].fingerprint],
-        {code: each.advice.showing(method) for code, each in originals.items()},
+        bank,
+        None,
+        {each.code: each.advice.showing(method) for each in adviser.originals.all()},
         model=adviser.model,
         method=method,
         name=str(adviser),

@@ -32,4 +32,4 @@ def generate_advice(
     asker = job_asker(attempt, provider, subject=bank, budget=budget, afresh=afresh)
     asker.on_progress = overall
     stored = advise_bank(bank, asker, commission, by=by)
-    return {"said": str(stored), "adviser": str(stored.adviser)}
+    return {"said": str(stored), "adviser": str(stored.adviser), "adjusted": sorted(asker.adjusted)}

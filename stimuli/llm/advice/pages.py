@@ -21,6 +21,7 @@ from stimuli.llm.advice.models import ModelAdviser, model_advisers
 from stimuli.llm.advice.reviewing import FILTERS, Entry, edit_advice, review_of
 from stimuli.llm.models import Call
 from stimuli.llm.providers import provider_names
+from stimuli.llm.records import calls_response
 from stimuli.models import Bank
 from stimuli.pages import FROZEN
 
@@ -110,6 +111,13 @@ def item_advice(request: HttpRequest, bank: Bank, item_pk: int) -> HttpResponseB
         "back": back,
     }
     return render(request, "admin/model_advice/item.html", bank, **context)
+
+
+@bank_view("advice_calls", needs=VIEW, route="advice/calls")
+def download_calls(request: HttpRequest, bank: Bank) -> HttpResponseBase:
+    if not ((adviser := _chosen(request, bank)) and adviser.inquiry):
+        raise Http404
+    return calls_response([adviser.inquiry], by=request.user, subject=bank)
 
 
 def _chosen(request: HttpRequest, bank: Bank) -> ModelAdviser | None:

@@ -169,20 +169,13 @@ class Review:
 
     def notes(self) -> Iterator[str]:
         """What a researcher might not expect."""
-        adviser, coverage = self.adviser, self.coverage()
+        coverage = self.coverage()
         for method in (method for method in coverage if not coverage[method]):
             gaps = [each.said.gaps[method] for each in self.entries if method in each.said.gaps]
             yield f"There is no confidence by {method}: {lacks_in_words(gaps)}."
         advised = [entry for entry in self.entries if entry.answer]
         if len(advised) > 1 and len({entry.confidence for entry in advised}) == 1:
             yield "It has the same confidence in every answer. Another method may tell them apart."
-        if edited := len(self.only("edited")):
-            yield f"Edits are kept in {edited:,} of the items."
-        if adviser.name:
-            yield (
-                f"Its columns start with {adviser.name}, and the bank's other advice is as it was. "
-                f"In a study that you already have, set the adviser's `columns` to {adviser.name}."
-            )
 
 
 def review_of(adviser: ModelAdviser) -> Review:

@@ -43,7 +43,7 @@ class Stored:
 
 def store_advice(
     bank: Bank,
-    asked: Sequence[Item],
+    asked: Sequence[Item] | None,
     advice: Mapping[str, ItemAdvice],
     *,
     model: str,
@@ -54,11 +54,12 @@ def store_advice(
     by: Actor = None,
 ) -> Stored:
     """Make `advice`, by item id, one of the bank's advisers. `asked` are the items as the model
-    saw them: one that has changed since gets no advice.
+    saw them: one that has changed since gets no advice. They are None where it restates what is
+    stored.
 
     Only `replace` lets it take the place of imported advice, another model's, or edits.
     """
-    seen = {item.id: fingerprint(item) for item in asked}
+    seen = {item.id: fingerprint(item) for item in asked or ()}
     with transaction.atomic():
         bank = locked_bank(bank)
         if by and not may(by, "stimuli.change_bank", bank):
@@ -70,8 +71,14 @@ def store_advice(
 
         originals, cells, kept = {}, {}, []
         for item in items:
-            new = _original(item, advice.get(item.id), seen.get(item.id))
             old, now = before.get(item.id), cells_of(item, name)
+            if asked is None and old:
+                new = _original(item.id, old.fingerprint, advice[item.id])
+            else:
+                mark = fingerprint(item)
+                said = advice.get(item.id, ItemAdvice(lack="not-asked"))
+                changed = seen.get(item.id, mark) != mark
+                new = _original(item.id, mark, ItemAdvice(lack="changed") if changed else said)
             edits = edits_in(now, old.advice) if old else {}
             originals[item.id], cells[item.id] = new, new.advice.cells() | edits
             # Edits that were made for one answer make no sense beside another.
@@ -159,13 +166,8 @@ def lacks_in_words(lacks: Iterable[Lack]) -> str:
     return "; ".join(f"{LACKS[lack]} ({count:,})" for lack, count in Counter(lacks).most_common())
 
 
-def _original(item: Item, advice: ItemAdvice | None, seen: str | None) -> Original:
-    now = fingerprint(item)
-    if advice is None:
-        advice = ItemAdvice(lack="not-asked")
-    elif seen != now:
-        advice = ItemAdvice(lack="changed")
-    return Original(code=item.id, fingerprint=now, content=advice.model_dump(mode="json"))
+def _original(code: str, mark: str, advice: ItemAdvice) -> Original:
+    return Original(code=code, fingerprint=mark, content=advice.model_dump(mode="json"))
 
 
 def _is_filled(items: Sequence[Item], name: str) -> bool:

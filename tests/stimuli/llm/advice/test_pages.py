@@ -3,13 +3,14 @@ from django.urls import reverse
 
 from core import audit, teams
 from core.models import Job
-from stimuli.banks import bank_items
+from stimuli.banks import bank_items, update_item
 from stimuli.llm.models import Provider
 from tests.support.jobs import perform_all
 from tests.support.teams import client_of, researcher
 from tests.walk.requests import Forms
 
 QUICK = ["--method", "option-probabilities", "--method", "stated-number"]
+UNEXPLAINED = [*QUICK, "--no-explanations"]
 
 
 @pytest.fixture
@@ -60,7 +61,7 @@ def test_from_the_empty_tab_to_the_review(bank, editor, chat):
 
 def test_someone_who_has_left_the_team_changes_nothing(bank, editor, chat):
     Provider.objects.create(name="small", endpoint=chat.url, model="tiny")
-    submit(editor, address(bank, "_new"), methods=["stated-label"], explain="")
+    submit(editor, address(bank, "_new"), methods=["option-probabilities"], explain="")
     teams.members(bank).delete()
     perform_all()
     assert "no longer change" in Job.objects.get().error
@@ -72,6 +73,7 @@ def test_an_items_page_has_its_own_calls_and_no_others(bank, editor, advise):
     page = editor.get(item_page(bank, "q1"))
     assert len(page.context["calls"]) == 2 + 8
     assert "chat.completion" in page.text
+    assert len(editor.get(address(bank, "_calls")).getvalue().splitlines()) == 7 * 10 + 1
     assert page.text.count("Question 1?") == 1 + 10
     assert "&quot;refusal&quot;: &quot;No.&quot;" in editor.get(item_page(bank, "q3")).text
 
@@ -95,31 +97,34 @@ def test_an_edit_is_marked_beside_the_original_and_can_be_undone(bank, editor, a
 
 
 def test_advice_can_be_removed_and_supplied_but_never_without_a_confidence(bank, editor, advise):
-    advise(*QUICK)
+    advise(*UNEXPLAINED)
     submit(editor, item_page(bank, "q1"), ai_answer="")
     assert "needs a confidence" in submit(editor, item_page(bank, "q3"), ai_answer="A").text
     assert "with its sign" in submit(editor, item_page(bank, "q3"), ai_confidence="150%").text
     submit(editor, item_page(bank, "q3"), ai_answer="A", ai_confidence="0.5")
-    assert advise(*QUICK)["missing"] == {"q1": "removed"}
+    assert advise(*UNEXPLAINED)["missing"] == {"q1": "removed"}
 
 
 def test_an_edit_never_overwrites_another_unseen(bank, editor, advise):
-    advise(*QUICK)
+    advise(*UNEXPLAINED)
     page = item_page(bank, "q1")
-    stale = Forms(editor.get(page).text).fields | {"explanation": "Second."}
-    submit(editor, page, explanation="First.")
+    stale = Forms(editor.get(page).text).fields | {"ai_answer": "D"}
+    submit(editor, page, ai_answer="A")
     told = editor.post(page, stale).text
     assert "changed while you were editing" in told
-    assert bank_items("mine")[1].extra["tiny_explanation"] == "First."
+    assert bank_items("mine")[1].extra["tiny_ai_answer"] == "A"
     editor.post(page, Forms(told).fields)
-    assert bank_items("mine")[1].extra["tiny_explanation"] == "Second."
+    assert bank_items("mine")[1].extra["tiny_ai_answer"] == "D"
 
 
 def test_another_confidence_is_shown_without_a_call(bank, editor, advise, chat):
     advise(*QUICK)
     asked = len(chat.heard)
     submit(editor, item_page(bank, "q1"), explanation="Mine.")
+    row = bank.items.get(code="q2")
+    update_item(row, row.to_item().model_copy(update={"question": "A typo mended?"}))
     submit(editor, address(bank), show="stated-number")
+    assert listed(editor, bank, "flagged") == ["q2"]
     own = bank_items("mine")[1].extra
     assert (own["tiny_ai_confidence"], own["tiny_explanation"]) == ("0.51", "Mine.")
     assert listed(editor, bank, "missing") == ["q3", "q4"]

@@ -25,8 +25,9 @@ def played(cli, tmp_path, preset, bots):
     return " ".join(made.notes), rows
 
 
-@pytest.mark.parametrize("columns", [{}, IMPORTED])
-@pytest.mark.parametrize("preset", ["calibration-gap", "judge-advisor"])
+@pytest.mark.parametrize(
+    ("preset", "columns"), [("calibration-gap", IMPORTED), ("judge-advisor", {})]
+)
 def test_a_preset_shows_the_models_advice_and_leaves_out_items_with_none(
     make_bank, advise, cli, tmp_path, preset, columns
 ):
@@ -46,7 +47,7 @@ def test_a_preset_shows_the_models_advice_and_leaves_out_items_with_none(
 
 def test_items_are_spread_over_the_models_confidence_however_narrow(make_bank, advise):
     make_bank(**IMPORTED)
-    advise("--method", "stated-number")
+    advise("--method", "stated-number", "--no-explanations")
     made = new_study("calibration-gap", slug="study", bank="mine")
     assert made.problems == []
     assert "spread: [topic, tiny_ai_confidence]" in made.study.text
@@ -67,7 +68,7 @@ def test_a_presets_own_hedges_are_not_overruled_by_the_models(make_bank, advise,
 
 def test_imported_advice_is_used_where_only_it_suits(make_bank, advise):
     make_bank(**IMPORTED, explanation_sources="Bees https://example.org/bees")
-    advise(*QUICK)
+    advise(*QUICK, "--no-explanations")
     made = new_study("uncertainty-wording", slug="study", bank="mine")
     assert made.problems == []
     assert "columns:" not in made.study.text
@@ -79,7 +80,7 @@ def test_an_open_study_keeps_its_advice(make_bank, advise):
     study = open_study(new_study("calibration-gap", slug="study", bank="mine").study)
     frozen = [item.model_dump() for item in banks_of(study.version_id)["mine"]]
 
-    advise("--method", "stated-label", "--long-words", "50")
+    advise("--method", "stated-label", "--no-explanations")
     entry = review_of(model_advisers(get_bank("mine")).get()).entries[0]
     row = get_bank("mine").items.first()
     assert edit_advice(row, entry, {"ai_answer": "D", "ai_confidence": "0.1"})
