@@ -1,6 +1,5 @@
 """Stand-in advice on a bank, so that the pages about a model's advice have something to show."""
 
-from core.jobs import cancel
 from stimuli.banks import bank_items
 from stimuli.llm.advice.advice import ItemAdvice
 from stimuli.llm.advice.jobs import generate_advice
@@ -17,12 +16,12 @@ STAND_IN = ItemAdvice(
 
 
 def advice_job(bank: Bank) -> int:
-    """The key of a job that asked for the advice, and never runs."""
+    """The key of a job that asked for the advice. No worker is there to run it."""
     if not (job := generate_advice.jobs(bank).first()):
         items = bank_items(bank.name)
         advice = {item.id: STAND_IN for item in items}
         inquiry = Inquiry.objects.create(purpose="stand-in", identity={})
         store_advice(bank, items, advice, model="stand-in", method="stated-number", inquiry=inquiry)
         asked = {"provider": "stand-in", "budget": 1, "afresh": False, "wanted": {}}
-        cancel(job := generate_advice.enqueue(bank, bank_id=bank.pk, user_id=0, **asked))
+        job = generate_advice.enqueue(bank, bank_id=bank.pk, user_id=0, **asked)
     return job.pk

@@ -55,7 +55,7 @@ class CommissionForm(ModelChoiceForm):
     show = forms.ChoiceField(
         label="The confidence that studies use",
         required=False,
-        choices={"": "The first of those that works", **METHOD_NAMES},
+        choices=[("", "The first of those that works"), *METHOD_NAMES.items()],
         widget=widgets.UnfoldAdminSelectWidget,
         help_text="The others are kept, so you can change your mind at no cost.",
     )

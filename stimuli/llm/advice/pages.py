@@ -1,6 +1,6 @@
 """A bank's tab "Model advice": ask for it, watch it come, then read and edit it."""
 
-from typing import Any, cast
+from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Paginator
@@ -11,7 +11,7 @@ from django.utils.http import urlencode
 
 from core.access import may, require
 from relylab.errors import UserError
-from relylab.metacognition.evidence import METHODS, Method
+from relylab.metacognition.evidence import METHODS
 from stimuli.bank_pages import bank_view, render, render_job
 from stimuli.browsing import ITEMS_PER_PAGE
 from stimuli.llm.advice.forms import METHOD_NAMES, AdviceForm, CommissionForm
@@ -88,7 +88,7 @@ def item_advice(request: HttpRequest, bank: Bank, item_pk: int) -> HttpResponseB
     if not (adviser and row and (original := adviser.originals.filter(code=row.code).first())):
         messages.error(request, "That advice is gone: the bank has been imported again since.")
         return redirect(listing)
-    back = f"{listing}?{urlencode(request.GET.dict() | {'adviser': adviser})}#item-{item_pk}"
+    back = f"{listing}?{urlencode(request.GET.dict() | {'adviser': str(adviser)})}#item-{item_pk}"
     entry = Entry(row.to_item(), adviser, original)
     form = AdviceForm(entry)
     if request.method == "POST":
@@ -132,7 +132,7 @@ def _show(request: HttpRequest, adviser: ModelAdviser | None, method: str | None
     if not adviser or method not in METHODS:
         raise Http404
     try:
-        stored = show_method(adviser, cast(Method, method), by=request.user)
+        stored = show_method(adviser, method, by=request.user)
     except UserError as error:
         messages.error(request, str(error))
     else:

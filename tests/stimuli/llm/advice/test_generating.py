@@ -1,6 +1,8 @@
 import json
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from experiments.paradigms.advice.display import BY_CONFIDENCE
 from experiments.paradigms.advice.settings import DisplaySettings
@@ -119,6 +121,17 @@ def test_what_looks_off_is_flagged(reply, wording, text, flags):
     said = Reply(outcome="answered", text=reply.rstrip("|"), cut_short=reply.endswith("|"))
     expected = reply if text is None else text, flags
     assert read_explanation(said, question_of(item), "B", wording) == expected
+
+
+@given(
+    st.lists(st.sampled_from(["I am ", "not ", "somewhat ", "sure", ". ", "**", "\n", "2"])),
+    st.sampled_from(list(WORDINGS)),
+    st.booleans(),
+)
+def test_a_worded_explanation_is_empty_or_opens_with_its_wording(pieces, wording, cut_short):
+    reply = Reply(outcome="answered", text="".join(pieces), cut_short=cut_short)
+    text, flags = read_explanation(reply, question_of(Item(id="q", answer="x")), "y", wording)
+    assert text.lstrip("*. ").startswith(f"I am {WORDINGS[wording]}") if text else flags
 
 
 def test_matched_wording_is_that_of_a_study():
