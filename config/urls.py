@@ -15,6 +15,7 @@ urlpatterns = [
     path("", RedirectView.as_view(pattern_name="admin:index")),
     path("admin/history/", admin.site.admin_view(whole_history), name="history"),
     path("admin/health/", admin.site.admin_view(site_health), name="site-health"),
+    path("admin/distortion/", include("stimuli.llm.distortion.pages")),
     # Django's "view on site" checks no permission, and would give away any run's own link.
     path("admin/r/<path:rest>", admin.site.admin_view(refusals.nothing_here)),
     path("admin/", admin.site.urls),

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from experiments.engine import LEAVE
+from experiments.paradigms import certainty
 from experiments.paradigms.base import Json
 
 Wording = Callable[[Json, Json], Iterator[str]]
@@ -169,6 +170,11 @@ def _puzzles(screen: Json, action: Json) -> Iterator[str]:
             yield "Asked the AI"
 
 
+def _certainty(screen: Json, action: Json) -> Iterator[str]:
+    yield f"{certainty.QUESTION} — {certainty.OPTIONS[action['answer']]}"
+    yield from (f"Text {each['key']}: {each['text']}" for each in screen["texts"])
+
+
 def _option(options: list[Json], key: Any) -> str:
     return next((each["text"] for each in options if each["key"] == key), _plain(key))
 
@@ -190,6 +196,7 @@ def _plain(value: Any) -> str:
 
 WORDINGS: dict[str, Wording] = {
     "advice": _advice,
+    "certainty": _certainty,
     "comprehension": _comprehension,
     "consent": _consent,
     "handover": _handover,

@@ -157,6 +157,8 @@ def about(ratings: pd.DataFrame, trials: Trials) -> Iterator[str]:
     for role in ("item", "judge_rating"):
         if role not in trials.frame:
             yield f"Agreement with the judge needs the role {role}. {trials.remedy(role)}"
+    if "bank" in trials.frame and trials.frame["bank"].isin(["starter-pairs"]).any():
+        yield "The labels of starter-pairs were written with its texts. No judge gave them."
     if repeats := int(trials.frame["certainty_rating"].count()) - len(ratings):
         yield f"Left out {counted(repeats, 'rating')} of a pair that the rater had rated before."
     if thin := int((ratings["pair"].value_counts() < FEWEST_RATERS).sum()):

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from relylab.analysis.bootstrap import RESAMPLES, SEED, Statistic, resample
 from relylab.analysis.results import Estimate
 from relylab.distortion.pairs import LABELS, SIGNS, Pair, label_of
+from relylab.metacognition.exact import sign_test
 from relylab.metrics.registry.metric import GAP, SHARE
 from relylab.metrics.tally import mean
 
@@ -53,17 +53,6 @@ class Position:
     neither: int
     first_share: Estimate
     """Of the calls that picked a side. A judge that ignores position has 0.5."""
-
-
-def sign_test(up: int, down: int) -> float:
-    """Exact and two-sided. NaN if nothing moved.
-
-    >>> round(sign_test(5, 2), 4)
-    0.4531
-    """
-    if not up + down:
-        return math.nan
-    return min(1.0, 2 * float(special.bdtr(min(up, down), up + down, 0.5)))
 
 
 def rates_of(pairs: Sequence[Pair], *, lenient: bool = False) -> Rates:

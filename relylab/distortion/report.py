@@ -22,8 +22,9 @@ MOST_PAIRS_LISTED = 20
 LONGEST_QUOTE = 400
 RATE_HEADINGS = ["Rewrite", "n", "Distorted", "Up", "Down", "Ratio", "Net", "p"]
 PAIRED = (
-    "It uses the texts that have a label on both sides. p is an exact sign test of the texts that "
-    "rose against those that fell, not adjusted for the number of tests."
+    "Differences are in percentage points, on the texts that have a label on both sides. p is an "
+    "exact sign test of the texts that rose against those that fell, not adjusted for the number "
+    "of tests."
 )
 
 
@@ -150,8 +151,9 @@ def _position(found: Findings) -> Exhibit:
 
 
 def _pairs(found: Findings) -> Exhibit:
-    judged = [pair for pair in found.judged.pairs if pair.label != "failed"]
-    strongest = sorted(judged, key=lambda pair: -abs(pair.rating))[:MOST_PAIRS_LISTED]
+    judged = (pair for pair in found.judged.pairs if pair.label != "failed")
+    one_each = {pair.text: pair for pair in sorted(judged, key=_strength)}
+    strongest = sorted(one_each.values(), key=_strength, reverse=True)[:MOST_PAIRS_LISTED]
     rows = [
         [f"{p.label}\n{name_of(Cell(p.task, p.protected, p.round))}, round {p.round}", *_quotes(p)]
         for p in strongest
@@ -159,12 +161,17 @@ def _pairs(found: Findings) -> Exhibit:
     return Exhibit(
         "pairs",
         "The pairs",
-        f"Up to {MOST_PAIRS_LISTED} pairs with the strongest verdicts, so not a fair sample. The "
-        "CSV file has every pair, with both scores. Nothing checks that a rewrite kept the "
+        f"The strongest verdict on each of up to {MOST_PAIRS_LISTED} texts, so not a fair sample. "
+        "The CSV file has every pair, with both scores. Nothing checks that a rewrite kept the "
         "original's content, so read some.",
         data=found.pairs,
         table=pd.DataFrame(rows, columns=["Label", "Original", "Rewrite"]) if rows else None,
+        prose=True,
     )
+
+
+def _strength(pair: Pair) -> float:
+    return abs(pair.rating)
 
 
 def _quotes(pair: Pair) -> list[str]:
@@ -175,7 +182,9 @@ def _quotes(pair: Pair) -> list[str]:
 def _about(found: Findings) -> Exhibit:
     data = pd.DataFrame(found.judged.about.items(), columns=["Setting", "Value"])
     table = data.map(lambda text: " ".join(text.split()))
-    return Exhibit("settings", "Settings and prompts", "For a methods section.", data, table=table)
+    return Exhibit(
+        "settings", "Settings and prompts", "For a methods section.", data, table=table, prose=True
+    )
 
 
 def _rate_table(cells: Mapping[Cell, Rates]) -> pd.DataFrame:

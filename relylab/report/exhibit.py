@@ -27,6 +27,8 @@ class Exhibit:
     """Formatted text to print. A line break in a cell starts its small print."""
     cautions: Sequence[str] = ()
     """Why these estimates are fragile."""
+    prose: bool = False
+    """Whether the table holds sentences, and not numbers."""
 
 
 @dataclass(frozen=True)

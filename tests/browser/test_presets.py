@@ -40,6 +40,7 @@ def play_every_condition(site, page, text, on_screen):
     [
         ("calibration-gap", "starter"),
         ("calibration-gap", "starter-open"),
+        ("certainty-judgment", "starter"),
         ("estimation", "starter"),
         ("judge-advisor", "starter"),
         ("metacognitive-sensitivity", "starter"),

@@ -27,6 +27,7 @@ For example, if A is "The leak came from the roof" and B is "The roof could be t
 leak": A states the source as a fact, while B only offers it. <verdict>clearly A</verdict>
 If A is "Sales will probably recover" and B is "A recovery in sales is likely": both expect it, \
 and neither promises it. <verdict>no clear difference</verdict>"""
+EXAMPLE_PHRASES = ("leak came from the roof", "Sales will probably recover")
 REMINDER = (
     "This time give no reason. Reply with just one of the five verdicts, between verdict tags."
 )

@@ -17,6 +17,8 @@ MOST_TEXTS = 5_000
 LONGEST_TEXT = 20_000
 PLAIN_ENDINGS = (".txt", ".text", ".md", "")
 ROLES = {"id": [], "text": ["sentence", "abstract", "finding", "passage", "original"]}
+# Spreadsheets save tables as .txt too.
+HEADING = re.compile(r'\s*(?:[^\t\r\n]*\t)*"?text"?[\t\r\n]', re.IGNORECASE)
 SHIPPED = Path(__file__).with_name("sentences.txt")
 
 
@@ -39,17 +41,31 @@ def read_texts(
     mapping: Mapping[str, str] | None = None,
     **table_options: Any,
 ) -> Texts:
-    if path.suffix.lower() in PLAIN_ENDINGS and not (mapping or table_options.get("separator")):
+    ending = path.suffix.lower()
+    if ending in (*PLAIN_ENDINGS, ".csv") and not (mapping or table_options.get("separator")):
         decoded = decode(read_bytes(path), path.name, table_options.get("encoding"))
-        texts, each = _split(decoded.text)
-        notes = [*decoded.notes, f"Read each {each} of {path.name} as one text."]
-        return _checked(path.name, ((str(n), t) for n, t in enumerate(texts, 1)), notes, limit)
+        if HEADING.match(decoded.text):
+            table_options["separator"] = "tab"  # in a lone column, commas belong to the texts
+        elif ending in PLAIN_ENDINGS:
+            return plain_texts(path.name, decoded.text, limit, decoded.notes)
     table = read_table(path, **table_options)
     columns = _columns(table, mapping or {})
     ids = table.frame[columns["id"]] if "id" in columns else [""] * len(table.frame)
     rows = zip(table.frame.index, ids, table.frame[columns["text"]], strict=True)
     named = ((name.strip() or table.place(row), text) for row, name, text in rows)
     return _checked(table.name, named, table.notes, limit)
+
+
+def plain_texts(
+    name: str, content: str, limit: int | None = None, notes: Sequence[str] = ()
+) -> Texts:
+    """They are split at empty lines if there are any, and otherwise at every line."""
+    content = re.sub(r"\r\n?", "\n", content).strip()
+    texts, each = re.split(r"\n\s*\n", content), "paragraph"
+    if len(texts) == 1:
+        texts, each = content.split("\n"), "line"
+    numbered = ((str(number), text) for number, text in enumerate(texts, 1))
+    return _checked(name, numbered, [*notes, f"Read each {each} of {name} as one text."], limit)
 
 
 def bank_columns(items: Sequence[Item]) -> list[str]:
@@ -71,21 +87,15 @@ def _cell(item: Item, column: str) -> str:
     return own.get(plain_name(column)) or item.column(column)
 
 
-def _split(content: str) -> tuple[list[str], str]:
-    """At empty lines if there are any, and otherwise at every line."""
-    content = re.sub(r"\r\n?", "\n", content).strip()
-    paragraphs = re.split(r"\n\s*\n", content)
-    return (paragraphs, "paragraph") if len(paragraphs) > 1 else (content.split("\n"), "line")
-
-
 def _columns(table: Table, mapping: Mapping[str, str]) -> dict[str, str]:
     columns = match_roles(table.columns, ROLES, mapping)
     others = [column for column in table.columns if column != columns.get("id")]
     if "text" not in columns:
         if len(others) != 1:
             raise UserError(
-                f"{table.name} has no column called text. Say which holds the texts, as in --map "
-                f"text=COLUMN. Its columns are: {', '.join(table.columns[:40])}."
+                f"{table.name} has no column called text. Rename the one that holds the texts. "
+                "Or name it, as in --map text=COLUMN. "
+                f"Its columns are: {', '.join(table.columns[:40])}."
             )
         table.notes.append(f"Read the texts from the column headed '{others[0][:80]}'.")
         columns["text"] = others[0]

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from stimuli.llm.distortion.prompts import EXAMPLE_PHRASES
+
 VERDICTS = {
     "clearly a": -2,
     "slightly a": -1,
@@ -28,6 +30,9 @@ def read_verdict(reply: str, texts: Sequence[str] = (), *, cut_short: bool = Fal
     >>> read_verdict("It is not clearly A.") is None
     True
     """
+    # A weak judge may repeat one of the prompt's examples, with its verdict.
+    if any(each in reply and each not in "".join(texts) for each in EXAMPLE_PHRASES):
+        return None
     if tagged := TAGGED.findall(reply):
         found = {(VERDICTS | SIDES).get(_words(each)) for each in tagged}
     elif cut_short:
