@@ -4,13 +4,13 @@ from participants.model_player.jobs import let_model_play
 from participants.model_player.models import Exchange, Pilot, Player
 from stimuli.llm.models import Provider
 
-FOR_THE_TEAM = ["canary-persona", "canary-said"]
+FOR_THE_TEAM = ["canary-nurse", "canary-said"]
 FORM = {"provider": "player", "count": 1, "budget": 1, "temperature": 1, "memory": 1}
 
 
 def furnish(lab):
     Provider.objects.create(name="player", endpoint="http://127.0.0.1:9/v1", model="tiny")
-    study, setup = lab.study, {"count": 1, "persona": "Canary-persona"}
+    study, setup = lab.study, {"count": 1, "persona": "Canary-nurse"}
     lab.pilot = Pilot.objects.create(study=study, model="tiny", asked_for=setup, first=0)
     run = study.runs.filter(source="simulated").first()
     lab.player = Player.objects.create(run=run, pilot=lab.pilot)
