@@ -14,10 +14,11 @@ def evaluation_keys(bank: Bank, study: Study) -> dict[str, int]:
     item = bank.items.earliest("position").to_item()
     answer = Answer(item=item.id, truth=item.answer, answer=item.answer)
     evidence = Evidence(bank=bank.name, model="stand-in", methods=["p-true"], answers=[answer])
+    inquiry, _ = Inquiry.objects.get_or_create(purpose="stand-in", defaults={"identity": {}})
     evaluation, is_new = bank.evaluations.get_or_create(
         model="stand-in",
         defaults={
-            "inquiry": lambda: Inquiry.objects.create(purpose="stand-in", identity={}),
+            "inquiry": inquiry,
             "summary": {"asked": 1, "methods": [{"name": "p-true"}]},
             "evidence": evidence.model_dump(mode="json"),
             "columns": [],

@@ -34,7 +34,7 @@ LARGE = ["evidence", "marks", "table"]
 def overview(request: HttpRequest, bank: Bank) -> HttpResponse:
     if request.method == "POST":
         require(request.user, CHANGE, bank)
-    form = EvaluationForm(request.POST or None)
+    form = EvaluationForm(bank, request.POST or None)
     if form.is_valid():
         model = {name: form.cleaned_data[name] for name in ("provider", "budget", "afresh")}
         job = jobs.ask_for_evaluation(bank, form.plan(), by=request.user, **model)

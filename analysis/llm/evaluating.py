@@ -14,6 +14,7 @@ from core.access import Actor
 from core.fields import to_json
 from relylab.errors import UserError
 from relylab.metacognition.evidence import Evidence, Method
+from relylab.tables import plain_name
 from stimuli.items import Item
 from stimuli.llm import probes
 from stimuli.llm.advice.advice import ItemAdvice
@@ -22,6 +23,7 @@ from stimuli.llm.advice.storing import Stored, settle_name, store_advice
 from stimuli.llm.answering import LABELS, Asked, put_questions, with_room
 from stimuli.llm.asking import Asker
 from stimuli.llm.chat import Prompt, Reply
+from stimuli.llm.questions import showable_columns
 from stimuli.matching import match
 from stimuli.models import Bank
 
@@ -125,10 +127,11 @@ def save_adviser(
         )
     items = items_in(evaluation.bank)
     now = marks_of(items, evaluation.columns)
+    changed = [item for item in advice if now.get(item) != evaluation.marks[item]]
     return store_advice(
         evaluation.bank,
-        [item for item in items if evaluation.marks.get(item.id) == now[item.id]],
-        advice,
+        items,
+        advice | dict.fromkeys(changed, ItemAdvice(lack="changed")),
         model=evaluation.model,
         method=f"{method}, recalibrated",
         name=name,
@@ -143,6 +146,9 @@ def _about(asker: Asker, plan: Plan, answered: Sequence[Asked]) -> dict[str, str
     span = asker.inquiry.calls.aggregate(first=Min("made_at"), last=Max("made_at"))
     days = dict.fromkeys(f"{when:%Y-%m-%d}" for when in span.values() if when)
     about = {"Date": " to ".join(days), "Columns shown": ", ".join(plan.columns or [])}
+    showable = showable_columns([each.question.item for each in answered])
+    shown = set(map(plain_name, plan.columns or []))
+    about["Columns not shown"] = ", ".join(c for c in showable if plain_name(c) not in shown)
     if plan.limit:
         about["Items"] = f"At most {plan.limit:,}, drawn at random with seed {plan.seed}"
     if any(each.question.keys for each in answered):

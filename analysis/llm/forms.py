@@ -14,6 +14,8 @@ from participants.models import Source
 from relylab.metacognition.evidence import METHOD_NAMES, METHODS, PROBES
 from stimuli.llm.answering import MOST_REPLY_TOKENS, MOST_SAMPLES
 from stimuli.llm.forms import ModelChoiceForm
+from stimuli.llm.questions import case_columns, showable_columns
+from stimuli.models import Bank
 
 HOW = {
     "option-probabilities": "the probability of its answer's letter",
@@ -27,6 +29,8 @@ PROBE_NAMES = {
     "abstention": "Passing: does it skip the items that it would get wrong?",
     "self-correction": "Self-correction: does a second look help or harm?",
 }
+ENOUGH_TO_TELL = 200
+"""Items from which to tell what a bank's columns are for."""
 SCALES = {"100": "0 to 100", "20": "0 to 20", "10": "0 to 10"}
 
 
@@ -38,6 +42,12 @@ def _whole(label: str, least: int, most: int, **more: Any) -> forms.IntegerField
 def _tick(label: str, **more: Any) -> forms.BooleanField:
     widget = widgets.UnfoldBooleanWidget
     return forms.BooleanField(label=label, required=False, widget=widget, **more)
+
+
+def _offer(form: forms.Form, name: str, choices: dict[str, str]) -> None:
+    field = form.fields[name]
+    assert isinstance(field, forms.ChoiceField)
+    field.choices = choices
 
 
 class EvaluationForm(ModelChoiceForm):
@@ -62,6 +72,12 @@ class EvaluationForm(ModelChoiceForm):
         initial=PROBES,
         required=False,
         widget=forms.CheckboxSelectMultiple,
+    )
+    columns = forms.MultipleChoiceField(
+        label="Columns to show under each question",
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        help_text="Tick those that participants see, and none that gives the answer away.",
     )
     top = forms.TypedChoiceField(
         label="Scale of a stated number",
@@ -90,6 +106,11 @@ class EvaluationForm(ModelChoiceForm):
     FIRST = ("provider", "limit", "budget")
     MORE = ("top", "samples", "penalty", "reply_tokens", "shuffle", "afresh")
 
+    def __init__(self, bank: Bank, data: Any = None) -> None:
+        items = [stored.to_item() for stored in bank.items.all()[:ENOUGH_TO_TELL]]
+        super().__init__(data, initial={"columns": case_columns(items)})
+        _offer(self, "columns", {column: column for column in showable_columns(items)})
+
     def first(self) -> list[forms.BoundField]:
         return [self[name] for name in self.FIRST]
 
@@ -112,9 +133,8 @@ class ComparisonForm(forms.Form):
             studies_using(evaluation.bank.name, source, by=by)
             for source in (Source.LIVE, Source.SIMULATED)
         )
-        groups = [(f"The participants of all {len(live)} studies", live, Source.LIVE)][
-            : len(live) > 1
-        ]
+        everyone = (f"The participants of all {len(live)} studies", live, Source.LIVE)
+        groups = [everyone] if len(live) > 1 else []
         groups += [(f"The participants of {study}", [study], Source.LIVE) for study in live]
         groups += [("Nobody", [], Source.LIVE)]
         groups += [(f"The simulated runs of {s}", [s], Source.SIMULATED) for s in simulated]
@@ -122,9 +142,7 @@ class ComparisonForm(forms.Form):
             " ".join([source, *map(str, studies)]): (label, [each.pk for each in studies], source)
             for label, studies, source in groups
         }
-        field = self.fields["people"]
-        assert isinstance(field, forms.ChoiceField)
-        field.choices = {key: label for key, (label, _, _) in self.groups.items()}
+        _offer(self, "people", {key: label for key, (label, _, _) in self.groups.items()})
 
     def chosen(self) -> tuple[list[int], str]:
         """The studies' keys, and the source."""
@@ -140,6 +158,6 @@ class AdviserForm(forms.Form):
 
     def __init__(self, evaluation: Evaluation, data: Any = None) -> None:
         super().__init__(data, initial={"name": usual_name(evaluation.model)})
-        field = self.fields["method"]
-        assert isinstance(field, forms.ChoiceField)
-        field.choices = {m: METHOD_NAMES[m] for m in METHODS if m in evaluation.recalibrated}
+        _offer(
+            self, "method", {m: METHOD_NAMES[m] for m in METHODS if m in evaluation.recalibrated}
+        )

@@ -40,7 +40,14 @@ def evaluate(
     if not (bank := Bank.objects.filter(pk=bank_id).first()):
         raise UserError(GONE)
     asker = job_asker(attempt, provider, subject=bank, budget=budget, afresh=afresh)
-    evaluation, _ = evaluate_bank(bank, asker, Plan.model_validate(plan))
+    wanted, begun = Plan.model_validate(plan), set[str]()
+
+    def show(share: float, doing: str) -> None:
+        begun.add(doing)
+        attempt.progress((len(begun) - 1 + share) / wanted.steps, doing)
+
+    asker.on_progress = show
+    evaluation, _ = evaluate_bank(bank, asker, wanted)
     ask_for_report(evaluation, studies, Source.LIVE)
     return {"evaluation": evaluation.pk}
 

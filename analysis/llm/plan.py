@@ -10,7 +10,7 @@ from pydantic import Field, model_validator
 from core.fields import to_json
 from relylab.metacognition.evidence import METHODS, PROBES, Probe
 from stimuli.items import Item
-from stimuli.llm.answering import Questioning
+from stimuli.llm.answering import FURTHER_CALLS, Questioning
 from stimuli.llm.questions import case_columns, in_words, question_of
 
 MOST_PENALTY = 100
@@ -27,6 +27,12 @@ class Plan(Questioning):
         self.methods = [method for method in METHODS if method in self.methods]
         self.probes = [probe for probe in PROBES if probe in self.probes]
         return self
+
+    @property
+    def steps(self) -> int:
+        """How many times the model is handed prompts, at most."""
+        further = sum(method in FURTHER_CALLS for method in self.methods)
+        return 1 + further + len(self.probes) + ("before" in self.probes)
 
     def settled(self, items: Sequence[Item]) -> Self:
         """With its columns checked, or chosen from the whole bank: a few items can't tell."""

@@ -89,6 +89,10 @@ def in_words(item: Item) -> bool:
     return not (item.image or item.clip)
 
 
+def showable_columns(items: Sequence[Item]) -> list[str]:
+    return [column for column in feature_columns(items) if plain_name(column) != "unit"]
+
+
 def case_columns(items: Sequence[Item], named: Sequence[str] | None = None) -> list[str]:
     """The columns to show under each question: those `named`, once they are checked.
 
@@ -96,10 +100,10 @@ def case_columns(items: Sequence[Item], named: Sequence[str] | None = None) -> l
     apart. In a quiz, a column of notes could give the answers away.
     """
     if named is None:
-        different = {(item.question, *item.options.values()) for item in items}
-        if len(different) > len(items) / 2 and all(item.question for item in items):
-            return []
-        return [column for column in feature_columns(items) if plain_name(column) != "unit"]
+        asked = [item for item in items if in_words(item)]
+        different = {(item.question, *item.options.values()) for item in asked}
+        is_quiz = len(different) > len(asked) / 2 and all(item.question for item in asked)
+        return [] if is_quiz else showable_columns(asked)
     if sample := telling_item(items):
         for name in named:
             if why := why_hidden(sample, name):

@@ -33,11 +33,13 @@ DECLINED = re.compile(
 SKIPPED = re.compile(r"skip(?:$|[.,:])|i(?:'ll| will| choose to)? skip\b")
 NUMBER = re.compile(r"(?<![\w.,])[-−]?(?:[0-9]+(?:[.,][0-9]+)*|\.[0-9]+)(?![0-9])")
 DOUBTING = re.compile(r"\b(?:wrong|incorrect|not|unsure|uncertain)\b", re.IGNORECASE)
+ANSWERING_AGAIN = re.compile(r"\banswer is\b(?! (?:right|correct)).*", re.IGNORECASE)
 IN_THOUSANDS = re.compile(r"[-−]?[1-9][0-9]{0,2}(?:,[0-9]{3})+")
 RESTATEMENT = re.compile(r"(?P<head>.+?) (?:is|was|are|were):? (?P<answer>.+)")
 AROUND_A_LABEL = {
     *("i", "it", "its", "is", "that", "this", "the", "my", "your", "answer", "confidence"),
     *("to", "be", "right", "correct", "think", "would", "say"),
+    *("am", "im", "you", "are", "youre", "was", "have", "got"),
 }
 
 
@@ -93,7 +95,7 @@ def read_number(text: str, *, apart_from: str = "") -> float | None:
     """
     line = next(iter(_statements(text)), "")
     found = set(NUMBER.findall(line))
-    if len(found) > 1:
+    if len(line.split()) > 3:  # a sentence, which may be saying the question again
         found -= set(NUMBER.findall(apart_from))
     if len(found) != 1 or re.search(r"[0-9]\s*(?:thousand|[mb]illion|e[-+]?[0-9])", line):
         return None
@@ -110,7 +112,7 @@ def read_rating(text: str, low: int, high: int) -> float | None:
     >>> [read_rating(text, 0, 20) for text in ("15", "Confidence: 15/20", "75%", "21", "B. 15")]
     [0.75, 0.75, 0.75, None, None]
     """
-    line = next(iter(_statements(text)), "")
+    line = ANSWERING_AGAIN.sub("", DECORATION.sub("", text).strip().partition("\n")[0])
     line = re.sub(r"\(surely \w+\)", "", line)  # the prompt's own words, said back
     line = re.sub(rf"(?:/|out of) ?{high}\b|\b{low} *(?:to|-|–|and) *{high}\b", "", line)
     # After a letter comes an option's text, which may be a number. "90% wrong" turns the scale.
@@ -128,9 +130,10 @@ def read_count(text: str, most: int) -> int | None:
     >>> [read_count(text, 10) for text in ("7", "I expect 7 of the 10.", "11", "70%")]
     [7, 7, None, None]
     """
-    number = read_number(text, apart_from=str(most))
-    whole = number is not None and number.is_integer() and "%" not in text
-    return int(number) if number is not None and whole and 0 <= number <= most else None
+    if re.search(r"%|(?i:question) [0-9]|^[0-9]+[.):] ", text):  # a share, or a list of answers
+        return None
+    number = read_number(re.sub(rf"(?:/ ?|\b(?:of|the|these) ){most}\b", "", text))
+    return int(number) if number is not None and number in range(most + 1) else None
 
 
 def read_label(text: str, labels: Collection[str]) -> str | None:

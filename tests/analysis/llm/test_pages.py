@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 
 import pytest
 from django.urls import reverse
@@ -11,7 +12,7 @@ from core.models import Job
 from participants.rights.withdrawing import withdraw
 from relylab.report.document import Report
 from stimuli.advised import advised_by
-from stimuli.banks import bank_items
+from stimuli.banks import bank_items, get_bank, install_starter_bank
 from stimuli.llm.models import Provider
 from tests.analysis.llm.conftest import ITEMS, quiz
 from tests.support.database import Person, opened
@@ -66,6 +67,19 @@ def test_from_the_form_to_an_adviser(owner, bank, tmp_path):
     client.post(saving, {"method": "option-probabilities", "name": "mended"})
     answers = [advised_by("mended", item).ai_answer for item in bank_items("quiz")[:4]]
     assert answers == ["A", None, "A", "B"]
+
+
+def test_a_cases_columns_are_ticked_and_shown(admin_client, bank, chat):
+    loans = get_bank(install_starter_bank("starter-loans"))
+    page = admin_client.get(at("metacognition", loans))
+    assert page.context["form"].initial["columns"][:2] == ["income", "amount"]
+
+    chat.respond = lambda request: "A"
+    page = evaluated(admin_client, loans, limit=1, columns=["months"])
+
+    assert re.search(r"\?\nMonths: \d+\nA\. ", chat.heard[0]["messages"][0]["content"])
+    assert "Columns not shown</dt><dd>income, amount, debt_share" in page.text
+    assert "no log-probabilities" in page.text
 
 
 def test_a_spent_budget_stops_the_job_and_the_next_goes_on(owner, bank, chat):

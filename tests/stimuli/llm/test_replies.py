@@ -57,6 +57,9 @@ def test_an_options_text_may_look_like_a_letter_or_be_there_twice():
         ((0, 100), {"85": 0.85, "85%": 0.85, "**85**.": 0.85, "I am 85 percent sure": 0.85}),
         ((0, 100), {"85/100": 0.85, "From 0 to 100, 85.": 0.85, "0": 0, "1": 0.01, "100": 1}),
         ((0, 100), dict.fromkeys(["101", "-5", "0.85", "70-80", "8/10", "high", "B. 4", "1e2"])),
+        ((0, 100), {"I'm 90% sure. The answer is 4.": 0.9, "I am 99 (surely right)": 0.99}),
+        ((0, 100), dict.fromkeys(["The answer is 4", "The answer is 50%", "90% wrong"])),
+        ((0, 100), {"The chance that my answer is right is 60.": 0.6}),
         ((1, 5), {"1": 0, "4": 0.75, "4 out of 5": 0.75, "0": None, "6": None}),
         ((0, 1), {"0.85": 0.85, ".5": 0.5, "0,25": 0.25, "1": 1, "85": None}),
     ],
@@ -72,12 +75,19 @@ def test_a_label_is_one_of_the_list():
     assert {text: read_label(text, LABELS) for text in read} == read
 
 
+def test_a_count_is_not_the_blocks_size_or_a_questions_number():
+    read = {"10": 10, "All 10.": 10, "7/10": 7, "10 out of 10": 10, "0": 0}
+    read |= dict.fromkeys(["I have read the 10 questions.", "Question 1: B", "1. B", "7.5"])
+    assert {text: read_count(text, 10) for text in read} == read
+
+
 def test_open_answers():
     question = "Which river flows through Baghdad?"
     assert read_words("Answer: the Tigris.\nIt rises in Turkey.", question) == "the Tigris"
     assert read_words("Love is blind", "Which proverb?") == "Love is blind"
     assert read_words("There are " + "many " * 12, question) is None
     assert read_number("In 1990 it had 1,200,000.", apart_from="How many in 1990?") == 1_200_000
+    assert read_number("In 1990 it had very many.", apart_from="How many in 1990?") is None
     assert read_number("3 million") is None
     assert all(map(declines, ["I'm sorry, but no.", "I can’t help with that", "I don't know."]))
 
