@@ -1,3 +1,4 @@
+import gc
 from pathlib import Path
 
 import pytest
@@ -15,6 +16,7 @@ ROOT = Path(__file__).resolve().parent.parent
 ON_ONE_DATABASE = (
     *("tests/browser/", "tests/experiments/builder/", "tests/relylab/"),
     "tests/analysis/test_psychds_scripts.py",
+    "tests/participants/model_player/test_screens.py",
 )
 STILL_ON_BOTH = {"test_interruptions.py", "test_main_job.py", "test_monitor.py", "test_rights.py"}
 
@@ -40,6 +42,12 @@ def pytest_collection_modifyitems(items):
             or {"db", "transactional_db"} & {*item.fixturenames}
         ):
             item.add_marker("database")
+
+
+def pytest_collection_finish():
+    """Walking all that the tests imported, again and again, took an eighth of their time."""
+    gc.freeze()
+    gc.set_threshold(20_000, 10, 100)
 
 
 @pytest.hookimpl(wrapper=True)

@@ -10,11 +10,13 @@ from tests.conftest import ROOT
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 PATIENCE_MS = 60_000
+# The headless shell draws no window around each page, which saves a third of these tests' work.
+BROWSERS = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
 
 
 @pytest.fixture(scope="package")
 def browser():
-    names = [os.environ.get("TEST_CHROMIUM", "chromium"), "chromium-browser", "google-chrome"]
+    names = [os.environ.get("TEST_CHROMIUM", ""), *BROWSERS]
     if not (path := next(filter(None, map(shutil.which, names)), None)):
         pytest.skip("Chromium is not on the PATH: install it, or set TEST_CHROMIUM")
     expect.set_options(timeout=PATIENCE_MS)
