@@ -1,5 +1,6 @@
 """Heavy work runs in a process of its own, at low priority, and off the server's interpreter."""
 
+import gc
 import json
 import os
 import subprocess
@@ -48,7 +49,10 @@ def main(name: str, arguments: str) -> None:
 
     import django
 
+    gc.disable()  # what is imported lasts as long as the process
     django.setup()
+    gc.freeze()
+    gc.enable()
     from django.db import connection
     from django.utils.module_loading import import_string
 

@@ -10,15 +10,20 @@ from tests.conftest import ROOT
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 PATIENCE_MS = 60_000
-# The headless shell draws no window around each page, which saves a third of these tests' work.
-BROWSERS = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
+
+
+def find_chromium(*preferred):
+    names = [os.environ.get("TEST_CHROMIUM", ""), *preferred]
+    names += ["chromium", "chromium-browser", "google-chrome"]
+    if not (path := next(filter(None, map(shutil.which, names)), None)):
+        pytest.skip("Chromium is not on the PATH: install it, or set TEST_CHROMIUM")
+    return path
 
 
 @pytest.fixture(scope="package")
 def browser():
-    names = [os.environ.get("TEST_CHROMIUM", ""), *BROWSERS]
-    if not (path := next(filter(None, map(shutil.which, names)), None)):
-        pytest.skip("Chromium is not on the PATH: install it, or set TEST_CHROMIUM")
+    # The shell draws no window around each page, which saves a third of these tests' work.
+    path = find_chromium("chromium-headless-shell")
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=QUIET)

@@ -1,13 +1,11 @@
 """From each recruiter's page, through a study, and back."""
 
 import json
-import os
-import shutil
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.conftest import PATIENCE_MS, QUIET
+from tests.browser.conftest import PATIENCE_MS, QUIET, find_chromium
 from tests.browser.participant import Participant
 from tests.mocks.recruiters import WORKSPACE, Recruiters
 from tests.participants.recruiters.visiting import CHECK
@@ -109,9 +107,8 @@ def test_mturk_in_a_frame_without_cookies(site, mock, browser, tmp_path):  # F10
     (tmp_path / "Default").mkdir()
     blocked = {"profile": {"cookie_controls_mode": 1, "block_third_party_cookies": True}}
     (tmp_path / "Default" / "Preferences").write_text(json.dumps(blocked))
-    names = [os.environ.get("TEST_CHROMIUM", "chromium"), "chromium-browser", "google-chrome"]
     with browser.browser_type.launch_persistent_context(
-        tmp_path, executable_path=next(filter(None, map(shutil.which, names))), args=QUIET
+        tmp_path, executable_path=find_chromium(), args=QUIET
     ) as context:
         context.set_default_timeout(PATIENCE_MS)
         page = context.new_page()
