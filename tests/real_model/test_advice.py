@@ -145,7 +145,8 @@ def test_a_browser_takes_calibration_gap_and_the_report_is_made(site, advice, it
 
 def test_the_metacognition_report_is_made(site, advice, items):
     report = site.folder / "metacognition-report.html"
-    found = run(site, "metacognition", "llm", "evaluate", *ON_THE_BANK, "--report", report)
+    command = ["llm", "evaluate", *ON_THE_BANK, "--no-people"]  # only a script has taken part
+    found = run(site, "metacognition", *command, "--report", report)
     for method in METHODS:
         rated = [each for each in advice["items"] if method in each["confidences"]]
         if not rated:
