@@ -232,6 +232,8 @@ def _about_advice(
             f"saw it {unlike}. Compare conditions by reliance as assigned."
         )
     explained = (exposure.on_offer & advised) | exposure.withheld | apart
+    for chat in (each for each in trials.outcomes if each.column == "assistant_messages"):
+        explained |= chat.values.reindex(frame.index).notna().to_numpy()  # it is help, too
     for name, rows in conditions.items():
         if frame["final"].iloc[rows].notna().any() and not explained[rows].any():
             yield f"Nobody saw advice in '{name}'. If that was by design, add --unaided-condition."

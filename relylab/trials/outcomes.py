@@ -17,6 +17,7 @@ OF_TRIALS = {
     "clip_finished": "Played the clip to its end",
     "clip_seconds": "Seconds of the clip played",
     "advice_agreed": "Adviser agreed with the first answer",
+    "assistant_messages": "Messages to the assistant",
     "points": "Points a trial",
 }
 MOST_KINDS = 12

@@ -16,7 +16,7 @@ export function chat(screen, ui, onChange) {
   let isSending = false;
   const log = h("div.chat-log", { role: "group", "aria-label": gettext("Messages"), tabindex: 0 });
   const heading = h("h2.eyebrow", { translate: "no" }, now.name);
-  const terms = h("p.hint");
+  const terms = h("p.hint.chat-terms");
   const node = h("section.card.chat", {}, h("div.chat-top", {}, heading, terms), log);
   // The log itself is not live, or a screen reader would stutter over every word.
   const announcer = h("p.chat-announcer", { role: "status" });
@@ -31,7 +31,7 @@ export function chat(screen, ui, onChange) {
     const said = messages.flatMap((each) => exchange(each, now, ui));
     const all = [greeting, ...said].filter(Boolean);
     keepingTheEnd(log, () => log.replaceChildren(...(all.length ? all : [empty])));
-    terms.textContent = termsOf(now, ui);
+    terms.replaceChildren(...termsOf(now, ui).map((term) => h("span", {}, term, " ")));
     // Neither is disabled, which would throw the focus out.
     button.setAttribute("aria-disabled", isSending || !now.open);
     box.readOnly = now.left === 0 && !isWaiting(now);
@@ -96,9 +96,7 @@ function termsOf(chat, { gettext, formatNumber }) {
     active && gettext("Messages left: {left}", { left }),
     active && cost > 0 && gettext("Points per message: {cost}", { cost: formatNumber(cost) }),
     !active && spent > 0 && gettext("Points spent: {points}", { points: formatNumber(spent) }),
-  ]
-    .filter(Boolean)
-    .join(" · ");
+  ].filter(Boolean);
 }
 
 function exchange(message, chat, ui) {

@@ -46,6 +46,7 @@ def test_a_chat_survives_a_reload_and_holds_nobody_up(site, new_context, model, 
     expect(reply).to_have_text("Perhaps")
     expect(announced).to_have_text("Waiting for the reply.")
     write(person, "A second thought")  # it has to wait, and stays in the box
+    page.route("**/stream", lambda route: route.abort(), times=1)  # and the line drops, too
     person.reload()
     expect(reply).to_have_text("Perhaps")
     expect(box).to_have_value("A second thought")

@@ -159,8 +159,8 @@ def test_settings_that_cannot_work_are_named():
         checked(chat_block("https://api.example/v1"))
     with pytest.raises(UserError, match="leaves no answer for an `assistant`"):
         checked(chat_block(step=ADVISED | {"flow": "watch"}))
-    [caution] = find_cautions(checked(chat_block(knows_advice=True)), BANKS)
-    assert "`knows_advice` does nothing" in caution
+    cautions = find_cautions(checked(chat_block(knows_advice=True)), BANKS)
+    assert any("`knows_advice` does nothing" in each for each in cautions)
 
 
 @pytest.mark.parametrize(

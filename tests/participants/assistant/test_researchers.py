@@ -20,6 +20,7 @@ from participants.launch_list import checklist
 from participants.preview_runs import clear_rehearsals
 from relylab.errors import UserError
 from stimuli.banks import install_starter_bank
+from tests.experiments.builder.page import Page, data_of
 from tests.mocks.chat import Said, running_chat
 from tests.support.chats import add_provider, chat_block
 from tests.support.database import Person, draft, opened
@@ -82,6 +83,28 @@ def test_an_answer_after_a_chat_is_no_unaided_baseline():
 
     assert not has_baseline(trials)
     assert has_baseline(trials.assign(advice_shown=trials["block"] == "aided"))
+
+
+def test_a_condition_with_only_a_chat_is_not_offered_as_an_unaided_one(cli):
+    flows = {"by": "help", "values": {"card": "with_question", "chat": "never"}}
+    chat = {"by": "help", "values": {"chat": {"provider": "helper"}}, "otherwise": None}
+    study = draft(advice(flow=flows, assistant=chat), factors={"help": ["card", "chat"]})
+    list(run_bots(study, 2, seed=1))
+    notes = cli("analyze", "--study", "study", "--source", "simulated").stderr
+    assert "whose advice_shown is empty (3)" in notes
+    assert "Nobody saw advice" not in notes
+
+
+def test_the_builder_adds_one_with_a_prompt_for_each_condition(admin_client):
+    add_provider("http://127.0.0.1:9/v1")
+    study = draft(advice(), factors={"tone": ["warm", "cool"]})
+    page = Page(admin_client, study, "steps/0/").press("Add assistant")
+    page.set("f.assistant.provider", "helper").press("vary f.assistant.system_prompt tone")
+    page.set("Assistant, System prompt, warm", "Be warm.")
+    page.set("Assistant, System prompt, cool", "Be cool.").save()
+    prompts = {"by": "tone", "values": {"warm": "Be warm.", "cool": "Be cool."}}
+    saved = data_of(study)["timeline"][0]["assistant"]
+    assert saved == {"provider": "helper", "system_prompt": prompts}
 
 
 def test_a_study_opens_only_with_a_model_that_can_stream(example):
