@@ -144,8 +144,9 @@ def evaluate(
     from analysis.llm import evaluating
     from analysis.llm.people import record_comparison
     from relylab.metacognition.assessment import assess
-    from stimuli.banks import get_bank
+    from stimuli.banks import get_bank, install_starters_among
 
+    install_starters_among([bank_name])
     # Whatever can be refused is refused before a token is spent.
     bank, plan, source = get_bank(bank_name), _plan(recalibrate, **how), source or "live"
     studies = [] if people or no_people else _studies(bank, slugs, source)

@@ -100,9 +100,11 @@ def test_probes_record_what_was_said(evaluate, chat, bank):
     assert sum("loses 3," in each["messages"][0]["content"] for each in chat.heard) == ITEMS
 
 
-def test_it_says_so_when_there_are_no_log_probabilities(evaluate, chat, bank):
+def test_it_says_so_when_there_are_no_log_probabilities(evaluate, chat):
     chat.respond = lambda request: "A"
-    result = evaluate(*ONE_METHOD, "--limit", 5, "--recalibrate", ONE_METHOD[1], fails=True)
+    result = evaluate(
+        *ONE_METHOD, "--limit", 5, "--recalibrate", ONE_METHOD[1], bank="starter", fails=True
+    )
 
     assert re.search(r"Note: .*no log-probabilities", result.stderr)
     assert "no adviser was saved" in result.stderr
