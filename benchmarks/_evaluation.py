@@ -14,7 +14,9 @@ def evaluation_keys(bank: Bank, study: Study) -> dict[str, int]:
     item = bank.items.earliest("position").to_item()
     answer = Answer(item=item.id, truth=item.answer, answer=item.answer)
     evidence = Evidence(bank=bank.name, model="stand-in", methods=["p-true"], answers=[answer])
-    inquiry, _ = Inquiry.objects.get_or_create(purpose="stand-in", defaults={"identity": {}})
+    inquiry, _ = Inquiry.objects.get_or_create(
+        purpose="stand-in evaluation", defaults={"identity": {}}
+    )
     evaluation, is_new = bank.evaluations.get_or_create(
         model="stand-in",
         defaults={
