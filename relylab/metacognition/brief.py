@@ -206,14 +206,8 @@ def _people(people: People) -> Iterator[str]:
     verdict = {1: "higher than", -1: "lower than", 0: "not clearly different from"}
     yield from _sides(areas, lambda side: f"its AUROC is {verdict[side]} theirs")
     gaps = {method: own["discrimination"].gap for method, own in people.gaps.items()}
-    skill = {1: "better", -1: "less well", 0: "not clearly better or worse"}
-    yield from _sides(
-        gaps,
-        lambda side: (
-            f"it tells its right answers from its wrong ones {skill[side]} than the "
-            f"{who}s who rated them"
-        ),
-    )
+    raters = f"that of the {who}s who rated its answers"
+    yield from _sides(gaps, lambda side: f"its AUROC is {verdict[side]} {raters}")
 
 
 def _sides(differences: dict[Method, Estimate], words: Callable[[int], str]) -> Iterator[str]:

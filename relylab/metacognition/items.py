@@ -36,8 +36,9 @@ def floats(items: pd.DataFrame, *columns: str) -> list[Floats]:
 
 def trials_of(items: pd.DataFrame, method: Method, name: str) -> Trials:
     """The model in the `advice` role."""
-    # Trials compare answers without regard to case, which must not make a wrong one right.
-    alike = items["answer"].map(label) == items["truth"].map(label)
+    # Trials ignore case and spaces, which must not make a wrong answer right, or no answer.
+    labels = items["answer"].map(label)
+    alike = (labels == items["truth"].map(label)) | (labels == "")
     advice = items["answer"].mask(alike & (items["right"] == 0), items["answer"] + " (wrong)")
     frame = pd.DataFrame(
         {"truth": items["truth"], "advice": advice, "advice_confidence": items[method]}

@@ -13,6 +13,7 @@ from relylab.metacognition.chapters.looks import (
     QUARTERS,
     changes_data,
     changes_table,
+    label_confidence,
     style_of,
 )
 from relylab.metacognition.clustering import MOST_ON_THE_COMMONEST
@@ -180,7 +181,7 @@ def _draw_reliability(profiles: Sequence[Profile], figure: Figure) -> None:
     curves[0].set_ylabel("Accuracy")
     counts[0].set_ylabel("Items")
     figure.align_ylabels()
-    figure.supxlabel("Confidence (probability of being right)")
+    label_confidence(figure, counts)
 
 
 def _draw_recalibration(profiles: Sequence[Profile], figure: Figure) -> None:
@@ -192,7 +193,7 @@ def _draw_recalibration(profiles: Sequence[Profile], figure: Figure) -> None:
         _curve(axes, mended, profile.right, "Recalibrated", color=figures.BLUE, marker="o")
         _square(axes, profile.name)
     grid[0].set_ylabel("Accuracy")
-    figure.supxlabel("Confidence (probability of being right)")
+    label_confidence(figure, grid)
     figures.legend(figure)
 
 

@@ -38,6 +38,12 @@ def rows_of(
     return grid
 
 
+def label_confidence(figure: Figure, bottom_row: Sequence[Axes]) -> None:
+    """Under one narrow panel, the figure's own label would run into the stamp."""
+    label = bottom_row[0].set_xlabel if len(bottom_row) == 1 else figure.supxlabel
+    label("Confidence (probability of being right)")
+
+
 def mark(axes: Axes, found: Estimate, row: float, **style: Any) -> None:
     """A value and its interval."""
     axes.plot([found.low, found.high], [row, row], color=style["color"], linewidth=1.1)

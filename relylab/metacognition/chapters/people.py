@@ -26,7 +26,10 @@ OVERLAP = {
     "neither": "Neither",
 }
 DRAWN = {"overconfidence": 0.0, "ece": None, "auroc": 0.5}
-RESAMPLED = "Intervals resample people and items together, with the same items for both sides."
+RESAMPLED = (
+    "Intervals resample people and items together, with the same items for both sides, and err on "
+    "the wide side."
+)
 
 
 def parts(findings: Findings) -> Iterator[Exhibit | Missing]:

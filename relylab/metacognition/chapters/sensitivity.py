@@ -12,6 +12,7 @@ from relylab.metacognition.chapters.looks import (
     QUARTERS,
     changes_data,
     changes_table,
+    label_confidence,
     style_of,
     tidy,
 )
@@ -72,7 +73,7 @@ def _draw_histograms(found: dict[Profile, pd.DataFrame], figure: Figure) -> None
     grid[0].set_ylabel("Items")
     grid[0].locator_params(axis="y", nbins=6, integer=True)
     grid[0].yaxis.set_major_formatter(lambda count, _: f"{abs(count):,.0f}")
-    figure.supxlabel("Confidence (probability of being right)")
+    label_confidence(figure, grid)
     figures.legend(figure)
 
 

@@ -18,7 +18,6 @@ from relylab.metacognition.topics import ENOUGH_ITEMS
 from relylab.metacognition.wording import cell
 from relylab.report import figures
 from relylab.report.exhibit import Exhibit, number
-from relylab.trials.selection import counted
 
 MOST_SHOWN = 60
 FEWEST_SHOWN = 10
@@ -73,20 +72,24 @@ def _each(profiles: Sequence[Profile], answered: pd.DataFrame) -> Exhibit:
             f"Under {ENOUGH_ITEMS} items, a topic's values are rough, and chance lifts its ECE. "
             f"That holds for {small:,} of the {len(topics):,} topics."
         )
-    if hidden := len(topics) - len(shown):
+    if shown and (hidden := len(topics) - len(shown)):
         cautions.append(
-            f"Only the CSV file has {counted(hidden, 'topic')}, as this page shows at most "
-            f"{MOST_SHOWN}, each with {FEWEST_SHOWN} items or more."
+            f"This page shows up to {MOST_SHOWN} topics with {FEWEST_SHOWN} items or more. The "
+            f"other {hidden:,} are in the CSV file."
         )
+    layout = (
+        "From the most accurate topic to the least. Accuracy has Wilson's interval, and a hollow "
+        f"point rests on under {ENOUGH_ITEMS} items."
+        if shown
+        else f"No topic has {FEWEST_SHOWN} items, so none is drawn."
+    )
     if not figures.can_draw("".join(shown)):
         cautions.append("No installed font has all the topics' characters, so some show as boxes.")
     return Exhibit(
         "topics",
         "Measures by topic",
-        "From the most accurate topic to the least. Accuracy has Wilson's interval, and a hollow "
-        f"point rests on under {ENOUGH_ITEMS} items. Under each method the table gives AUROC, with "
-        "overconfidence below. The CSV file has every measure, with intervals by the delta method "
-        "where there are enough items.",
+        f"{layout} The CSV file has every measure, with intervals by the delta method where there "
+        "are enough items.",
         pd.DataFrame(
             {"method": each.method, "topic": name, "measure": key, **asdict(found)}
             for each in profiles

@@ -179,7 +179,7 @@ def test_what_is_missing_is_counted_and_methods_are_also_scored_on_common_items(
 
 
 def test_open_answers_are_right_only_where_the_evidence_says_so():
-    pairs = [("NA", "NA"), ("Paris", "paris"), ("1", "true"), ("null", "x")]
+    pairs = [("NA", "NA"), ("Paris", "paris"), ("1", "true"), ("null", " ")]
     answers = [
         answer(n, confidence=0.5, truth=truth, answer=said, options=[])
         for n, (truth, said) in enumerate(pairs)
