@@ -15,7 +15,7 @@ from relylab.analysis.uncertainty import LEVEL
 from relylab.distortion.agreement import ordinal_alpha, others_median, tau_b
 from relylab.distortion.pairs import FEWEST_RATERS
 from relylab.metrics import Metric, reliance
-from relylab.metrics.registry.metric import ANY_ANSWERS, GAP, SHARE, Section
+from relylab.metrics.registry.metric import ANY_ANSWERS, SHARE, Section
 from relylab.metrics.tally import Floats, Measure, Tally, mean, same
 from relylab.trials import Trials
 from relylab.trials.ratings import POINTS
@@ -34,43 +34,43 @@ def _each_rater(rating: Floats, judge: Floats, consensus: Floats, person: Floats
     return np.where(np.isnan(taus).any(axis=0), np.nan, taus)
 
 
-def _tau(rater_weight: int, judge_weight: int) -> Measure[...]:
+def _tau(key: str, label: str, definition: str, *, rater: int = 0, judge: int = 0) -> Metric:
+    """The mean over raters of their two τs, with these weights."""
+
     def tally(*columns: Floats) -> Tally:
-        rater, judge = _each_rater(*columns)
-        return mean(rater_weight * rater + judge_weight * judge)
+        return mean(np.dot([rater, judge], _each_rater(*columns)))
 
-    return Measure(tally)
-
-
-def _metric(key: str, label: str, definition: str, measure: Measure[...], **more: Any) -> Metric:
-    more = {"needs": TAU_NEEDS, "bounds": GAP, "by_item": False} | more
-    return Metric(key, Section.RATINGS, label, definition, measure, answers=ANY_ANSWERS, **more)
+    most = abs(rater) + abs(judge)
+    about = (key, Section.RATINGS, label, definition)
+    return Metric(*about, Measure(tally), TAU_NEEDS, (-most, most), ANY_ANSWERS, by_item=False)
 
 
 def _share(key: str, label: str, definition: str) -> Metric:
-    return _metric(key, label, definition, reliance.rate, needs=(key,), bounds=SHARE, by_item=True)
+    return Metric(
+        key, Section.RATINGS, label, definition, reliance.rate, (key,), SHARE, ANY_ANSWERS
+    )
 
 
 METRICS = [
-    _metric(
+    _tau(
         "rater_tau",
         "A rater's τ with the others",
         "Kendall's τ_B between a rater's ratings and the median of the other raters of the same "
         "pairs, averaged over raters.",
-        _tau(1, 0),
+        rater=1,
     ),
-    _metric(
+    _tau(
         "judge_tau",
         "The judge's τ with the others",
         "The same, with the judge in each rater's place.",
-        _tau(0, 1),
+        judge=1,
     ),
-    _metric(
+    _tau(
         "judge_advantage",
         "The judge's τ minus a rater's",
         "From 0 up, the judge agrees with people at least as well as the average rater does.",
-        _tau(-1, 1),
-        bounds=(-2, 2),
+        rater=-1,
+        judge=1,
     ),
     _share(
         "same_direction",

@@ -11,7 +11,7 @@ if (!nzchar(system.file(package = "lme4"))) stop('This needs lme4: install.packa
 WITHIN <- c()
 # Unless an outcome is named, the first of these that has values is modelled.
 OUTCOMES <- c("objects_right", "bound_final_mae", "bound_final_accuracy", "weight_of_advice",
-              "final_mae", "accuracy_final", "judgement_accuracy", "judged_brier")
+              "final_mae", "accuracy_final", "judgement_accuracy", "judged_brier", "same_direction")
 
 # This file's place, under source() or Rscript. To run it line by line, set ROOT to the data set.
 script <- c(unlist(lapply(sys.frames(), function(frame) frame$ofile)),
@@ -75,8 +75,11 @@ score <- function(trials) {
   withheld <- hidden & !optional & !is_true(trials, "timed_out") & free
   optional <- optional & free
   own <- ifelse(is.na(initial), only(final, delegated == 0), initial)
+  rating <- sign(number(trials, "certainty_rating"))
   scores <- data.frame(request_rate = requested, delegation_rate = only(delegated, free),
-                       objects_right = number(trials, "objects_right"))
+                       objects_right = number(trials, "objects_right"),
+                       same_direction = rating == sign(number(trials, "judge_rating")),
+                       rated_up = rating > 0, rated_down = rating < 0)
 
   if (estimates) {
     apart <- abs(advice - initial) > 1e-12 * abs(initial)

@@ -26,6 +26,7 @@ OUTCOMES = [
     "accuracy_final",
     "judgement_accuracy",
     "judged_brier",
+    "same_direction",
 ]
 
 
@@ -87,6 +88,9 @@ def score(trials):
     own = initial.fillna(final.where(delegated == 0))
     scores = pd.DataFrame({"request_rate": requested, "delegation_rate": delegated.where(free)})
     scores["objects_right"] = number(trials, "objects_right")
+    rating, judge = (np.sign(number(trials, f"{each}_rating")) for each in ("certainty", "judge"))
+    scores["same_direction"] = same(rating, judge)
+    scores["rated_up"], scores["rated_down"] = rating.clip(lower=0), (-rating).clip(lower=0)
 
     if estimates:
         apart = (advice - initial).abs() > 1e-12 * initial.abs()

@@ -122,6 +122,13 @@ def test_every_flow_of_advice_with_rows_left_out(out, reproduce):
     assert "model of judgement_accuracy" in said
 
 
+def test_ratings_of_certainty(out, reproduce):
+    study = draft({"type": "certainty", "bank": "starter-pairs", "trials": 8})
+    list(run_bots(study, 2, seed=1))
+    keys, _ = check_agreement(study, "simulated", out, reproduce)
+    assert keys == {"same_direction", "rated_up", "rated_down"}
+
+
 def test_typed_text_and_a_time_out_from_one_person(tmp_path, out, reproduce):
     bank = "question,answer,ai_answer\na,NA,NA\nb,007,7\nc,7,null\nd,x,y\ne,x,x\n"
     (tmp_path / "bank.csv").write_text(bank)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -89,7 +90,7 @@ def _draw_taus(taus: pd.DataFrame, figure: Figure) -> None:
     axes = figure.subplots()
     least = min(0, math.floor(taus.to_numpy().min() * 5) / 5)
     axes.axline((0, 0), slope=1, **figures.GUIDE)
-    look = {"alpha": 0.7, "linewidths": 0, "clip_on": False}
+    look: dict[str, Any] = {"alpha": 0.7, "linewidths": 0, "clip_on": False}
     axes.scatter(taus["rater_tau"], taus["judge_tau"], 20, figures.SKY, label="A rater", **look)
     middle = taus.mean()
     axes.plot(middle["rater_tau"], middle["judge_tau"], "D", color=figures.BLACK, label="Mean")

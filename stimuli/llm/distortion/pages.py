@@ -1,12 +1,14 @@
 """The admin's pages for certainty distortion. Researchers see only their own measurements."""
 
+from collections.abc import Callable
+
 from django.contrib import admin, messages
 from django.contrib.auth.decorators import permission_required
 from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
-from django.urls import path
+from django.urls import URLPattern, path
 from django.views.decorators.http import require_POST
 
 from core.jobs.pages import file_response, progress_page
@@ -86,18 +88,16 @@ def _done(request: HttpRequest, number: int) -> Job:
     return get_object_or_404(_jobs(request), pk=number, status=Job.Status.DONE)
 
 
+def _route(route: str, view: Callable[..., HttpResponseBase]) -> URLPattern:
+    guarded = permission_required(NEEDS, raise_exception=True)(view)
+    return path(route, admin.site.admin_view(guarded), name=f"distortion_{view.__name__}")
+
+
 urlpatterns = [
-    path(
-        route,
-        admin.site.admin_view(permission_required(NEEDS, raise_exception=True)(view)),
-        name=f"distortion_{view.__name__}",
-    )
-    for route, view in [
-        ("", start),
-        ("<int:number>/", progress),
-        ("<int:number>/again/", again),
-        ("<int:number>/report/", report),
-        ("<int:number>/calls/", calls),
-        ("<int:number>/save/", save),
-    ]
+    _route("", start),
+    _route("<int:number>/", progress),
+    _route("<int:number>/again/", again),
+    _route("<int:number>/report/", report),
+    _route("<int:number>/calls/", calls),
+    _route("<int:number>/save/", save),
 ]
