@@ -45,7 +45,8 @@ def _reliability(profiles: Sequence[Profile]) -> Exhibit:
         f"below; a hollow point has under {FEW_ANSWERS}. The dashed diagonal is perfect "
         "calibration, and points under it are overconfident. Chance alone makes ECE positive, so "
         "the table also gives that of a perfectly calibrated judge with the same confidences, "
-        "with the middle 95% of 2,000 simulations.",
+        "with the middle 95% of 2,000 simulations. Overconfidence can show a steady lean that "
+        "this test misses.",
         pd.concat(bins, names=["method"]).reset_index("method"),
         draw=partial(_draw_reliability, profiles),
         table=pd.DataFrame(
