@@ -17,7 +17,7 @@ def language_models() -> Findings:
             findings.append(
                 fault(
                     f"'{provider}' runs on this server, which lacks PyTorch or Transformers.",
-                    "Install them with `pip install 'relylab[local]'`, or give it an endpoint.",
+                    'In your clone, run `pip install ".[local]"`, or give it an endpoint.',
                 )
             )
         elif address.scheme == "http" and address.hostname not in LOOPBACK and has_key(provider):

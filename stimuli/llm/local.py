@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 NOT_INSTALLED = (
     "A local model needs PyTorch and Transformers, which relylab leaves out unless asked. "
-    "Install them with: pip install 'relylab[local]'"
+    'In your clone of relylab, run: pip install ".[local]"'
 )
 
 

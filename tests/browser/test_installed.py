@@ -65,6 +65,9 @@ def test_an_installed_copy_serves_the_demo_beside_a_users_own_modules(new_contex
     run(*install, "--force-reinstall", "--no-deps", *(source / "dist").glob("*.whl"))
     assert installed_files(tmp_path / "env") == from_git  # every name, and every hash
     shutil.rmtree(source)
+    packages = run(python, "-m", "pip", "freeze").lower()
+    assert "django==" in packages
+    assert not re.search("torch|transformers|huggingface", packages)
 
     folder = tmp_path / "my project"
     folder.mkdir()

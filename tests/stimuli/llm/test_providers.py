@@ -255,15 +255,15 @@ def test_the_doctor_looks_at_the_settings_alone(chat, without_torch):
     added("http://gpu.invalid/v1", name="plain")
     Provider.objects.create(name="here", model="m")
     assert "'plain' crosses the network unencrypted" in said(language_models, "advice")
-    assert "relylab[local]" in said(language_models, "fault")
+    assert ".[local]" in said(language_models, "fault")
     assert not chat.heard
 
 
 def test_a_local_model_names_the_extra_that_it_needs(cli, admin_client, without_torch):
-    with pytest.raises(UserError, match=r"relylab\[local\]"):
+    with pytest.raises(UserError, match=r"\.\[local\]"):
         providers.model_of(Provider(model="m"))
-    assert "relylab[local]" in cli("llm", "provider", "add", "x", "--local", "--model", "m").stderr
-    assert "relylab[local]" in admin_client.post(f"{PAGES}add/", fields("")).text
+    assert ".[local]" in cli("llm", "provider", "add", "x", "--local", "--model", "m").stderr
+    assert ".[local]" in admin_client.post(f"{PAGES}add/", fields("")).text
 
 
 NO_TORCH = """
