@@ -10,7 +10,7 @@ SECRET_PROMPT = "Be brief, in the manner of a heron."
 
 
 def chat_block(provider="helper", step=None, **assistant):
-    usual = {"provider": provider, "system_prompt": SECRET_PROMPT, "cost": 2}
+    usual = {"provider": provider, "system_prompt": SECRET_PROMPT, "cost": 2, "seconds": 300}
     plain = {"adviser": [], "flow": "never", "confidence": "none", "points": 10, "trials": 2}
     return advice(**plain | {"assistant": usual | assistant} | (step or {}))
 
