@@ -153,16 +153,26 @@ def read_label(text: str, labels: Collection[str]) -> str | None:
 def token_masses(first_token: Mapping[str, float], wanted: Iterable[str]) -> dict[str, float]:
     """The probability of each wanted word, over all its spellings. One that isn't listed has 0.
 
-    >>> token_masses({"A": math.log(0.5), " A": math.log(0.25), "An": -2}, "AB")
+    A small letter may begin a sentence or a formula, so it counts only if the model favours one.
+
+    >>> token_masses({"A": math.log(0.5), " A": math.log(0.25), "An": -2, "b": -3}, "AB")
     {'A': 0.75, 'B': 0.0}
+    >>> token_masses({"b": math.log(0.5), "a": math.log(0.25), "A": math.log(0.25)}, "AB")
+    {'A': 0.5, 'B': 0.5}
     """
     masses = dict.fromkeys(wanted, 0.0)
     words = {word.casefold(): word for word in masses}
-    for token, logarithm in first_token.items():
+    chances = [
         # Some servers leave in the marks by which tokenisers write a space.
-        word = words.get(token.strip(EDGES + "\nĠ▁").casefold())
-        if word and not math.isnan(logarithm):
-            masses[word] += math.exp(min(logarithm, 0))
+        (math.exp(min(logarithm, 0)), token.strip(EDGES + "\nĠ▁"))
+        for token, logarithm in first_token.items()
+        if not math.isnan(logarithm)
+    ]
+    writes_small = bool(chances) and max(chances)[1] in words
+    for chance, token in chances:
+        word = words.get(token.casefold())
+        if word and (len(word) > 1 or token == word or writes_small):
+            masses[word] += chance
     return masses
 
 
