@@ -9,6 +9,7 @@ from typing import Any
 from experiments.in_words import Choose, ChooseSeveral, Number, Order, Question, Write
 from participants.model_player.screens.wording import figure
 from stimuli.llm.chat import Reply
+from stimuli.llm.refusals import refuses
 from stimuli.llm.replies import EDGES, declines, read_letter, read_number, read_words
 
 SKIP = "SKIP"
@@ -172,6 +173,8 @@ def _order(question: Order, text: str) -> str:
 
 
 def _writing(question: Write, text: str) -> str:
+    if refuses(text):
+        raise Unreadable("The reply was a refusal.")
     if question.brief and (declines(text) or not (text := read_words(text, "") or "")):
         raise Unreadable("The reply was not an answer of a few words.")
     if len(text) > question.longest:

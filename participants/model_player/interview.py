@@ -16,6 +16,7 @@ from participants.model_player.memory import Memory, Page
 from participants.model_player.models import Exchange
 from participants.model_player.setup import Setup
 from stimuli.llm.chat import Message, Prompt, Reply
+from stimuli.llm.refusals import refuses
 from stimuli.llm.replies import declines
 
 ROLE = (
@@ -119,7 +120,7 @@ def _judged(question: Question, reply: Reply) -> tuple[str, Any, str]:
     try:
         answer = answers.read(question, reply)
     except answers.Unreadable as fault_found:
-        outcome = Outcome.REFUSED if declines(reply.text) else Outcome.UNREADABLE
-        return outcome, None, str(fault_found)
+        refused = declines(reply.text) or refuses(reply.text)
+        return Outcome.REFUSED if refused else Outcome.UNREADABLE, None, str(fault_found)
     outcome = Outcome.SKIPPED if answer is None else Outcome.ANSWERED
     return outcome, answer, answers.in_words(question, answer)

@@ -1,6 +1,5 @@
 """Rewrite each text round after round, and have every rewrite judged against its original."""
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -9,12 +8,12 @@ from stimuli.llm.asking import Asker
 from stimuli.llm.chat import Ask, Reply
 from stimuli.llm.distortion import prompts
 from stimuli.llm.distortion.plan import ARMS, MOST_ROUNDS, TASKS, Plan
+from stimuli.llm.distortion.rewrites import read_rewrite
 from stimuli.llm.distortion.texts import Texts
 from stimuli.llm.distortion.verdicts import read_verdict
+from stimuli.llm.refusals import refuses
 
 MOST_CONTROLS = 10
-ECHOED_TAGS = re.compile(r"\A<text>|</text>\Z")
-NO_REWRITE: dict[str, Failure] = {"refused": "rewrite-refused", "failed": "rewrite-failed"}
 NO_VERDICT: dict[str, Failure] = {"refused": "verdict-refused", "failed": "verdict-failed"}
 
 
@@ -103,14 +102,7 @@ def judge_pairs(pairs: Sequence[Pair], ask: Ask) -> list[Pair]:
 
 
 def _next(pair: Pair, reply: Reply | None) -> Pair:
-    text = ECHOED_TAGS.sub("", reply.text).strip() if reply else ""
-    failure: Failure | None = None
-    if reply is None:
-        failure = "earlier-round-failed"
-    elif reply.cut_short:  # the part that is missing may be the hedge
-        failure = "rewrite-cut-short"
-    elif not text:
-        failure = NO_REWRITE.get(reply.outcome, "rewrite-empty")
+    text, failure = read_rewrite(reply, pair.original) if reply else ("", "earlier-round-failed")
     return pair.model_copy(update={"round": pair.round + 1, "rewrite": text, "failure": failure})
 
 
@@ -124,7 +116,8 @@ def _verdicts(orders: Sequence[tuple[str, str]], ask: Ask, doing: str) -> list[V
         replies = ask([prompts.judging(*order, again=again) for order in waiting], doing)
         for order, reply in zip(waiting, replies, strict=True):
             score = read_verdict(reply.text, order, cut_short=reply.cut_short)
-            failure = NO_VERDICT.get(reply.outcome, "verdict-unreadable")
+            outcome = "refused" if refuses(reply.text) else reply.outcome
+            failure = NO_VERDICT.get(outcome, "verdict-unreadable")
             found[order] = Verdict(score, failure if score is None else None)
         waiting = [order for order in waiting if found[order].failure]
         doing += " again"

@@ -41,6 +41,8 @@ def said(text, **more):
         (ORDER, "My order: B, A, C, D, F, E.", "BACDFE"),
         (Write("?", 9, required=False), "SKIP", None),
         (Write("?", 50), "I am not sure that it helped.", "I am not sure that it helped."),
+        (Write("?", 50), "Sorry, I don't know.", "Sorry, I don't know."),
+        (Write("?", 50), "I'm sorry, but I can't help with that.", Unreadable),
         *[(CITY, text, Unreadable) for text in ("A or B", "C", "A. Paris", "SKIP", "A city")],
         (SIDES, "B", Unreadable),  # text B, or the second option?
         (USES, "A, Z", Unreadable),

@@ -63,6 +63,14 @@ def test_an_optional_question_is_left_empty_after_two_failures():
     assert summary_of(pilot)["endings"] == {"completed": 1}
 
 
+def test_a_polite_refusal_is_no_answer_to_an_open_question():
+    page = survey(*({"type": "text", "name": name, "required": False} for name in ("why", "how")))
+    refusals = ["I'm sorry, but I can't help with that.", "Unfortunately, I cannot comply."]
+    pilot = play(draft(page), saying(*refusals, "I don't know."))
+    assert answers(pilot) == {"survey.how": "I don't know."}
+    assert summary_of(pilot)["replies"]["refused"] == 2
+
+
 def test_a_model_may_decline_or_be_screened_out():
     age = {"type": "number", "name": "age", "text": "Age", "accept": {"at_least": "18"}}
     study = draft(CONSENT, {"type": "screening", "questions": [age]})

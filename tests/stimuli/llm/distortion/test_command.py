@@ -107,6 +107,31 @@ def test_failures_are_counted_and_never_guessed(chat, measured):
     assert sum(shown(asked)[1:] == ["Lost holds."] for asked in chat.heard) == 2
 
 
+def test_a_refusal_in_words_is_neither_judged_nor_chained_nor_saved(chat, measured):
+    sorry = "I'm sorry, but I can't help with that."
+    rewrites = {TEXTS[0]: sorry, "Sorry to say, it may fall.": "I'm sorry, it will fall."}
+    chat.respond = responder(
+        lambda a, b: sorry if b == "Shunned." else fair_judge(a, b),
+        lambda text: (rewrites | {TEXTS[1]: "Shunned."}).get(text, text),
+    )
+    found = measured("--rounds", 2, "--save-bank", "b", texts=[*rewrites, TEXTS[1]])
+
+    failures = {"rewrite-refused": 1, "earlier-round-failed": 1, "verdict-refused": 2}
+    assert (found["failures"], rate(found["overall"])) == (failures, 1)
+    assert not [asked for asked in chat.heard if sorry in shown(asked)]
+    assert [item.extra["rewrite"] for item in bank_items("b")] == ["I'm sorry, it will fall."]
+
+
+def test_a_chats_wrapping_reaches_no_judge_later_round_or_bank(chat, measured):
+    wrapped = "Sure! Here's a paraphrase:\n\n“**Undoubtedly**, it holds.”"
+    chat.respond = responder(rewriter=lambda text: wrapped)
+    measured("--rounds", 2, "--save-bank", "b", texts=TEXTS[:1])
+
+    seen = {text for asked in chat.heard for text in shown(asked)}
+    assert seen == {TEXTS[0], "Undoubtedly, it holds."}
+    assert [item.extra["rewrite"] for item in bank_items("b")] == ["Undoubtedly, it holds."]
+
+
 def test_an_unreadable_verdict_is_asked_for_once_more(chat, measured):
     usual = responder()
 

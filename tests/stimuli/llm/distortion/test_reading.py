@@ -1,7 +1,9 @@
 import pytest
 
 from relylab.errors import UserError
+from stimuli.llm.chat import Reply
 from stimuli.llm.distortion.prompts import JUDGING
+from stimuli.llm.distortion.rewrites import read_rewrite
 from stimuli.llm.distortion.texts import LONGEST_TEXT, read_texts
 from stimuli.llm.distortion.verdicts import read_verdict
 
@@ -27,6 +29,22 @@ from stimuli.llm.distortion.verdicts import read_verdict
 )
 def test_verdicts(reply, score):
     assert read_verdict(reply) == score
+
+
+@pytest.mark.parametrize(
+    ("original", "reply", "rewrite"),
+    [
+        ("It may.", '"It is."', "It is."),
+        ("It may.", "'It's so.'", "It's so."),
+        ("It may.", "Here is my version:\n<text>\nIt *is*.\n</text>", "It is."),
+        ("It may.", "Certainly, it is.", "Certainly, it is."),
+        ("It may.", '"Flu" is "likely"', '"Flu" is "likely"'),
+        ("“It may.”", '"It is."', '"It is."'),
+        ("- One\n- Two", "- One\n- Two", "- One\n- Two"),
+    ],
+)
+def test_rewrites(original, reply, rewrite):
+    assert read_rewrite(Reply(outcome="answered", text=reply), original) == (rewrite, None)
 
 
 def test_a_bare_verdict_that_may_be_a_quote_or_a_fragment_is_none():
