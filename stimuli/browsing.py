@@ -10,7 +10,7 @@ from stimuli.models import Bank, BankItem
 
 ITEMS_PER_PAGE = 25
 MOST_WORDS = 10
-SEARCHED = ["code", "topic", "question", "answer", "ai_answer", "explanation"]
+SEARCHED = ["code", "topic", "question", "answer", "ai_answer", "explanation", "image_alt"]
 
 
 @dataclass(frozen=True)
@@ -47,9 +47,10 @@ def page_of(item: BankItem) -> int:
 def _texts(edition: Edition) -> list[tuple[int, str]]:
     """Each item's position and words. Searching these is many times quicker than SQL's LIKE."""
     rows = BankItem.objects.filter(bank=edition.bank_id).values_list(
-        "position", "options", "clip", *SEARCHED
+        "position", "options", "extra", "clip", *SEARCHED
     )
-    return [
-        (position, "\n".join([*texts, *options.values(), clip.get("transcript", "")]).casefold())
-        for position, options, clip, *texts in rows
-    ]
+    found = []
+    for position, options, extra, clip, *texts in rows:
+        texts += [*options.values(), *extra.values(), clip.get("transcript", "")]
+        found.append((position, "\n".join(texts).casefold()))
+    return found

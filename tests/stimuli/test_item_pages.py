@@ -51,6 +51,14 @@ def test_a_search_finds_items_that_hold_every_word(admin_client, bank, words, fo
     assert [item.code for item in listing.items] == found
 
 
+def test_a_search_covers_extra_columns_but_not_their_names(admin_client, table_file):
+    rows = ["p1,It may.,up,Sorry: it is.,", "p2,It is.,down,It may.,Überall"]
+    bank = import_bank(table_file("id,question,answer,rewrite,site", *rows), name="pairs").bank
+    for words, found in {"sorry may": ["p1"], "überall": ["p2"], "rewrite": []}.items():
+        listing = browse(admin_client, bank, q=words).context["listing"]
+        assert [item.code for item in listing.items] == found
+
+
 def test_a_large_bank_takes_few_queries(admin_client, bank, django_assert_max_num_queries):
     BankItem.objects.bulk_create(
         BankItem(bank=bank, position=at, code=f"n{at}", question="More?", answer="1")
