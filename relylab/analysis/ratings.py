@@ -68,7 +68,8 @@ METRICS = [
     _tau(
         "judge_advantage",
         "The judge's τ minus a rater's",
-        "From 0 up, the judge agrees with people at least as well as the average rater does.",
+        "From 0 up, the judge agrees with people at least as well as the average rater does. That "
+        "means something only if the raters agree with each other.",
         rater=-1,
         judge=1,
     ),
@@ -94,8 +95,22 @@ class RaterAgreement:
     fewest_raters: int
     """Of any pair."""
 
+    @property
+    def caution(self) -> str | None:
+        """Why these ratings are no standard to hold a judge to, if they aren't."""
+        reasons = []
+        if not self.low > 0:  # or there is no interval
+            reasons.append("the raters' agreement with each other can't be told from none")
+        if self.fewest_raters < FEWEST_RATERS:
+            reasons.append(
+                f"each pair needs {FEWEST_RATERS} raters, and the least rated has "
+                f"{self.fewest_raters}"
+            )
+        return f"Nothing is validated: {'; and '.join(reasons)}." if reasons else None
+
     def to_dict(self) -> dict[str, Any]:
-        return with_nulls(asdict(self))
+        verdict = {"can_validate": not self.caution, "caution": self.caution}
+        return with_nulls(asdict(self)) | verdict
 
     def __str__(self) -> str:
         if math.isnan(self.alpha):
@@ -151,9 +166,11 @@ def agreement_of(ratings: pd.DataFrame, resamples: int, seed: int) -> RaterAgree
     )
 
 
-def about(ratings: pd.DataFrame, trials: Trials) -> Iterator[str]:
-    if ratings.empty:
+def about(ratings: pd.DataFrame, raters: RaterAgreement | None, trials: Trials) -> Iterator[str]:
+    if not raters:
         return
+    if raters.caution:
+        yield raters.caution
     for role in ("item", "judge_rating"):
         if role not in trials.frame:
             yield f"Agreement with the judge needs the role {role}. {trials.remedy(role)}"

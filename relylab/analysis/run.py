@@ -107,11 +107,12 @@ def analyze(
 
     effects, moderators = effects_from(base)
     references = groups.holding(frame, trials.reference)
+    raters = ratings.agreement_of(rated, resamples, seed)
 
     notes = [*trials.notes, *trials.about_outcomes, *cautions.about_columns(trials)]
     notes += cautions.about_design(arranged, exposure, conditions, by)
     notes += outcomes.about(trials.outcomes, kept, frame, by)
-    notes += [*about_scales(trials.scales), *ratings.about(rated, trials)]
+    notes += [*about_scales(trials.scales), *ratings.about(rated, raters, trials)]
     notes += [caution for each in moderators.values() for caution in each.cautions]
     notes += factors.about(levels)
     if trials.reference and compared and not references:
@@ -138,7 +139,7 @@ def analyze(
         measures={metric.key: metric for metric in metrics},
         moderators=moderators,
         scales=trials.scales,
-        rater_agreement=ratings.agreement_of(rated, resamples, seed),
+        rater_agreement=raters,
         references=[against] if against else references,
     )
     results = replace(results, notes=[*notes, *cautions.about_results(results, by)])

@@ -51,8 +51,8 @@ def render(results: Results, *, against: str | None = None, with_notes: bool = F
     if results.scales:
         table = align([SCALE_HEADINGS, *scale_rows(results)])
         paragraphs.append(f"{rule('Reliability of scales')}\n{table}")
-    if results.rater_agreement:
-        paragraphs.append(_wrap(str(results.rater_agreement)))
+    if raters := results.rater_agreement:
+        paragraphs.append(_wrap(f"{raters.caution or ''} {raters}".strip()))
     paragraphs.append(_wrap(_legend(results, parts)))
     if with_notes and results.notes:
         paragraphs.append("\n".join(_wrap(f"Note: {note}", indent=GAP) for note in results.notes))

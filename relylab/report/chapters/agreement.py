@@ -66,7 +66,9 @@ def sentences(results: Results) -> Iterator[str]:
     if not results.rater_agreement:
         return
     found = results.overall.metrics
-    if (gap := found["judge_advantage"]).n:
+    if caution := results.rater_agreement.caution:
+        yield caution
+    elif (gap := found["judge_advantage"]).n:
         how = "at least as well as" if gap.value >= 0 else "less well than"
         doubt = "" if gap.low > 0 or gap.high < 0 else ", though the difference may be chance"
         yield (

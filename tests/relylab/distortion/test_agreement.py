@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import relylab
+from relylab.analysis.terminal import render
 from relylab.distortion.agreement import tau_b
 
 # Krippendorff (2011), Computing Krippendorff's Alpha-Reliability, gives 0.815 for these.
@@ -82,11 +83,48 @@ def test_each_rater_and_the_judge_meet_the_median_of_the_others(ratings):
         assert group.metrics["rater_tau"].n == 9
 
 
+def panel(raters, *, noise):
+    """Everyone rates the same 30 pairs, as the judge does but for the noise."""
+    rng = np.random.default_rng(3)
+    return pd.DataFrame(
+        {
+            "participant": who,
+            "item": item,
+            "judge_rating": item % 5 - 2,
+            "certainty_rating": int(np.clip(round(rng.normal(item % 5 - 2, noise)), -2, 2)),
+        }
+        for who in range(raters)
+        for item in range(30)
+    )
+
+
 @pytest.mark.parametrize(("sign", "verdict"), [(1, "at least as well as"), (-1, "less well than")])
-def test_the_report_says_whether_the_judge_will_do(ratings, sign, verdict):
+def test_the_report_says_whether_the_judge_will_do(sign, verdict):
+    ratings = panel(7, noise=1)
     report = relylab.make_report(ratings.assign(judge_rating=sign * ratings["judge_rating"]))
     assert verdict in report.in_brief[0]
     assert report.exhibits["ratings-by-verdict"].data["ratings"].sum() == len(ratings)
+    assert report.results.to_dict()["rater_agreement"]["can_validate"] is True
+    assert "Nothing is validated" not in " ".join([*report.notes, render(report.results)])
+
+
+@pytest.mark.parametrize(
+    ("ratings", "reason"),
+    [
+        (panel(7, noise=100), "the raters' agreement with each other can't be told from none"),
+        (panel(7, noise=1)[1:], "each pair needs 7 raters, and the least rated has 6"),
+    ],
+    ids=["raters who guess", "too few raters"],
+)
+def test_poor_ratings_validate_nothing(ratings, reason):
+    report, said = relylab.make_report(ratings), f"Nothing is validated: {reason}."
+    found = report.results.to_dict()
+
+    assert report.in_brief[0] == found["rater_agreement"]["caution"] == said
+    assert found["rater_agreement"]["can_validate"] is False
+    assert said in found["notes"]
+    assert said in " ".join(render(report.results).split())
+    assert "The judge agreed" not in " ".join(report.in_brief)
 
 
 def test_a_lone_rater_has_no_consensus(ratings):
