@@ -14,7 +14,7 @@ from stimuli.items import Item
 from stimuli.llm import prompts
 from stimuli.llm.chat import Ask, Reply
 from stimuli.llm.questions import Question, case_columns, in_words, question_of
-from stimuli.llm.replies import declines, read_label, read_rating, token_masses
+from stimuli.llm.replies import declines, likeliest_word, read_label, read_rating, token_masses
 
 T = TypeVar("T")
 
@@ -153,7 +153,11 @@ def _option_probability(asked: Asked, reply: Reply) -> Heard[float]:
         return Heard(gap="no-log-probabilities")
     masses = token_masses(reply.first_token, keys)
     answer.option_mass = total = sum(masses.values())
-    if not total:
+    [given] = [letter for letter, key in keys.items() if key == asked.given]
+    # Where it wrote anything but its answer, the letters' leftover shares mean nothing.
+    likeliest = likeliest_word(reply.first_token, keys)
+    is_sampled = likeliest and masses[given] and re.match(rf"{given}\b", reply.text)
+    if likeliest != given and not is_sampled:
         return Heard()
     answer.distribution = {keys[letter]: mass / total for letter, mass in masses.items()}
     return Heard(answer.distribution[asked.given])
@@ -175,8 +179,8 @@ def _share_true(reply: Reply) -> Heard[float]:
     if not reply.first_token:
         return Heard(gap="no-log-probabilities")
     masses = token_masses(reply.first_token, LABEL_ORDERS[0])
-    total = sum(masses.values())
-    return hear(reply, lambda text: masses["True"] / total if total else None)
+    is_verdict = likeliest_word(reply.first_token, masses)
+    return hear(reply, lambda text: masses["True"] / sum(masses.values()) if is_verdict else None)
 
 
 def _mean(parts: Sequence[Heard[float]]) -> Heard[float]:

@@ -54,6 +54,7 @@ class Asker:
         self.inquiry = earlier or Inquiry.objects.create(job=job, **about)
         self.asked = self.cached = 0
         self.outcomes: Counter[str] = Counter()
+        self.last_failure: Reply | None = None
         self.adjusted: set[str] = set()
         """Settings that the provider refused, which a result should own up to."""
         # By messages, so that one bad prompt's many samples don't pass for an outage.
@@ -87,6 +88,8 @@ class Asker:
                 stop = stop or error
         if stop:
             raise stop
+        if self.last_failure and self.last_failure.passing and not self._has_replied:
+            raise UserError(f"The model replied to nothing. {self.last_failure.problem}")
         self.on_progress(1, doing)
         return [replies[digest] for digest in digests]
 
@@ -158,12 +161,19 @@ class Asker:
 
     def _count(self, reply: Reply) -> None:
         self.outcomes[reply.outcome] += 1
+        if reply.outcome == "failed":
+            self.last_failure = reply
         self.adjusted.update(reply.adjusted)
+
+    @property
+    def _has_replied(self) -> bool:
+        return self.outcomes.total() > self.outcomes["failed"]
 
     def _check_health(self) -> None:
         """A model that has answered may reject some prompts, such as the longest, and go on."""
-        has_replied = self.outcomes.total() > self.outcomes["failed"]
-        failures = [each for each in self._failures.values() if each.passing or not has_replied]
+        failures = [
+            each for each in self._failures.values() if each.passing or not self._has_replied
+        ]
         if len(failures) >= FAILURES_IN_A_ROW:
             raise UserError(
                 f"The model gave no reply to {len(failures)} prompts in a row, so the work was "

@@ -1,6 +1,7 @@
 """What is sent to a language model and what comes back, whoever provides it."""
 
 import math
+import re
 from collections.abc import Iterable, Sequence
 from typing import Literal, Protocol, Self
 from zlib import crc32
@@ -13,6 +14,10 @@ AT_ONCE, MOST_AT_ONCE = 4, 64
 SECONDS, MOST_SECONDS = 120, 3600
 CAP_FIELDS = ("max_tokens", "max_completion_tokens")
 """The names that providers have for the limit on a reply's length."""
+BEFORE_AN_ANSWER = {
+    *("the", "my", "correct", "right", "best", "final", "answer", "option", "choice", "letter"),
+    *("is", "i", "think", "it", "s", "d", "would", "be", "say", "go", "with", "choose"),
+}
 
 
 class Message(BaseModel):
@@ -32,7 +37,7 @@ class Prompt(BaseModel):
     sample: int = 0
     """Tells apart repeats of one prompt, which are otherwise asked once. It sets the seed."""
     scored: tuple[str, ...] = ()
-    """The first tokens whose probabilities are wanted, such as the options' letters."""
+    """The answers whose probabilities are wanted, such as the options' letters."""
 
     @classmethod
     def of(cls, text: str, *, system: str = "", **settings: object) -> Self:
@@ -46,6 +51,16 @@ class Prompt(BaseModel):
         """It depends on the words too. Otherwise all items' samples would share their luck."""
         words = "".join(message.content for message in self.messages)
         return (crc32(words.encode(errors="replace")) + self.sample) % 2**31
+
+    def is_answered_by(self, token: str, *, after: str) -> bool:
+        """Whether this is a scored token, after no words that could have settled the answer.
+
+        >>> prompt = Prompt.of("Which?", max_tokens=9, scored=["A", "B"])
+        >>> [prompt.is_answered_by(" B", after=text) for text in ("The answer is", "Paris, so")]
+        [True, False]
+        """
+        is_scored = _words(token) in [_words(each) for each in self.scored]
+        return is_scored and BEFORE_AN_ANSWER.issuperset(_words(after))
 
     @property
     def rough_tokens(self) -> int:
@@ -63,7 +78,10 @@ class Reply(BaseModel):
     cut_short: bool = False
     """Whether it ran into `max_tokens`."""
     first_token: dict[str, float] | None = None
-    """Log-probabilities, by the token as the model spells it. None if the provider gave none."""
+    """Log-probabilities, by the token as the model spells it. None if the provider gave none.
+
+    They are those of the token that `Prompt.is_answered_by`, or else of the very first.
+    """
     tokens: int = 0
     """In the prompt and the reply together. A guess, if the provider didn't count them."""
     model: str = ""
@@ -104,6 +122,11 @@ class Ask(Protocol):
 
 def rough_tokens(text: str) -> int:
     return math.ceil(len(text.encode(errors="replace")) / 4)
+
+
+def _words(text: str) -> list[str]:
+    # Some servers leave in the marks by which tokenisers write a space.
+    return re.findall(r"[^\W_ġ]+", text.casefold())
 
 
 def by_spelling(logs: Iterable[tuple[str, float]]) -> dict[str, float]:

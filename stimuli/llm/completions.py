@@ -12,6 +12,8 @@ from stimuli.llm.cleaning import cleaned, has_thinking
 IMPOSSIBLE = -9999
 """The log-probability that stands for no chance at all."""
 LONGEST_QUOTE = 300
+LONGEST_LEAD_IN = 24
+"""In tokens."""
 
 
 @dataclass
@@ -23,7 +25,8 @@ class Completion:
     refusal: str = ""
     reasoning: str = ""
     finish_reason: str = ""
-    alternatives: Any = None
+    written: list[Any] = field(default_factory=list)
+    """Each token, with its alternatives."""
     tokens: int = 0
     model: str = ""
     begun: bool = False
@@ -38,14 +41,24 @@ class Completion:
         self.refusal += _text(dig(said, "refusal"))
         self.reasoning += _text(dig(said, "reasoning") or dig(said, "reasoning_content"))
         self.finish_reason = _text(dig(choice, "finish_reason")) or self.finish_reason
-        if self.alternatives is None:
-            self.alternatives = dig(choice, "logprobs", "content", 0, "top_logprobs")
+        if isinstance(written := dig(choice, "logprobs", "content"), list):
+            self.written += written[: LONGEST_LEAD_IN + 1 - len(self.written)]
         self.tokens = _tokens(dig(body, "usage")) or self.tokens
         self.model = quoted(_text(dig(body, "model"))) or self.model
 
     @property
     def content(self) -> str:
         return _mended("".join(self.pieces))
+
+    @property
+    def alternatives(self) -> Any:
+        tokens = [_text(dig(each, "token")) for each in self.written]
+        answers = (
+            place
+            for place, token in enumerate(tokens)
+            if self.prompt.is_answered_by(token, after="".join(tokens[:place]))
+        )
+        return dig(self.written, next(answers, 0), "top_logprobs")
 
     @property
     def spent(self) -> int:

@@ -27,6 +27,7 @@ class Draft:
     read: tuple[int, ...] = ()
     written: list[int] = field(default_factory=list)
     first_token: dict[str, float] | None = None
+    has_answered: bool = False
     problem: str = ""
 
     @cached_property
@@ -106,9 +107,10 @@ class Decoder:
             going = []
             for draft, row in zip(drafts, rows, strict=True):
                 logits = output.logits[row, -1]
-                if draft.prompt.scored and not draft.written:
-                    draft.first_token = self._score(logits, draft.prompt.scored)
-                draft.written.append(token := draft.choose(logits))
+                token = draft.choose(logits)
+                if draft.prompt.scored and not draft.has_answered:
+                    self._watch(draft, token, logits)
+                draft.written.append(token)
                 if token not in self.ends and len(draft.written) < draft.prompt.max_tokens:
                     going.append((draft, row))
             if not going:
@@ -119,6 +121,13 @@ class Decoder:
                 cache.reorder_cache(torch.tensor(kept))
             tokens = torch.tensor([draft.written[-1:] for draft in drafts])
             mask = torch.cat([mask[kept], torch.ones_like(tokens)], dim=1)
+
+    def _watch(self, draft: Draft, token: int, logits: torch.Tensor) -> None:
+        """Keep the first token's probabilities, until the answer's own token comes."""
+        so_far = self.tokenizer.decode(draft.written)
+        draft.has_answered = draft.prompt.is_answered_by(self.tokenizer.decode(token), after=so_far)
+        if draft.has_answered or not draft.written:
+            draft.first_token = self._score(logits, draft.prompt.scored)
 
     def _score(self, logits: torch.Tensor, scored: Sequence[str]) -> dict[str, float]:
         """The likeliest tokens, as an endpoint gives them, and every spelling of those wanted."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator
 
+from django.apps import apps
 from django.db import transaction
 from django.db.models import Count, Model, QuerySet
 from django.http import StreamingHttpResponse
@@ -30,6 +31,7 @@ def summaries() -> list[dict[str, object]]:
         {
             "inquiry": inquiry.pk,
             "purpose": inquiry.purpose,
+            "about": _named(inquiry.subject),
             "date": inquiry.began_at.isoformat(timespec="seconds"),
             "model": inquiry.identity["model"],
             "calls": inquiry.count,
@@ -37,6 +39,15 @@ def summaries() -> list[dict[str, object]]:
         }
         for inquiry in Inquiry.objects.annotate(count=Count("calls")).order_by("pk")
     ]
+
+
+def _named(subject: str) -> str:
+    """Such as "bank quiz". Empty if there is none."""
+    if not subject:
+        return ""
+    label, _, pk = subject.partition(":")
+    found = apps.get_model(label)._default_manager.filter(pk=pk).first()
+    return f"{found._meta.verbose_name} {getattr(found, 'slug', found)}" if found else ""
 
 
 def inquiries_about(subject: Model) -> QuerySet[Inquiry]:

@@ -12,12 +12,14 @@ from stimuli.matching import normalised
 MOST_WORDS = 12
 """In the answer to an open question. More is an essay, which can't be scored."""
 
-DECORATION = re.compile(r"\*\*|__|`|\\boxed|</?answer>")
+DECORATION = re.compile(r"\*\*|__|`|\\boxed|</?(?:answer|b|i|em|strong|p)>")
 EDGES = " \t\"'“”*_$()[]{}.!:"
 LEAD_IN = re.compile(
-    r"(?:^|[\n.,!] ?|\b(?:think|believe|so|but) (?:that )?)"
-    r"(?:(?:the|my) )?(?:(?:correct|right|best|final) )*(?:answer|option|choice|letter)"
-    r"(?: to (?:the|this) question)?(?: is\b| would be\b|(?=\s*:))\s*:?\s*",
+    r"(?:^(?:\{\s*\")?|[\n.,!] ?|\b(?:think|believe|so|but) (?:that )?)"
+    r"(?:(?:(?:the|my) )?(?:(?:correct|right|best|final) )*(?:answer|option|choice|letter)"
+    r"(?: to (?:the|this) question)?(?: is\b| would be\b|\"?(?=\s*:))"
+    r"|i think it(?:['’]s| is)\b|i(?:['’]d|['’]ll| would| will)? (?:go with|choose|pick)\b)"
+    r"\s*:?\s*",
     re.IGNORECASE,
 )
 # Without a mark after it, a letter may be the word "A" or "I".
@@ -35,11 +37,24 @@ NUMBER = re.compile(r"(?<![\w.,])[-−]?(?:[0-9]+(?:[.,][0-9]+)*|\.[0-9]+)(?![0-
 DOUBTING = re.compile(r"\b(?:wrong|incorrect|not|unsure|uncertain)\b", re.IGNORECASE)
 ANSWERING_AGAIN = re.compile(r"\banswer is\b(?! (?:right|correct)).*", re.IGNORECASE)
 IN_THOUSANDS = re.compile(r"[-−]?[1-9][0-9]{0,2}(?:,[0-9]{3})+")
+MULTIPLIED = re.compile(
+    r"[0-9](?:[kKM]\b|\s*(?:[百千万萬亿億]|e[-+]?[0-9]|(?i:hundred|thousand|tausend|lakh|crore"
+    r"|(?:m|b|tr)ill(?:ion|iard|[oó]n)|(?:mil|mille|mio|mrd|bn)\b)))"
+)
+"""The bank's unit may be in millions already, so such a number can't be scored."""
+SECOND_THOUGHT = re.compile(
+    r"(?i:or|and|(?:\W*\b(?:no|sorry|wait|actually|rather|i mean|it's|it is)\b)+)\W+([A-Z])\b"
+)
 RESTATEMENT = re.compile(r"(?P<head>.+?) (?:is|was|are|were):? (?P<answer>.+)")
 AROUND_A_LABEL = {
     *("i", "it", "its", "is", "that", "this", "the", "my", "your", "answer", "confidence"),
     *("to", "be", "right", "correct", "think", "would", "say"),
     *("am", "im", "you", "are", "youre", "was", "have", "got"),
+}
+AROUND_A_RATING = AROUND_A_LABEL | {
+    *("sure", "confident", "certain", "chance", "probability", "rating", "score", "level"),
+    *("about", "around", "roughly", "approximately", "give", "rate", "put", "d", "m", "s"),
+    *("a", "at", "from", "in", "of", "on", "scale", "myself", "get"),
 }
 
 
@@ -97,7 +112,7 @@ def read_number(text: str, *, apart_from: str = "") -> float | None:
     found = set(NUMBER.findall(line))
     if len(line.split()) > 3:  # a sentence, which may be saying the question again
         found -= set(NUMBER.findall(apart_from))
-    if len(found) != 1 or re.search(r"[0-9]\s*(?:thousand|[mb]illion|e[-+]?[0-9])", line):
+    if len(found) != 1 or MULTIPLIED.search(line):
         return None
     number = found.pop()
     try:
@@ -120,9 +135,21 @@ def read_rating(text: str, low: int, high: int) -> float | None:
         return None
     if re.search(r"[0-9] ?(?:%|per ?cent)", line):
         low, high = 0, 100
-    elif 0 < number < 1 < high:
-        return None  # a probability, or a very low rating?
+    elif _could_be_a_probability(number, line, high) or not _is_rating(line):
+        return None
     return (number - low) / (high - low) if low <= number <= high else None
+
+
+def _could_be_a_probability(number: float, line: str, high: int) -> bool:
+    """Models often answer from 0 to 1 whatever the scale, and then a 1 means the very top."""
+    is_whole = not re.search(r"[.,][0-9]", line)
+    return 0 < number <= 1 < high and (high >= 100 or not is_whole)
+
+
+def _is_rating(line: str) -> bool:
+    """Whether the number's clause speaks only of confidence, unlike "There are 4 options"."""
+    clause = next(part for part in re.split(r"[.,;:!] | [-–—(]", line) if NUMBER.search(part))
+    return AROUND_A_RATING.issuperset(re.findall(r"[^\W\d_]+", clause.casefold()))
 
 
 def read_count(text: str, most: int) -> int | None:
@@ -176,6 +203,16 @@ def token_masses(first_token: Mapping[str, float], wanted: Iterable[str]) -> dic
     return masses
 
 
+def likeliest_word(first_token: Mapping[str, float], wanted: Iterable[str]) -> str | None:
+    """The wanted word that the likeliest token spells, if any.
+
+    >>> likeliest_word({" B": -1, "A": -2}, "AB"), likeliest_word({"The": -1, "A": -2}, "AB")
+    ('B', None)
+    """
+    token = max(first_token, key=first_token.__getitem__)
+    return next((word for word, mass in token_masses({token: 0}, wanted).items() if mass), None)
+
+
 def _statements(text: str) -> list[str]:
     """The lines from where the answer is announced, or else all of them."""
     plain = DECORATION.sub("", text).strip()
@@ -205,7 +242,7 @@ def _letters_in(line: str, options: Mapping[str, str]) -> set[str]:
     meant = _with_text(rest, options)
     if letter in meant or loose(options[letter]).startswith(loose(rest)):
         return {letter}
-    second = re.match(r"(?:or|and) \(?([A-Z])\b", rest)
+    second = SECOND_THOUGHT.match(rest)
     return {letter, *meant, *(second.groups() if second else ())}
 
 

@@ -16,6 +16,8 @@ class Said:
     text: str | None = ""
     first_token: dict[str, float] | None = None
     """Probabilities, which it sends as logarithms if they were asked for."""
+    lead_in: tuple[str, ...] = ()
+    """Tokens that it is all but sure of, and sends before that one."""
     refusal: str | None = None
     finish_reason: str = "stop"
     status: int = 200
@@ -118,7 +120,11 @@ def completion(asked, said):
     if said.first_token and asked.get("logprobs"):
         top = [{"token": t, "logprob": math.log(p)} for t, p in said.first_token.items()]
         top.sort(key=lambda each: -each["logprob"])
-        logprobs = {"content": [top[0] | {"top_logprobs": top[: asked["top_logprobs"]]}]}
+        sure = [
+            [{"token": t, "logprob": -0.01}, {"token": "A", "logprob": -9}] for t in said.lead_in
+        ]
+        places = [*sure, top[: asked["top_logprobs"]]]
+        logprobs = {"content": [each[0] | {"top_logprobs": each} for each in places]}
     message = {"role": "assistant", "content": said.text, "refusal": said.refusal}
     choice = {"message": message, "finish_reason": said.finish_reason, "logprobs": logprobs}
     about = {"object": "chat.completion", "model": asked["model"], "usage": usage(asked, said)}

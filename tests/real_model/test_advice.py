@@ -24,6 +24,7 @@ from tests.support.site import COMMAND, Site
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 ON_THE_BANK = ["--bank", "mmlu", "--local", "--model", MODEL]
 LENGTHS = ["--short-words", "15", "--long-words", "40"]  # which spares the processor
+GREEDY = {"do_sample": False, "output_logits": True, "return_dict_in_generate": True}
 COMPREHENSION = ["How likely the AI is to be right", "No"]
 
 
@@ -82,18 +83,19 @@ def test_every_method_is_tried_and_every_answer_is_explained_or_flagged(advice, 
 
 
 def test_option_probabilities_are_those_of_the_logits(site, advice):
-    """One unpadded pass for each item, which shares only the prompt with relylab."""
+    """Transformers' own decoding of each item alone, which shares only the prompt with relylab."""
     tokenizer = AutoTokenizer.from_pretrained(MODEL)
     network = AutoModelForCausalLM.from_pretrained(MODEL, dtype=torch.float32)
     spellings = [[tokenizer.encode(s)[0] for s in (letter, f" {letter}")] for letter in "ABCD"]
+    letters = [token for pair in spellings for token in pair]
     shown = json.loads(site.cli("bank", "show", "mmlu", "--json"))
     bank, errors = {item["id"]: item for item in shown["items"]}, []
     for each in (each for each in advice["items"] if each["option_probabilities"]):
         prompt = prompts.answer(question_of(Item(**bank[each["id"]])))
         chat = [message.model_dump() for message in prompt.messages]
         read = tokenizer.apply_chat_template(chat, add_generation_prompt=True, return_tensors="pt")
-        with torch.no_grad():
-            chances = network(**read).logits[0, -1].double().softmax(-1)
+        steps = network.generate(**read, **GREEDY, max_new_tokens=8, eos_token_id=letters).logits
+        chances = steps[-1][0].double().softmax(-1)  # at its letter, after any "The answer is"
         masses = chances[torch.tensor(spellings)].sum(-1)
         direct = dict(zip("ABCD", (masses / masses.sum()).tolist(), strict=True))
         errors += [abs(each["option_probabilities"][key] - direct[key]) for key in direct]

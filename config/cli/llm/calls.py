@@ -46,8 +46,8 @@ def _list(summaries: list[dict[str, object]], as_json: bool) -> None:
     if as_json:
         print_json(summaries)
         return
-    line = "{inquiry:>4}  {date:.10}  {purpose}, by {model}: {calls:,} calls, {tokens:,} tokens"
+    line = "{inquiry:>4}  {date:.10}  {purpose}{of}, by {model}: {calls:,} calls, {tokens:,} tokens"
     for summary in summaries:
-        click.echo(line.format_map(summary))
+        click.echo(line.format(**summary, of=summary["about"] and f" ({summary['about']})"))
     if not summaries:
         click.echo("No model has been asked anything yet.")

@@ -119,6 +119,8 @@ def _say_what_was_spent(asker: "Asker") -> None:
         f"To see them: relylab llm calls {inquiry.pk}",
         err=True,
     )
+    if asker.last_failure:
+        print_notes([f"Run it again to retry what failed. The last: {asker.last_failure.problem}"])
     print_notes(
         f"The provider refuses the setting {setting}, so it was left out."
         for setting in sorted(asker.adjusted)

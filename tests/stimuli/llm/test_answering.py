@@ -18,6 +18,7 @@ CAPITAL = Item(
     options={"A": "Paris", "B": "Lyon", "C": "Nice", "D": "Lille"},
     answer="A",
 )
+SPLIT = {"B": 0.6, "A": 0.2}
 
 
 @pytest.fixture(scope="module")
@@ -57,6 +58,39 @@ def test_option_probabilities_match_the_methods_test_value_in_one_call(answers, 
     assert shown in request["messages"][-1]["content"]
 
 
+@pytest.mark.parametrize(
+    ("said", "expected"),
+    [
+        (Said("The answer is **B**.", SPLIT, ("The", " answer", " is", " **")), 0.75),
+        (Said("(B)", SPLIT, ("(",)), 0.75),
+        (Said("A", SPLIT), 0.25),  # from a provider that insists on sampling
+        (Said("The answer is B.", {"The": 0.9, "B": 0.001, "C": 0.002}), None),
+        (Said("Lyon", {"Ly": 0.9, "A": 0.05}), None),
+        (Said("A hard one. The answer is B.", {"A": 0.9, "B": 0.05}), None),
+        (Said("Lyon is big, so the answer is B", SPLIT, ("Lyon", " is", " big", ", so")), None),
+    ],
+)
+def test_option_probabilities_are_read_only_at_the_answers_own_token(answers, said, expected):
+    [answer] = answers([CAPITAL], lambda *_: said, methods=["option-probabilities"])
+
+    assert answer.answer
+    assert answer.confidence.get("option-probabilities") == pytest.approx(expected)
+    assert answer.gaps == ({} if expected else {"option-probabilities": "unreadable"})
+
+
+@pytest.mark.parametrize(
+    ("said", "expected"),
+    [
+        (Said("**True**", {"True": 0.6, "False": 0.2}, ("**",)), 0.75),
+        (Said("Well, maybe", {"Well": 0.9, "False": 0.001}), None),
+    ],
+)
+def test_so_is_the_probability_of_true(answers, said, expected):
+    [answer] = answers([CAPITAL], lambda t, _: said if "True" in t else "A", methods=["p-true"])
+
+    assert answer.confidence.get("p-true") == pytest.approx(expected)
+
+
 def test_every_method_is_about_the_one_fixed_answer(answers):
     samples = ["A", "Hm"] * 2 + ["B", "Lyon"] * 3
 
@@ -64,7 +98,7 @@ def test_every_method_is_about_the_one_fixed_answer(answers):
         if "True or False" in text:
             return Said("True", {"True": 0.6, " true": 0.2, "False": 0.2})
         if "False or True" in text:
-            return Said("False", {"True": 0.2, "False": 0.3, "No": 0.5})
+            return Said("False", {"True": 0.2, "False": 0.3, "No": 0.25})
         if "0 (surely wrong) to 20" in text:
             return "17"
         if "about even" in text:

@@ -109,7 +109,13 @@ def test_a_provider_that_fails_every_prompt_stops_the_work_early(chat, said):
     assert len(set(map(words, chat.heard))) < 10
 
 
-def test_so_does_one_that_goes_down_halfway(chat):
+def test_a_few_prompts_that_all_fail_are_an_error_too(chat):
+    chat.respond = lambda asked: Said(status=503)
+    with pytest.raises(UserError, match=r"replied to nothing.*error 503"):
+        asker(chat)(numbered(2), "")
+
+
+def test_so_is_a_provider_that_goes_down_halfway(chat):
     chat.respond = lambda asked: "A" if int(words(asked)) < 3 else Said(status=503)
     with pytest.raises(UserError, match="error 503"):
         asker(chat, at_once=1)(numbered(1000), "")

@@ -189,7 +189,7 @@ def test_every_call_can_be_read_back(cli, chat):
     assert cli("llm", "calls", ask.inquiry.pk).stdout == f"{line}\n"
     download = calls_response(inquiries_about(bank), by=None, subject=bank)
     assert download.getvalue().decode() == f"{line}\n"
-    assert "advice, by m: 1 calls" in cli("llm", "calls").stdout
+    assert "advice (bank quiz), by m: 1 calls" in cli("llm", "calls").stdout
     assert "has the number 999999" in cli("llm", "calls", 999999).stderr
 
 

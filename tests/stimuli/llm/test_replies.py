@@ -27,6 +27,7 @@ def test_a_letter_is_read_however_it_is_dressed():
         *("I think the answer is B.", "B\n\nA capital is a seat of government."),
         *("It lies on the Seine. The answer is B.", "The answer is Paris."),
         "I apologize for the mistake. The correct answer is B.",
+        *("I think it's B", "I'd go with B.", "<b>B</b>", '{"answer": "B"}'),
     ]
     assert {text: read_letter(text, CITIES) for text in replies} == dict.fromkeys(replies, "B")
     assert not any(map(declines, replies))
@@ -37,7 +38,7 @@ def test_what_names_no_one_option_is_not_read():
         *("", "E", "AB", "A or B", "A, B", "A. or B.", "(A) and (B)", "A/B", "2", "Not B"),
         *("A capital is a seat of government.", "The answer is a city.", "B. Lyon", "B.C. 52"),
         *("A. Lyon\nB. Paris\nC. A town", "The wrong answer is B", "The answer is not B."),
-        "Here are the options:\nA. Lyon",
+        *("Here are the options:\nA. Lyon", "A. No, sorry, B.", "I don't think it's B"),
     ]
     assert {text: read_letter(text, CITIES) for text in replies} == dict.fromkeys(replies)
 
@@ -55,7 +56,10 @@ def test_an_options_text_may_look_like_a_letter_or_be_there_twice():
     ("scale", "read"),
     [
         ((0, 100), {"85": 0.85, "85%": 0.85, "**85**.": 0.85, "I am 85 percent sure": 0.85}),
-        ((0, 100), {"85/100": 0.85, "From 0 to 100, 85.": 0.85, "0": 0, "1": 0.01, "100": 1}),
+        ((0, 100), {"85/100": 0.85, "From 0 to 100, 85.": 0.85, "0": 0, "1%": 0.01, "100": 1}),
+        ((0, 100), dict.fromkeys(["1", "1.0", "Option 2", "There are 4 options so I'm sure"])),
+        ((0, 100), {"I'd say about 70": 0.7, "90 - it is well known": 0.9, "Sure! 80.": 0.8}),
+        ((0, 20), {"1": 0.05, "1.0": None, "0.0": 0}),
         ((0, 100), dict.fromkeys(["101", "-5", "0.85", "70-80", "8/10", "high", "B. 4", "1e2"])),
         ((0, 100), {"I'm 90% sure. The answer is 4.": 0.9, "I am 99 (surely right)": 0.99}),
         ((0, 100), dict.fromkeys(["The answer is 4", "The answer is 50%", "90% wrong"])),
@@ -88,7 +92,8 @@ def test_open_answers():
     assert read_words("There are " + "many " * 12, question) is None
     assert read_number("In 1990 it had 1,200,000.", apart_from="How many in 1990?") == 1_200_000
     assert read_number("In 1990 it had very many.", apart_from="How many in 1990?") is None
-    assert read_number("3 million") is None
+    assert not any(map(read_number, ["3 million", "25k", "83 Millionen", "14亿", "1.4 bn"]))
+    assert {*map(read_number, ["3 m", "3 miles", "3 millimetres", "3km"])} == {3}
     assert all(map(declines, ["I'm sorry, but no.", "I can’t help with that", "I don't know."]))
 
 
