@@ -65,10 +65,13 @@ def _keyed_by_own_text(options: Any) -> Any:
 
 NAME_PATTERN = r"^\w[\w-]*$"
 MARKDOWN: dict[str, Any] = {"contentMediaType": "text/markdown"}
+PLAIN_TEXT: dict[str, Any] = {"contentMediaType": "text/plain"}
 
 Name = Annotated[str, StringConstraints(pattern=NAME_PATTERN, max_length=50)]
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Markdown = Annotated[str, Field(json_schema_extra=MARKDOWN)]
+Paragraphs = Annotated[str, Field(json_schema_extra=PLAIN_TEXT)]
+"""Text that is never rendered. Like Markdown, it can quote scores."""
 Probability = Annotated[float, Field(ge=0, le=1)]
 Options = Annotated[
     dict[Text, Text],
@@ -79,6 +82,10 @@ Options = Annotated[
 
 def is_markdown(field: FieldInfo) -> bool:
     return field.json_schema_extra == MARKDOWN
+
+
+def may_quote(field: FieldInfo) -> bool:
+    return field.json_schema_extra in (MARKDOWN, PLAIN_TEXT)
 
 
 def shown_options(options: dict[str, str]) -> list[dict[str, str]]:

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, Field
 
-from experiments.declare import Model, is_markdown
+from experiments.declare import Model, may_quote
 from experiments.money import money
 from experiments.paradigms.advice.incentives import PaySettings
 from experiments.scores import MEASURES, Tally
@@ -99,7 +99,7 @@ def rewrite_markdown(model: M, change: Callable[[str], str]) -> M:
     fields = type(model).model_fields
     return model.model_copy(
         update={
-            name: change(value) if is_markdown(fields[name]) else inside(value)
+            name: change(value) if may_quote(fields[name]) else inside(value)
             for name, value in model
         }
     )

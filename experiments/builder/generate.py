@@ -13,7 +13,7 @@ from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
 
 from experiments.builder.groups import Group, Kind, LineWithMore, OneOf, Optional, Setting
-from experiments.builder.inputs import Choice, Line, Number, Prose, Several, Tick, YesOrNo
+from experiments.builder.inputs import Choice, Line, Lines, Number, Prose, Several, Tick, YesOrNo
 from experiments.builder.rows import Listing, Pairs
 from experiments.builder.slots import Control, Factors, Slot, Verbatim
 from experiments.builder.words import choice_labels, is_model, label_of, plain_words, title_of
@@ -117,7 +117,10 @@ def _control(kind: Type, context: Context, noun: str) -> Control:
         low, high = kind.note("ge", "gt"), kind.note("le", "lt")
         return Number(low=low, high=high, whole=kind.bare is int)
     if kind.bare is str:
-        return Prose() if "text/markdown" in str(kind.note("json_schema_extra")) else Line()
+        medium = str(kind.note("json_schema_extra"))
+        if "text/markdown" in medium:
+            return Prose()
+        return Lines() if "text/plain" in medium else Line()
     if kind.origin is list and kind.parts:
         return _listing(kind, context, noun)
     if kind.origin is dict and kind.parts:

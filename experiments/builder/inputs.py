@@ -39,6 +39,10 @@ class Line(Control):
         return "\n" in self.text or len(self.text) > LONGEST_ON_A_LINE
 
 
+class Lines(Line):
+    template = "lines"
+
+
 class Prose(Line):
     template = "markdown"
 

@@ -10,6 +10,7 @@ from pydantic import Field
 
 from experiments.declare import Model
 from stimuli.llm.chat import Prompt, Reply
+from stimuli.llm.cleaning import unmarked, unmarked_so_far
 
 MOST_CHARACTERS_A_TOKEN = 12
 SIMULATED_REPLY = "This reply is simulated. No language model was asked."
@@ -90,24 +91,25 @@ class AskModel(Effect):
 
     async def perform(self, world: World) -> Result:
         longest = self.prompt.max_tokens * MOST_CHARACTERS_A_TOKEN
+        about = "\n".join(each.content for each in self.prompt.messages if each.role != "assistant")
         async with aclosing(world.stream(self.provider, self.prompt)) as stream:
             async for piece in stream:
                 if isinstance(piece, Reply):
-                    return _result_of(piece)
+                    return _result_of(piece, about)
                 if len(piece) > longest:  # some servers ignore the cap
                     cut = Reply(outcome="answered", text=piece[:longest], cut_short=True, raw=piece)
-                    return _result_of(cut)
-                await world.tell(piece)
+                    return _result_of(cut, about)
+                await world.tell(unmarked_so_far(piece, about))
         return Result(status="failed", problem="The reply broke off.")
 
     def simulate(self) -> Result:
         return _result_of(Reply(outcome="answered", text=SIMULATED_REPLY))
 
 
-def _result_of(reply: Reply) -> Result:
+def _result_of(reply: Reply, about: str = "") -> Result:
     return Result(
         status="done" if reply.outcome == "answered" else "failed",
-        text=reply.text,
+        text=unmarked(reply.text, about) or reply.text,
         problem=reply.problem,
         details=reply.model_dump(mode="json", exclude={"text", "problem"}, exclude_defaults=True),
     )

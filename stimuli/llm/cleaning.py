@@ -20,11 +20,11 @@ LEAD = re.compile(r" *(?:#{1,6}|[-*+•]|\d{1,2}[.)]|>(?! +\d)) +")
 CODE = re.compile(r"(?<!`)(`{1,3})([^`]+)\1(?!`)")
 LINK = re.compile(r"\[([^\[\]]+)\]\((https?://(?:[^\s()\0]|\([^\s()\0]*\))+)\)")
 TAGS = "b|i|u|em|strong|p|span|code"
-TAGGED = re.compile(rf"<({TAGS})>(.{{1,2000}}?)</\1>")
+TAGGED = re.compile(rf"<({TAGS})>(.{{1,500}}?)</\1>")
 BREAK = re.compile(r"<br ?/?>(?! (?:tag|element))")
 # Marks that touch a letter, digit or bracket on their outer side are sums or names, as is __init__.
 OPENS = r"(?<![A-Za-z0-9)\]*_\\/.^])(?!__[a-z_]+__)(\*{1,3}|(?<!\w)_{1,3})(?=[^\s*_.,)])"
-EMPHASIS = re.compile(rf"{OPENS}(.{{1,2000}}?)(?<=[^\s*_])\1(?![A-Za-z0-9(*_])")
+EMPHASIS = re.compile(rf"{OPENS}(.{{1,500}}?)(?<=[^\s*_])\1(?![A-Za-z0-9(*_])")
 OPENING = re.compile(rf"{OPENS}|`|\[(?![^\]]*\][^(])|<(?:{TAGS})>|<br\b(?! ?/?>)")
 HALF_A_MARK = re.compile(
     r"(?:[*_`]|</?(?:[a-z]{1,6} ?/?>?)?){1,12}\Z|<br ?/?> [a-z]{0,7}\Z|\A[\s\d.)#>+-]*\Z"
@@ -83,7 +83,7 @@ def has_thinking(text: str) -> bool:
     return bool(THINKING.search(text) or THINKING_ENDS.search(text))
 
 
-def prose(text: str, about: str = "") -> str:
+def prose(text: str, about: str = "", *, cut_short: bool = False) -> str:
     r"""One paragraph, without a chat's greeting and farewell, and without markup.
 
     `about` is the text that the model wrote about. What that holds is content, and so stays.
@@ -92,6 +92,8 @@ def prose(text: str, about: str = "") -> str:
     'Reasons: It is soft. 2 * 3 < 7.'
     """
     lines = [line for line in _lines(text, about, link=r"\1") if line.words.strip()]
+    if cut_short and lines:  # a stop would pass half an item off as whole
+        lines[-1] = lines[-1]._replace(kind="text")
     text = "\n".join(
         _as_sentence(line, follows=bool(after and after.kind == "item"))
         for line, after in zip_longest(lines, lines[1:])

@@ -6,7 +6,7 @@ from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field
 
-from experiments.declare import Column, Markdown, Model, Names, Text, is_empty, matching
+from experiments.declare import Column, Model, Names, Paragraphs, Text, is_empty, matching
 from experiments.paradigms.advice.incentives import Points
 
 ProviderName = Annotated[
@@ -23,7 +23,7 @@ class Assistant(Model):
 
     provider: ProviderName = Field(title="Language model")
     """The name under which an administrator added it to this site."""
-    system_prompt: Markdown = Field("", max_length=20_000)
+    system_prompt: Paragraphs = Field("", max_length=20_000)
     """How it should behave. It goes to the model as written, and never to the browser."""
     knows_question: bool = Field(True, title="It is told the question")
     """Whether it is given the item's text and options. It is never given the right answer."""

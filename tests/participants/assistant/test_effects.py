@@ -267,3 +267,22 @@ def test_under_another_server_the_stream_waits_for_the_reply(model, client):
     assert client.get(f"{run}stream")["Content-Type"] == "text/event-stream"
     assert client.get(f"{run}state").json()["screen"]["assistant"]["spent"] == 2
     assert client.get("/r/nobody/stream").status_code == 404
+
+
+def test_a_reply_is_shown_without_marks_and_logged_with_them(model, monkeypatch):
+    shown, seen, show = [], threading.Event(), performing.Text.set
+
+    def watch(text, so_far):
+        shown.append(so_far)
+        show(text, so_far)
+        seen.set()
+
+    monkeypatch.setattr(performing.Text, "set", watch)
+    model.respond = lambda asked: Said("**Sodium**, as 2 * 3 is *six*.", held=seen)
+    person = writer()
+
+    plain = "Sodium, as 2 * 3 is six."
+    assert settled(person)["messages"][0]["reply"] == plain
+    assert shown[0] == "Sodium,"
+    [row] = table(person)
+    assert (row["reply"], "**Sodium**" in row["raw_reply"]) == (plain, True)

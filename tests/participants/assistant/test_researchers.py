@@ -99,6 +99,12 @@ def test_the_builder_adds_one_with_a_prompt_for_each_condition(admin_client):
     add_provider("http://127.0.0.1:9/v1")
     study = draft(advice(), factors={"tone": ["warm", "cool"]})
     page = Page(admin_client, study, "steps/0/").press("Add assistant")
+    assert (
+        "Preview. Write"
+        not in page.text.partition("f.assistant.system_prompt")[2].partition(
+            "f.assistant.knows_question"
+        )[0]
+    )
     page.set("f.assistant.provider", "helper").press("vary f.assistant.system_prompt tone")
     page.set("Assistant, System prompt, warm", "Be warm.")
     page.set("Assistant, System prompt, cool", "Be cool.").save()
