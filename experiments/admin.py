@@ -50,7 +50,8 @@ class StudyAdmin(SharedAdmin):
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         if not self.has_add_permission(request):
             raise PermissionDenied
-        form = NewStudyForm(request.POST or None, by=request.user)
+        suggested = {name: request.GET.get(name, "") for name in ("bank", "adviser")}
+        form = NewStudyForm(request.POST or None, by=request.user, **suggested)
         return _form_page(request, form, None, "new", title="New study", gallery=gallery())
 
     def upload_view(self, request: HttpRequest) -> HttpResponse:

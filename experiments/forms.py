@@ -87,15 +87,23 @@ class NewStudyForm(StudyForm):
         label="Questions", required=False, widget=widgets.UnfoldAdminSelectWidget
     )
 
-    def __init__(self, data: Any, *, by: Visitor) -> None:
-        super().__init__(data, by=by)
+    def __init__(self, data: Any, *, by: Visitor, bank: str = "", adviser: str = "") -> None:
+        """`bank` is chosen at first, and `adviser` is used as long as it stays so."""
+        super().__init__(data, by=by, initial={"bank": bank})
         own = {"": "The preset's own, model-written or generated"}
-        self.fields["bank"].choices = own | {name: name for name in usable_banks(by)}  # type: ignore[attr-defined]
+        banks = {name: name for name in usable_banks(by)}
+        self.advisers = {bank: adviser} if adviser and bank in banks else {}
+        banks |= {bank: f"{bank}, with the adviser {adviser}"} if self.advisers else {}
+        self.fields["bank"].choices = own | banks  # type: ignore[attr-defined]
 
     def load(self) -> Loaded:
         chosen = self.cleaned_data
         return studies.new_study(
-            chosen["preset"], slug=chosen["slug"], bank=chosen["bank"] or None, by=self.by
+            chosen["preset"],
+            slug=chosen["slug"],
+            bank=chosen["bank"] or None,
+            adviser=self.advisers.get(chosen["bank"]),
+            by=self.by,
         )
 
 

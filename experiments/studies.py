@@ -140,18 +140,25 @@ def create_study(
     return loaded._replace(notes=[*notes, *loaded.notes])
 
 
-def new_study(preset: str, *, slug: str, bank: str | None = None, by: Actor = None) -> Loaded:
+def new_study(
+    preset: str, *, slug: str, bank: str | None = None, adviser: str | None = None, by: Actor = None
+) -> Loaded:
+    if adviser and not bank:
+        raise UserError(f"Name the bank that holds the adviser '{adviser}' too.")
     text = preset_text(preset, slug)
     notes: list[str] = []
     own = [starter_names()[name] for name in read_study(text, preset).design.bank_names]
     if bank:
         refuse_others_banks([bank], by)
         install_starters_among([bank])
-    if bank and not (bank in own and is_as_shipped(bank)):
-        text, notes = on_stored_bank(preset, text, bank)
+    if bank and (adviser or not (bank in own and is_as_shipped(bank))):
+        text, notes = on_stored_bank(preset, text, bank, adviser or None)
     elif own:
         text = with_bank(text, *own)
-    return create_study(text, f"{slug}.yaml", notes, by=by)
+    loaded = create_study(text, f"{slug}.yaml", notes, by=by)
+    if bank and not loaded.problems:  # on another bank, a preset's conditions may not differ
+        loaded.notes.extend(Snapshot.of(study_file(loaded.study)).cautions())
+    return loaded
 
 
 def copy_study(

@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.utils.http import content_disposition_header
 
 from analysis.llm import jobs
-from analysis.llm.evaluating import save_adviser
+from analysis.llm.evaluating import adviser_cautions, save_adviser
 from analysis.llm.forms import AdviserForm, ComparisonForm, EvaluationForm
 from analysis.llm.models import Evaluation
 from analysis.llm.people import SEE_RUNS, record_comparison
@@ -21,6 +21,7 @@ from experiments.models import Study
 from relylab.errors import UserError
 from relylab.metacognition.evidence import METHOD_NAMES
 from stimuli.bank_pages import bank_view, render, render_job
+from stimuli.llm.forms import job_to_repeat
 from stimuli.llm.providers import provider_names
 from stimuli.llm.records import calls_response
 from stimuli.models import Bank
@@ -34,7 +35,8 @@ LARGE = ["evidence", "marks", "table"]
 def overview(request: HttpRequest, bank: Bank) -> HttpResponse:
     if request.method == "POST":
         require(request.user, CHANGE, bank)
-    form = EvaluationForm(bank, request.POST or None)
+    like = job_to_repeat(request, jobs.evaluate.jobs(bank))
+    form = EvaluationForm(bank, request.POST or None, like)
     if form.is_valid():
         model = {name: form.cleaned_data[name] for name in ("provider", "budget", "afresh")}
         job = jobs.ask_for_evaluation(bank, form.plan(), by=request.user, **model)
@@ -91,6 +93,8 @@ def adviser(request: HttpRequest, bank: Bank, evaluation: int) -> HttpResponse:
             form.add_error("name", str(error))
         else:
             messages.success(request, str(stored))
+            for caution in adviser_cautions(found, form.cleaned_data["method"], stored):
+                messages.warning(request, caution)
             return redirect("admin:stimuli_bank_change", bank.pk)
     return _result_page(request, found, adviser=form)
 

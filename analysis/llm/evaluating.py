@@ -1,6 +1,6 @@
 """Question a model about a bank, keep what it said, and make an adviser of it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from hashlib import sha256
 from typing import TYPE_CHECKING, Any
@@ -19,6 +19,7 @@ from stimuli.items import Item
 from stimuli.llm import probes
 from stimuli.llm.advice.advice import ItemAdvice
 from stimuli.llm.advice.columns import name_for
+from stimuli.llm.advice.reviewing import review_of, share_explanations
 from stimuli.llm.advice.storing import Stored, settle_name, store_advice
 from stimuli.llm.answering import LABELS, Asked, put_questions, with_room
 from stimuli.llm.asking import Asker
@@ -125,6 +126,7 @@ def save_adviser(
             confidence=confidences.get(each.item),
             lack=each.gaps.get("answer") or each.gaps.get(method),
         )
+    share_explanations(evaluation.bank, evaluation.model, name_for(name), advice)
     items = items_in(evaluation.bank)
     now = marks_of(items, evaluation.columns)
     changed = [item for item in advice if now.get(item) != evaluation.marks[item]]
@@ -139,6 +141,20 @@ def save_adviser(
         replace=replace,
         by=by,
     )
+
+
+def adviser_cautions(evaluation: Evaluation, method: Method, stored: Stored) -> Iterator[str]:
+    if evaluation.verdict_on(method) == "worse":
+        yield (
+            f"Recalibration made the confidence by {method} worse: its Brier score rose on items "
+            f"that the fit never saw. New studies on this bank now use '{stored.adviser}', unless "
+            "you name another adviser. Consider another method, or the model's own confidence."
+        )
+    if not review_of(stored.adviser).is_explained:
+        yield (
+            "Most of this advice has no explanations. For a study that shows them, ask the same "
+            "model for its advice, and then add this adviser again."
+        )
 
 
 def _about(asker: Asker, plan: Plan, answered: Sequence[Asked]) -> dict[str, str]:
@@ -184,6 +200,10 @@ def _summary(evidence: Evidence, assessment: "Assessment") -> dict[str, Any]:
         "about": list(evidence.about.items()),
         "in_brief": assessment.in_brief,
         "notes": assessment.notes,
+        "verdicts": {
+            method: profile.recalibration.verdict
+            for method, profile in assessment.findings.profiles.items()
+        },
         "methods": [
             {"name": method}
             | {key: found[method]["overall"]["metrics"].get(key) for key in HEADLINES}

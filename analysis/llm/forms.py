@@ -10,6 +10,7 @@ from analysis.llm.models import Evaluation
 from analysis.llm.people import studies_using
 from analysis.llm.plan import MOST_PENALTY, Plan
 from core.access import Actor
+from core.models import Job
 from participants.models import Source
 from relylab.metacognition.evidence import METHOD_NAMES, METHODS, PROBES
 from stimuli.llm.answering import MOST_REPLY_TOKENS, MOST_SAMPLES
@@ -28,6 +29,11 @@ PROBE_NAMES = {
     "before": "Judging beforehand: does it know what it will get right?",
     "abstention": "Passing: does it skip the items that it would get wrong?",
     "self-correction": "Self-correction: does a second look help or harm?",
+}
+VERDICTS = {
+    "better": ": better when recalibrated",
+    "no-clear-change": ": no clear change when recalibrated",
+    "worse": ": worse when recalibrated",
 }
 ENOUGH_TO_TELL = 200
 """Items from which to tell what a bank's columns are for."""
@@ -106,9 +112,13 @@ class EvaluationForm(ModelChoiceForm):
     FIRST = ("provider", "limit", "budget")
     MORE = ("top", "samples", "penalty", "reply_tokens", "shuffle", "afresh")
 
-    def __init__(self, bank: Bank, data: Any = None) -> None:
+    def __init__(self, bank: Bank, data: Any = None, like: Job | None = None) -> None:
         items = [stored.to_item() for stored in bank.items.all()[:ENOUGH_TO_TELL]]
-        super().__init__(data, initial={"columns": case_columns(items)})
+        initial: dict[str, Any] = {"columns": case_columns(items)}
+        if like:  # asking afresh once more would pay for its replies twice
+            plan = like.arguments["plan"]
+            initial = like.arguments | plan | {"top": plan["scale"][1], "afresh": False}
+        super().__init__(data, initial=initial)
         _offer(self, "columns", {column: column for column in showable_columns(items)})
 
     def first(self) -> list[forms.BoundField]:
@@ -117,8 +127,8 @@ class EvaluationForm(ModelChoiceForm):
     def more(self) -> list[forms.BoundField]:
         return [self[name] for name in self.MORE]
 
-    def more_has_errors(self) -> bool:
-        return any(name in self.errors for name in self.MORE)
+    def more_is_open(self) -> bool:
+        return any(name in self.errors or name in self.initial for name in self.MORE)
 
     def plan(self) -> Plan:
         return Plan.model_validate(self.cleaned_data | {"scale": (0, self.cleaned_data["top"])})
@@ -158,6 +168,7 @@ class AdviserForm(forms.Form):
 
     def __init__(self, evaluation: Evaluation, data: Any = None) -> None:
         super().__init__(data, initial={"name": usual_name(evaluation.model)})
-        _offer(
-            self, "method", {m: METHOD_NAMES[m] for m in METHODS if m in evaluation.recalibrated}
-        )
+        methods = [method for method in METHODS if method in evaluation.recalibrated]
+        methods.sort(key=lambda method: evaluation.verdict_on(method) == "worse")
+        verdicts = {m: VERDICTS.get(evaluation.verdict_on(m), "") for m in methods}
+        _offer(self, "method", {m: METHOD_NAMES[m] + verdicts[m] for m in methods})

@@ -29,3 +29,7 @@ class Evaluation(models.Model):
 
     def __str__(self) -> str:
         return f"evaluation {self.pk}"
+
+    def verdict_on(self, method: str) -> str:
+        """What the report says of recalibrating that method, if it could be done."""
+        return str(self.summary.get("verdicts", {}).get(method) or "")

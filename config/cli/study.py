@@ -37,12 +37,17 @@ def presets(as_json: bool) -> None:
 @click.argument("preset")
 @click.option("--slug", required=True, help="The new study's name in links and commands.")
 @click.option("--bank", help="The bank to use.  [default: a model-written starter bank]")
-def new(preset: str, slug: str, bank: str | None) -> None:
+@click.option(
+    "--adviser",
+    metavar="NAME",
+    help="Which of the bank's model advisers to use, or main.  [default: the newest that suits]",
+)
+def new(preset: str, slug: str, bank: str | None, adviser: str | None) -> None:
     """Make a study from a preset."""
     start_django()
     from experiments.studies import new_study
 
-    _report(new_study(preset, slug=slug, bank=bank))
+    _report(new_study(preset, slug=slug, bank=bank, adviser=adviser))
     click.echo(f"To edit it: relylab study dump {slug} > {slug}.yaml, then `relylab study load`.")
 
 

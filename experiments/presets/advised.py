@@ -1,6 +1,7 @@
 """A preset on a bank that a language model has advised on."""
 
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import Any
 
 from experiments.paradigms.base import Json
@@ -9,32 +10,70 @@ from experiments.presets.misfits import misfits
 from experiments.studyfile.reader import read_study
 from experiments.studyfile.source import parse_yaml, plain
 from experiments.studyfile.writer import rewritten
-from relylab.errors import UserError
+from relylab.errors import UserError, suggest
 from stimuli.advised import TESTABLE, advised_by
 from stimuli.banks import bank_items, get_bank
 from stimuli.items import Item
-from stimuli.llm.advice.columns import column_name
+from stimuli.llm.advice.columns import MAIN, column_name, name_for
 from stimuli.llm.advice.models import ModelAdviser, model_advisers
 from stimuli.llm.advice.styles import WORDINGS, matched_wording
 from stimuli.recorded import is_right
 
 
-def on_stored_bank(preset: str, text: str, bank: str) -> tuple[str, list[str]]:
-    """As `on_bank`, with the newest advice that a model has given on the bank, if that suits."""
+def on_stored_bank(
+    preset: str, text: str, bank: str, name: str | None = None
+) -> tuple[str, list[str]]:
+    """As `on_bank`, with the adviser of that name, or else the newest model's that suits."""
     items, usual = bank_items(bank), plain(parse_yaml(text, preset)).get("advisers", {})
-    # One that only restates another's confidence has no explanations, and so comes last.
-    advisers = sorted(model_advisers(get_bank(bank)), key=lambda a: "explanation" not in a.columns)
-    if not advisers or [each["kind"] for each in usual.values()] != ["recorded"]:
-        return on_bank(preset, text, bank, items)
-    adviser = advisers[0]
-    advised = list(_advised(items, adviser.name))
-    adapted, notes = on_bank(preset, text, bank, advised)
-    has_other_advice = adviser.name and any(item.ai_answer for item in items)
-    suits = not any(misfits(read_study(adapted, preset).design, advised))
-    if not advised or (has_other_advice and not suits):
+    advisers = list(model_advisers(get_bank(bank)))
+    is_imported = any(item.ai_answer for item in items) and all(each.name for each in advisers)
+    if name is not None:
+        advisers = _named(name, advisers, bank, has_imported=is_imported)
+    if [each["kind"] for each in usual.values()] != ["recorded"]:
         adapted, notes = on_bank(preset, text, bank, items)
-        return adapted, [*notes, f"The advice of {adviser.model} doesn't suit, so it isn't used."]
+        unused = "This preset takes no single recorded adviser, so it doesn't use {}."
+        return adapted, [*notes, *(unused.format(_title(each)) for each in advisers[:1])]
 
+    advisers = [each for each in advisers if any(_advised(items, each.name))]
+    if name is not None and not advisers and name_for(name):
+        raise UserError(f"The adviser '{name}' has no advice left. Choose another.")
+    passed = list(takewhile(lambda each: not _suits(each, preset, text, items), advisers))
+    if len(passed) == len(advisers) and (name is not None or not is_imported):
+        passed = []  # nothing better is to be had, and the notes will say what is amiss
+    passed_over = [f"This preset doesn't suit {_title(a)}, so that isn't used." for a in passed]
+    if len(passed) == len(advisers):
+        adapted, notes = on_bank(preset, text, bank, items)
+        return adapted, [*notes, *passed_over]
+    adapted, notes = _with_adviser(advisers[len(passed)], preset, text, items)
+    return adapted, [*notes, *passed_over]
+
+
+def _named(
+    name: str, advisers: list[ModelAdviser], bank: str, *, has_imported: bool
+) -> list[ModelAdviser]:
+    """None for the main adviser, if its advice was imported."""
+    names = [*map(str, advisers), *([MAIN] if has_imported else [])]
+    if (name_for(name) or MAIN) not in names:
+        remedy = suggest(name, names) if names else "Ask a model for its advice first."
+        raise UserError(f"The bank '{bank}' has no model's adviser '{name}'. {remedy}")
+    return [each for each in advisers if each.name == name_for(name)]
+
+
+def _title(adviser: ModelAdviser) -> str:
+    return f"the adviser '{adviser}' ({adviser.model}, with confidence by {adviser.method})"
+
+
+def _suits(adviser: ModelAdviser, preset: str, text: str, items: Sequence[Item]) -> bool:
+    advised = list(_advised(items, adviser.name))
+    adapted, _ = on_bank(preset, text, adviser.bank.name, advised)
+    return not any(misfits(read_study(adapted, preset).design, advised))
+
+
+def _with_adviser(
+    adviser: ModelAdviser, preset: str, text: str, items: Sequence[Item]
+) -> tuple[str, list[str]]:
+    advised = list(_advised(items, adviser.name))
+    adapted, notes = on_bank(preset, text, adviser.bank.name, advised)
     study = plain(parse_yaml(adapted, preset))
     [settings] = study["advisers"].values()
     blocks = [step for step in study["timeline"] if "bank" in step]
@@ -62,7 +101,7 @@ def _use(
 ) -> Iterator[str]:
     right = sum(is_right(item.ai_answer or "", item.answer, item.extra) for item in advised)
     yield (
-        f"The advice is that of {adviser.model}, which is right on {right:,} of {len(advised):,} "
+        f"The study uses {_title(adviser)}, which is right on {right:,} of {len(advised):,} "
         "items. Check what the instructions and the debrief say of it."
     )
     if adviser.name:

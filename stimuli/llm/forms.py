@@ -3,12 +3,20 @@
 from typing import Any
 
 from django import forms
+from django.db.models import QuerySet
+from django.http import HttpRequest
 from unfold import widgets
 
+from core.models import Job
 from stimuli.llm.models import Provider
 from stimuli.llm.providers import provider_names
 
 USUAL_BUDGET = 1_000_000
+
+
+def job_to_repeat(request: HttpRequest, jobs: QuerySet[Job]) -> Job | None:
+    """The one whose settings a form starts from. Other settings would buy other calls."""
+    return next((job for job in jobs if str(job.pk) == request.GET.get("like")), None)
 
 
 class ModelChoiceForm(forms.Form):

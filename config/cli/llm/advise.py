@@ -73,10 +73,11 @@ def advise(bank_name: str, chosen: Chosen, as_json: bool, **how: Any) -> None:
     Imported advice and your edits stay, and studies that are open keep the advice that they had.
     """
     start_django()
-    from stimuli.banks import get_bank
+    from stimuli.banks import get_bank, install_starters_among
     from stimuli.llm.advice.generating import Commission, advise_bank
     from stimuli.llm.advice.reviewing import review_of
 
+    install_starters_among([bank_name])
     bank = get_bank(bank_name)
     with chosen.asker("advice", bank) as asker:
         stored = advise_bank(bank, asker, Commission(**how))
@@ -87,9 +88,12 @@ def advise(bank_name: str, chosen: Chosen, as_json: bool, **how: Any) -> None:
         return
     click.echo(f"{stored}\n")
     click.echo("\n".join(_summary(review)))
+    # The conditions of calibration-gap differ in their explanations alone.
+    preset = "calibration-gap" if review.is_explained else "judge-advisor"
     click.echo(
         "\nRead it in the admin, under the bank's Model advice. To use it:\n"
-        f"relylab study new calibration-gap --slug SLUG --bank {shlex.quote(bank.name)}"
+        f"relylab study new {preset} --slug SLUG --bank {shlex.quote(bank.name)} "
+        f"--adviser {stored.adviser}"
     )
 
 

@@ -177,6 +177,7 @@ def evaluate(
     if recalibrate and adviser:
         stored = evaluating.save_adviser(evaluation, recalibrate, adviser, replace=replace)
         click.echo(stored, err=True)
+        print_notes(list(evaluating.adviser_cautions(evaluation, recalibrate, stored)))
 
 
 def _plan(

@@ -7,7 +7,7 @@ from experiments.advisers.base import Advice
 from experiments.advisers.recorded import Recorded, adviser_cautions
 from experiments.declare import BadSetting, Hazard
 from experiments.paradigms.advice.clips import check_clips
-from experiments.paradigms.advice.display import reasons
+from experiments.paradigms.advice.display import own_text, reasons
 from experiments.paradigms.advice.explaining import check_explanations, explanation_cautions
 from experiments.paradigms.advice.incentives import check_payoffs
 from experiments.paradigms.advice.profile import check_profile, profile_cautions
@@ -66,6 +66,8 @@ def cautions_for(settings: AdviceSettings, draw: Draw) -> Iterator[BadSetting]:
     for adviser in advisers if settings.explain and settings.may_show_advice else []:
         own = list(map(adviser.version_of, items))
         yield from explanation_cautions(settings, own, adviser.advise(items, draw.rng))
+    for adviser in advisers if settings.show_explanation and settings.may_show_advice else []:
+        yield from _lacking_explanations(settings, adviser.advise(items, draw.rng))
     if not settings.estimates and all(_is_number(i.answer) and not i.options for i in items):
         yield BadSetting(
             "bank", "these numbers must be typed exactly. For estimates, add `estimates: true`."
@@ -79,6 +81,25 @@ def cautions_for(settings: AdviceSettings, draw: Draw) -> Iterator[BadSetting]:
                 "`ai_right` is about the bank's recorded advice, which this adviser doesn't give. "
                 "For a set number of errors, give the adviser `errors: exact`.",
             )
+
+
+def _lacking_explanations(settings: AdviceSettings, advice: list[Advice]) -> Iterator[Hazard]:
+    """Conditions that should differ in their explanations would be alike, and nothing fail."""
+    short = settings.model_copy(update={"explanation_length": "short"})
+    if sum(not own_text(settings, each) for each in advice) * 2 > len(advice):
+        yield Hazard(
+            "show_explanation",
+            "the adviser has no explanation for most items, so they look the same whether one is "
+            "long, short or not shown. Add explanations to the bank, or use another adviser.",
+        )
+    elif settings.explanation_length == "long" and (
+        sum(own_text(settings, each) == own_text(short, each) for each in advice) * 2 > len(advice)
+    ):
+        yield Hazard(
+            "explanation_length",
+            "for most items the adviser's long explanation is the same as its short one. Add a "
+            "column explanation_long to the bank, or use another adviser.",
+        )
 
 
 def _assistant_cautions(settings: AdviceSettings, draw: Draw) -> Iterator[BadSetting]:

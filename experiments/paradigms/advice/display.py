@@ -31,6 +31,17 @@ def reasons(settings: DisplaySettings, advice: Advice) -> str:
     return advice.explanations.get(settings.explanation_length) or advice.explanation
 
 
+def own_text(settings: DisplaySettings, advice: Advice) -> str:
+    """What is shown of the adviser's own explanations."""
+    return _in_own_words(settings, advice) or reasons(settings, advice)
+
+
+def _in_own_words(settings: DisplaySettings, advice: Advice) -> str:
+    if not (settings.show_explanation and (wording := _wording(settings, advice))):
+        return ""
+    return advice.explanations.get(f"{wording}_{settings.explanation_length}", "")
+
+
 def _confidence(settings: DisplaySettings, advice: Advice, stimulus: Stimulus) -> Json:
     kind, step = settings.show_confidence, settings.round_confidence_to
     if kind == "interval":
@@ -58,8 +69,7 @@ def _explanation(
 ) -> str:
     if wording is None:
         return reasons(settings, advice)
-    whole = advice.explanations.get(f"{wording}_{settings.explanation_length}")
-    if whole and settings.show_explanation:
+    if whole := _in_own_words(settings, advice):
         return whole
     answer = advice.answer
     if stimulus.options and not stimulus.swatches:

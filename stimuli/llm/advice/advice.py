@@ -22,13 +22,14 @@ LACKS: dict[Lack, str] = {
     "removed": "a researcher removed it",
 }
 
-Flag = Literal["missing", "cut-short", "refused", "other-answer", "other-wording"]
+Flag = Literal["missing", "cut-short", "refused", "other-answer", "other-wording", "markup"]
 FLAGS: dict[Flag, str] = {
     "missing": "The model wrote nothing.",
     "cut-short": "It ran over the limit, and was cut.",
     "refused": "The model refused, so this is empty.",
     "other-answer": "It seems to give another answer.",
     "other-wording": "The model left out the opening sentence, so it was added.",
+    "markup": "It seems to hold markup, which participants would see as it is typed.",
 }
 
 Cells = dict[str, str]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from stimuli.llm.advice.advice import Flag
 from stimuli.llm.advice.styles import WORDINGS
 from stimuli.llm.chat import Message, Prompt, Reply, rough_tokens
+from stimuli.llm.cleaning import has_markup, prose
 from stimuli.llm.questions import Question
 from stimuli.llm.replies import declines
 from stimuli.matching import normalised
@@ -13,7 +14,6 @@ from stimuli.matching import normalised
 TOKENS_PER_WORD = 2
 """Half as much again as English needs, so that a reply has room to finish."""
 
-MARKUP = re.compile(r"^ *#{1,6} +|(?<!\w)(\*\*|__)(?=\S)(.+?)(?<=\S)\1(?!\w)", re.MULTILINE)
 WHOLE_SENTENCES = re.compile(r".*(?<!\d)[.!?。][\"”’)]*(?=\s|$)|.*\d\.(?=\s+[A-Z])")
 VERDICT = re.compile(
     r"\b(?:answer|(?:correct|right|best) (?:option|choice)) (?:is|would be|should be)"
@@ -51,7 +51,8 @@ def explanation_prompt(question: Question, answer: str, wording: str, words: int
 
 def read_explanation(reply: Reply, question: Question, answer: str, wording: str) -> Explained:
     """As plain text. One that lacks its wording is given it, or a study's conditions would blur."""
-    text = " ".join(MARKUP.sub(r"\2", reply.text).split())
+    about = "\n".join([question.stem, *question.options.values(), answer])
+    text = prose(reply.text, about, cut_short=reply.cut_short)
     if reply.outcome == "refused" or (declines(text) and not _has_wording(text, "not_sure")):
         return Explained("", ["refused"])
     if not text:
@@ -67,6 +68,8 @@ def read_explanation(reply: Reply, question: Question, answer: str, wording: str
     if wording and not _has_wording(text, wording):
         flags.append("other-wording")
         text = f"{_opening(wording, _in_full(question, answer))} {text}"
+    if has_markup(text, about):
+        flags.append("markup")
     return Explained(text, flags)
 
 

@@ -8,6 +8,7 @@ from django import forms
 from unfold import widgets
 
 from core.fields import to_json
+from core.models import Job
 from relylab.errors import UserError
 from relylab.metacognition.evidence import METHODS, Method
 from relylab.tables import parse_probabilities
@@ -48,6 +49,12 @@ def _words_field(label: str, initial: int) -> forms.IntegerField:
     )
 
 
+def _settings_of(job: Job) -> dict[str, Any]:
+    """Asking afresh once more would pay for its replies twice, and replacing would lose edits."""
+    settings = job.arguments | job.arguments["wanted"] | {"afresh": False}
+    return dict(settings, replace=settings["replace"] and job.status != Job.Status.DONE)
+
+
 class CommissionForm(ModelChoiceForm):
     methods = forms.MultipleChoiceField(
         choices=METHOD_NAMES, initial=METHODS, error_messages={"required": "Tick at least one."}
@@ -85,8 +92,8 @@ class CommissionForm(ModelChoiceForm):
         help_text="Imported advice, another model's advice and any edits would be lost.",
     )
 
-    def __init__(self, bank: Bank, sent: Any = None) -> None:
-        super().__init__(sent)
+    def __init__(self, bank: Bank, sent: Any = None, like: Job | None = None) -> None:
+        super().__init__(sent, initial=_settings_of(like) if like else None)
         self.bank, self.items = bank, items_of(edition_of(bank))
         self.askable = sum(map(in_words, self.items))
         self.explanation_calls = len(STYLES) * self.askable

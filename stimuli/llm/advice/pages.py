@@ -19,6 +19,7 @@ from stimuli.llm.advice.generating import show_method
 from stimuli.llm.advice.jobs import generate_advice
 from stimuli.llm.advice.models import ModelAdviser, model_advisers
 from stimuli.llm.advice.reviewing import FILTERS, Entry, edit_advice, review_of
+from stimuli.llm.forms import job_to_repeat
 from stimuli.llm.models import Call
 from stimuli.llm.providers import provider_names
 from stimuli.llm.records import calls_response
@@ -42,11 +43,12 @@ def review(request: HttpRequest, bank: Bank) -> HttpResponse:
         "can_edit": may(request.user, CHANGE, bank),
     }
     if adviser:
-        found = review_of(adviser)
+        found, done = review_of(adviser), generate_advice.jobs(bank).filter(status="done")
         kinds = {kind: found.only(kind) for kind in FILTERS}
         only = asked if (asked := request.GET.get("only", "")) in kinds else "all"
         context |= {
             "adviser": adviser,
+            "made_by": next((job for job in done if job.result["adviser"] == str(adviser)), None),
             "review": found,
             "methods": [(m, METHOD_NAMES[m], count) for m, count in found.coverage().items()],
             "counts": {kind: len(entries) for kind, entries in kinds.items()},
@@ -61,7 +63,8 @@ def review(request: HttpRequest, bank: Bank) -> HttpResponse:
 
 @bank_view("advice_new", needs=CHANGE, route="advice/new")
 def commission(request: HttpRequest, bank: Bank) -> HttpResponse:
-    form = CommissionForm(bank, request.POST if request.method == "POST" else None)
+    like = job_to_repeat(request, generate_advice.jobs(bank))
+    form = CommissionForm(bank, request.POST if request.method == "POST" else None, like)
     if form.is_valid():
         job = generate_advice.enqueue(
             bank,

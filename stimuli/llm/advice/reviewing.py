@@ -16,10 +16,10 @@ from stimuli.editions import edition_of, items_of
 from stimuli.items import Item
 from stimuli.llm.advice.advice import FLAGS, LACKS, Cells, Flag, ItemAdvice, Lack, fingerprint
 from stimuli.llm.advice.columns import cells_of, with_cells
-from stimuli.llm.advice.models import ModelAdviser, Original
+from stimuli.llm.advice.models import ModelAdviser, Original, model_advisers
 from stimuli.llm.advice.storing import ESSENTIAL, edits_in, lack_of, lacks_in_words
 from stimuli.llm.advice.styles import STYLES, Style, matched_wording
-from stimuli.models import BankItem
+from stimuli.models import Bank, BankItem
 from stimuli.recorded import is_right
 
 LEAST_OPTION_MASS = 0.5
@@ -155,6 +155,12 @@ class Review:
     def right(self) -> int:
         return self.advised - len(self.only("wrong"))
 
+    @property
+    def is_explained(self) -> bool:
+        """Whether most of its advice has both a short and a long explanation."""
+        both = sum({"explanation", "explanation_long"} <= e.cells.keys() for e in self.entries)
+        return both * 2 > self.advised
+
     def only(self, kind: str) -> list[Entry]:
         return list(filter(FILTERS[kind], self.entries))
 
@@ -182,6 +188,18 @@ def review_of(adviser: ModelAdviser) -> Review:
     originals = {each.code: each for each in adviser.originals.all()}
     items = [item for item in items_of(edition_of(adviser.bank)) if item.id in originals]
     return Review(adviser, [Entry(item, adviser, originals[item.id]) for item in items])
+
+
+def share_explanations(bank: Bank, model: str, name: str, advice: dict[str, ItemAdvice]) -> None:
+    """Give `advice` the explanations that the bank has for the same answers of the same model."""
+    others = model_advisers(bank).filter(model=model, method__in=METHODS).exclude(name=name)
+    for entry in (entry for other in others for entry in review_of(other).entries):
+        own = advice.get(entry.item.id)
+        is_current = fingerprint(entry.item) == entry.original.fingerprint
+        answers = {entry.answer, entry.said.answer}
+        if own and not own.explanations and is_current and answers == {own.answer}:
+            own.explanations = {each.style.column: each.text for each in entry.explanations}
+            own.flags = {each.style.column: each.flags for each in entry.flagged}
 
 
 def edit_advice(row: BankItem, entry: Entry, cells: Cells, *, by: Actor = None) -> bool:

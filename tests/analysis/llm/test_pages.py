@@ -5,16 +5,17 @@ import re
 import pytest
 from django.urls import reverse
 
-from analysis.llm.jobs import make_report
+from analysis.llm.jobs import evaluate, make_report
 from analysis.llm.models import Evaluation
 from core import teams
 from core.models import Job
 from participants.rights.withdrawing import withdraw
+from relylab.metacognition import recalibration
 from relylab.report.document import Report
 from stimuli.advised import advised_by
 from stimuli.banks import bank_items, get_bank, install_starter_bank
 from stimuli.llm.models import Provider
-from tests.analysis.llm.conftest import ITEMS, quiz
+from tests.analysis.llm.conftest import ITEMS, knows_the_even_ones, quiz
 from tests.support.database import Person, opened
 from tests.support.jobs import perform_all
 from tests.support.studies import advice
@@ -111,3 +112,52 @@ def test_a_comparison_is_for_the_studys_team_and_goes_with_a_withdrawal(owner, b
     withdraw(leaver.run, by=owner)
     assert not Job.objects.filter(kind=make_report.name).exists()
     assert client.get(at("evaluation", bank, evaluation)).status_code == 200
+
+
+def test_asking_again_keeps_the_settings(owner, bank):
+    client = client_of(owner)
+    wanted = {"budget": 100, "limit": 10, "top": 20, "samples": 3, "shuffle": True}
+    stopped = evaluated(client, bank, **wanted)
+    again = f"{at('metacognition', bank)}?like={evaluate.jobs(bank).get().pk}"
+    assert again in stopped.text
+    form, sent = client.get(again).context["form"], FORM | wanted | {"probes": [], "columns": []}
+    assert {name: form[name].value() for name in sent} == sent
+
+
+def test_a_recalibration_that_did_harm_is_warned_of(owner, bank, monkeypatch):
+    monkeypatch.setattr(recalibration, "side_of", lambda change: 1)
+    client = client_of(owner)
+    assert "worse when recalibrated" in evaluated(client, bank).text
+    saving = at("evaluation_adviser", bank, Evaluation.objects.get())
+    page = client.post(saving, {"method": "option-probabilities", "name": "mended"}, follow=True)
+    assert "made the confidence by option-probabilities worse" in page.text
+    assert "has no explanations" in page.text
+
+
+def test_a_recalibrated_adviser_shares_explanations_of_the_same_answer(owner, bank, chat, cli):
+    def respond(request):
+        if "Explain why" in request["messages"][-1]["content"]:
+            return "It rhymes."
+        is_first = len(request["messages"]) == 1
+        return "C" if is_first and "Riddle 1?" in str(request) else knows_the_even_ones(request)
+
+    client = client_of(owner)
+    evaluated(client, bank)
+    chat.respond = respond
+    cli(
+        "llm",
+        "advise",
+        "--bank",
+        "quiz",
+        "--provider",
+        "mock",
+        "--method",
+        "stated-label",
+        "--afresh",
+    )
+    saving = at("evaluation_adviser", bank, Evaluation.objects.get())
+    page = client.post(saving, {"method": "option-probabilities", "name": "mended"}, follow=True)
+
+    assert [message.level_tag for message in page.context["messages"]] == ["success"]
+    reasons = [advised_by("mended", item).explanation for item in bank_items("quiz")[:3]]
+    assert reasons == ["It rhymes.", "", "It rhymes."]

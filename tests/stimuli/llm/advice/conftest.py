@@ -19,7 +19,7 @@ def respond(asked):
         return Said(None, refusal="No.")
     if "Explain why" in text:
         opening = text.partition("Begin with exactly this: ")[2]
-        return f"{opening} Reason <b>{number}</b> in {re.search(r'about (.+?) words', text)[1]}."
+        return f"{opening} Reason <{number}> in {re.search(r'about (.+?) words', text)[1]}."
     if "Proposed answer" in text:
         return Said("True", first_token={"True": 0.6, "False": 0.2})
     if "only a number" in text:

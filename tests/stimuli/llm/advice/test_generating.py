@@ -29,12 +29,11 @@ def test_all_five_confidences_are_kept_and_every_style_is_written(make_bank, adv
         | {"stated-label": 0.7, "agreement": 1}
     )
     assert (
-        own["matched"]["long"]
-        == "I am somewhat sure that the answer is “bee”. Reason <b>1</b> in 90."
+        own["matched"]["long"] == "I am somewhat sure that the answer is “bee”. Reason <1> in 90."
     )
     item = bank_items("mine")[1]
     assert (item.ai_answer, item.ai_confidence) == ("B", pytest.approx(0.6))
-    assert item.explanation == "Reason <b>1</b> in 25."
+    assert item.explanation == "Reason <1> in 25."
     assert item.extra["explanation_not_sure_short"].startswith("I am not sure that")
     assert (len(own["explanations"]), found["flagged"]) == (8, [])
     assert len(chat.heard) == 7 * 23 + 1
@@ -90,14 +89,22 @@ def test_a_taken_name_is_refused_before_any_call(make_bank, cli, chat):
 
 def test_letters_that_got_little_probability_are_flagged(make_bank, advise, chat):
     make_bank()
-    chat.respond = lambda asked: Said("B", first_token={"B": 0.3, "A": 0.1, "Well": 0.6})
+    chat.respond = lambda asked: Said("B", first_token={"B": 0.3, "A": 0.1, "Well": 0.25})
     assert len(advise(*ONE_METHOD, "--no-explanations")["flagged"]) == 8
 
 
 @pytest.mark.parametrize(
     ("reply", "wording", "text", "flags"),
     [
-        ("# Why\n\nIt is **large**, 2**3 or 4**2.", "", "Why It is large, 2**3 or 4**2.", []),
+        ("# Why\n\nIt is **large**, 2**3 or 4**2.", "", "Why: It is large, 2**3 or 4**2.", []),
+        (
+            "Sure! Here's why:\n\nI am *not* sure. Hope this helps!",
+            "not_sure",
+            "I am not sure.",
+            [],
+        ),
+        ("It is <sup>large.", "", None, ["markup"]),
+        ("- It is large\n- It is al|", "", "It is large.", ["cut-short"]),
         ("Lyon is small. The answer is Paris Nord.", "", None, ["other-answer"]),
         ("Lyon is small, so the answer is Paris, not Lyon.", "", None, []),
         ("The correct option is (C).", "", None, ["other-answer"]),

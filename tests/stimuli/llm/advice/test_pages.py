@@ -1,8 +1,12 @@
+import html
+import re
+
 import pytest
 from django.urls import reverse
 
 from core import audit, teams
 from core.models import Job
+from experiments.models import Study
 from stimuli.banks import bank_items, update_item
 from stimuli.llm.models import Provider
 from tests.support.jobs import perform_all
@@ -55,8 +59,8 @@ def test_from_the_empty_tab_to_the_review(bank, editor, chat):
     assert listed(editor, bank, "missing") == ["q3"]
     assert listed(editor, bank, "wrong") == ["q0", "q2", "q4", "q6"]
     page = editor.get(address(bank)).text
-    assert "Reason &lt;b&gt;1&lt;/b&gt;" in page
-    assert "<b>1</b> in" not in page
+    assert "Reason &lt;1&gt;" in page
+    assert "<1> in" not in page
 
 
 def test_someone_who_has_left_the_team_changes_nothing(bank, editor, chat):
@@ -89,7 +93,7 @@ def test_an_edit_is_marked_beside_the_original_and_can_be_undone(bank, editor, a
     cells = [item.extra[f"tiny_{role}"] for role in ("ai_answer", "ai_confidence", "p_B")]
     assert (cells, item.ai_answer) == (["A", "0.55", ""], "C")
     assert "The model said <bdi>B</bdi>, 60%" in shown
-    assert "The model's: <bdi>Reason &lt;b&gt;1&lt;/b&gt; in 25." in shown
+    assert "The model's: <bdi>Reason &lt;1&gt; in 25." in shown
     assert listed(editor, bank, "edited") == listed(editor, bank, "flagged") == ["q1"]
 
     submit(editor, page, restore="")
@@ -130,3 +134,37 @@ def test_another_confidence_is_shown_without_a_call(bank, editor, advise, chat):
     assert listed(editor, bank, "missing") == ["q3", "q4"]
     submit(editor, address(bank), show="option-probabilities")
     assert (listed(editor, bank, "missing"), len(chat.heard)) == (["q3"], asked)
+
+
+def link(page, words):
+    return html.unescape(re.search(rf'href="([^"]*)"[^>]*>\s*{words}', page.text)[1])
+
+
+def test_a_study_starts_with_the_adviser_whose_page_it_was(bank, admin_client, advise):
+    advise(*UNEXPLAINED, "--adviser", "older")
+    advise(*UNEXPLAINED, "--adviser", "newer")
+    start = link(admin_client.get(address(bank), {"adviser": "older"}), "Start a study")
+    assert "selected>mine, with the adviser older" in admin_client.get(start).text
+
+    admin_client.post(start, {"preset": "judge-advisor", "slug": "one", "bank": "mine"})
+    admin_client.post(start, {"preset": "judge-advisor", "slug": "other", "bank": "starter"})
+    assert "columns: older" in Study.objects.get(slug="one").text
+    assert "columns:" not in Study.objects.get(slug="other").text
+
+
+def test_asking_again_keeps_the_settings(bank, editor, chat):
+    Provider.objects.create(name="small", endpoint=chat.url, model="tiny")
+    wanted = {"methods": ["stated-number"], "short_words": 7, "name": "brief", "explain": ""}
+    waiting = submit(editor, address(bank, "_new"), budget=50, afresh="on", **wanted)
+    perform_all()
+    again = link(editor.get(waiting.request["PATH_INFO"]), "Ask again")
+    assert editor.get(again).context["form"]["budget"].value() == 50
+
+    submit(editor, again, budget=10**6)
+    perform_all()
+    first, second = (job.arguments for job in Job.objects.order_by("pk"))
+    assert second == first | {"budget": 10**6, "afresh": False}
+    assert (
+        editor.get(link(editor.get(address(bank)), "Ask again")).context["form"]["name"].value()
+        == "brief"
+    )

@@ -89,7 +89,54 @@ def test_an_open_study_keeps_its_advice(make_bank, advise):
     assert FrozenBank.objects.get(pk=study.version.banks["mine"]).items == frozen
     assert (frozen[0]["ai_answer"], frozen[0]["extra"]["explanation_long"]) == (
         "B",
-        "Reason <b>0</b> in 90.",
+        "Reason <0> in 90.",
     )
     reopened = open_study(study)
     assert banks_of(reopened.version_id)["mine"][0].ai_answer == "D"
+
+
+def test_the_adviser_is_the_one_that_is_named_or_else_the_newest(make_bank, advise, cli):
+    make_bank()
+    advise(*QUICK)
+    advise("--method", "stated-number", "--adviser", "stated", "--no-explanations")
+
+    newest = new_study("judge-advisor", slug="newest", bank="mine")
+    assert "columns: stated" in newest.study.text
+    assert "'stated' (tiny, with confidence by stated-number)" in " ".join(newest.notes)
+
+    start = ["study", "new", "judge-advisor", "--slug", "named", "--bank", "mine", "--adviser"]
+    assert "no model's adviser 'statd'" in cli(*start, "statd").stderr
+    assert "'main' (tiny, with confidence by option-probabilities)" in cli(*start, "main").stderr
+    assert "columns:" not in Study.objects.get(slug="named").text
+
+
+def test_imported_advice_can_be_named_beside_a_models(make_bank, advise):
+    make_bank(**IMPORTED)
+    advise(*QUICK, "--no-explanations")
+    assert (
+        "columns:"
+        not in new_study("judge-advisor", slug="s", bank="mine", adviser="main").study.text
+    )
+
+
+@pytest.mark.parametrize(
+    ("columns", "warning"),
+    [
+        ({}, "no explanation for most items"),
+        ({"explanation": "Why"}, "the same as its short one"),
+    ],
+)
+def test_lengths_that_the_adviser_lacks_are_warned_of(make_bank, cli, columns, warning):
+    make_bank(**IMPORTED, **columns)
+    made = new_study("calibration-gap", slug="study", bank="mine")
+    assert made.problems == []
+    assert warning in " ".join(made.notes)
+    assert warning in " ".join(cli("study", "check", "study").output.split())
+
+
+def test_the_command_recommends_a_preset_that_its_advice_can_fill(make_bank, cli, chat):
+    make_bank()
+    command = ["llm", "advise", "--bank", "mine", "--endpoint", chat.url, "--model", "tiny", *QUICK]
+    assert "study new judge-advisor" in cli(*command, "--no-explanations").stdout
+    assert "study new calibration-gap" in cli(*command).stdout
+    assert "explanation" not in " ".join(new_study("calibration-gap", slug="s", bank="mine").notes)
