@@ -43,6 +43,7 @@ def render(results: Results, *, against: str | None = None, with_notes: bool = F
         return paragraphs[0]
     if results.conditions:
         paragraphs.append(align(_sizes(results, names)))
+    if len(results.conditions) > 1:
         paragraphs.append(align([line for part in parts for line in _by_condition(part, names)]))
     else:
         paragraphs.append(align([line for part in parts for line in _overall_only(part)]))

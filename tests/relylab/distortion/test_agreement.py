@@ -127,6 +127,11 @@ def test_poor_ratings_validate_nothing(ratings, reason):
     assert "The judge agreed" not in " ".join(report.in_brief)
 
 
+def test_a_lone_condition_has_its_figures_printed_once():
+    results = relylab.analyze(panel(3, noise=1).assign(condition="all"), resamples=100)
+    assert render(results).count(f" {results.overall.metrics['judge_tau'].value:.3f} ") == 1
+
+
 def test_a_lone_rater_has_no_consensus(ratings):
     own = ratings[ratings["participant"] == "p0"]
     report = relylab.make_report(pd.concat([own, own], ignore_index=True))
