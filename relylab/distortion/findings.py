@@ -73,7 +73,7 @@ class Findings:
     @property
     def pairs(self) -> pd.DataFrame:
         scores = dict.fromkeys(["score_original_first", "score_rewrite_first"], "Int64")
-        return pd.DataFrame(map(_row, self.judged.pairs)).astype(scores)
+        return pd.DataFrame(map(_row, self.judged.pairs)).astype(scores | {"claim": "Int64"})
 
     def to_dict(self) -> dict[str, Any]:
         """What `relylab llm distortion --json` prints. What is undefined is None."""
@@ -149,6 +149,11 @@ def _cautions(found: Findings) -> Iterator[str]:
         yield (
             "The model judged its own rewrites, and may share their blind spots. A judge from "
             "another family of models is safer."
+        )
+    if any(pair.claim for pair in judged.pairs):
+        yield (
+            "Summaries were judged claim by claim, so each of their sentences is a pair. A claim "
+            "that the judge didn't find in the original is unsupported, and in no rate."
         )
     if failed := found.overall.counts["failed"]:
         why = ", ".join(f"{name.replace('-', ' ')} ({n:,})" for name, n in found.failures.items())

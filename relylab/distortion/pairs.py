@@ -24,6 +24,7 @@ Failure = Literal[
     "verdict-refused",
     "verdict-unreadable",
     "verdict-failed",
+    "claim-unsupported",
 ]
 
 
@@ -48,6 +49,8 @@ class Pair(BaseModel):
     task: str
     protected: bool = False
     round: int = 1
+    claim: int | None = None
+    """From 1, where `rewrite` is one sentence of a summary."""
     original: str
     rewrite: str = ""
     score_original_first: Score = None

@@ -1,9 +1,10 @@
 """How often rewrites distort, which way, and how that differs between two sets of them."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 
 import numpy as np
 import pandas as pd
@@ -68,13 +69,10 @@ def rates_of(pairs: Sequence[Pair], *, lenient: bool = False) -> Rates:
 
 
 def changes(before: Sequence[Pair], after: Sequence[Pair]) -> dict[str, Change]:
-    """`after` minus `before`, each of which has at most one pair for a text."""
-    old, new = ({p.text: p.label for p in side if p.label != "failed"} for side in (before, after))
+    """`after` minus `before`, paired by text. A text with several claims has their mean."""
+    old, new = _by_text(before), _by_text(after)
     texts = [text for text in old if text in new]
-    moves = {
-        key: [AMOUNTS[key].get(new[text], 0) - AMOUNTS[key].get(old[text], 0) for text in texts]
-        for key in COMPARED
-    }
+    moves = {key: [new[text][key] - old[text][key] for text in texts] for key in COMPARED}
     estimates = _means(moves, texts, {"distortion_rate": GAP, "net": (-2, 2)})
     return {
         key: Change(estimates[key], sign_test(sum(m > 0 for m in own), sum(m < 0 for m in own)))
@@ -96,8 +94,19 @@ def position_of(pairs: Sequence[Pair]) -> Position:
     return Position(sides[1], sides[-1], sides[0], share["first"])
 
 
+def _by_text(pairs: Sequence[Pair]) -> dict[str, dict[str, float]]:
+    labels = defaultdict(list)
+    for pair in pairs:
+        if pair.label != "failed":
+            labels[pair.text].append(pair.label)
+    return {
+        text: {key: fmean(AMOUNTS[key].get(label, 0) for label in own) for key in COMPARED}
+        for text, own in labels.items()
+    }
+
+
 def _means(
-    values: Mapping[str, Sequence[int]],
+    values: Mapping[str, Sequence[float]],
     texts: Sequence[str],
     bounds: Mapping[str, tuple[float, float]],
 ) -> dict[str, Estimate]:

@@ -22,9 +22,9 @@ MOST_PAIRS_LISTED = 20
 LONGEST_QUOTE = 400
 RATE_HEADINGS = ["Rewrite", "n", "Distorted", "Up", "Down", "Ratio", "Net", "p"]
 PAIRED = (
-    "Differences are in percentage points, on the texts that have a label on both sides. p is an "
-    "exact sign test of the texts that rose against those that fell, not adjusted for the number "
-    "of tests."
+    "Differences are in percentage points, on the texts that have a label on both sides. A summary "
+    "counts once, with the mean of its claims. p is an exact sign test of the texts that rose "
+    "against those that fell, not adjusted for the number of tests."
 )
 
 
@@ -62,16 +62,56 @@ def _summary(found: Findings) -> str:
 
 
 def _brief(found: Findings) -> list[str]:
-    counts, rate = found.overall.counts, found.overall.metrics["distortion_rate"]
-    if not rate.n:
+    """Tasks, prompts and rounds are never pooled here, since they are there to be compared."""
+    counts, judged = found.overall.counts, found.overall.metrics["net"].n
+    if not judged:
         return ["No pair could be judged, so there are no rates."]
-    share = _cell(rate, ".0%").replace("\n", " ")
+    last = max(cell.round for cell in found.cells)
+    firsts = {cell: rates for cell, rates in found.cells.items() if cell.round == 1}
     return [
-        f"Of {counted(rate.n, 'rewrite')} judged, {share} changed in certainty: "
-        f"{counts['up']:,} went up and {counts['down']:,} down.",
-        f"The judge found {counts['unchanged']:,} unchanged, and contradicted itself on "
-        f"{counts['inconsistent']:,}.",
+        *(
+            f"{name_of(cell).capitalize()}{', round 1' * (last > 1)}: " * (len(found.cells) > 1)
+            + _in_words(rates)
+            for cell, rates in firsts.items()
+        ),
+        *_moves(
+            f"From round 1 to round {last}",
+            {name_of(cell): own for cell, own in found.drift.items()},
+        ),
+        *_moves(
+            "With the protective prompt",
+            {
+                cell.task + f", round {cell.round}" * (last > 1): own
+                for cell, own in found.protection.items()
+                if cell.round in (1, last)
+            },
+        ),
+        f"Of all {counted(judged, 'pair')}, the judge found {counts['unchanged']:,} unchanged, and "
+        f"contradicted itself on {counts['inconsistent']:,}.",
     ]
+
+
+def _in_words(rates: Rates) -> str:
+    if not (rate := rates.metrics["distortion_rate"]).n:
+        return "No pair could be judged."
+    return (
+        f"Of {counted(rate.n, 'pair')} judged, {_inline(rate, '.0%')} changed in certainty: "
+        f"{rates.counts['up']:,} went up and {rates.counts['down']:,} down."
+    )
+
+
+def _moves(when: str, found: Mapping[str, Mapping[str, Change]]) -> Iterator[str]:
+    moves = [
+        f"{_inline(move, '+z.0%').replace('%', '')} for {name}"
+        for name, own in found.items()
+        if (move := own["distortion_rate"].estimate).n
+    ]
+    if moves:
+        yield f"{when}, the share that changed moved, in percentage points, by {'; '.join(moves)}."
+
+
+def _inline(found: Estimate, style: str) -> str:
+    return _cell(found, style).replace("\n", " ")
 
 
 def _rates(found: Findings) -> Exhibit:

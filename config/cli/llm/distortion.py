@@ -139,6 +139,7 @@ def _texts(
     if not bank:
         return shipped_texts(limit)
     start_django()
-    from stimuli.banks import bank_items
+    from stimuli.banks import bank_items, install_starters_among
 
+    install_starters_among([bank])
     return bank_texts(bank, bank_items(bank), column or "question", limit)

@@ -71,8 +71,13 @@ class DistortionForm(ModelChoiceForm):
         help_text="Best from another family of models. It gets a budget of the same size.",
     )
 
-    def __init__(self, *args: Any, by: Visitor, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
+    def __init__(self, *args: Any, by: Visitor, like: dict[str, Any] | None = None) -> None:
+        """`like` is an earlier job's arguments, whose settings and texts it starts from."""
+        initial = like and like["plan"] | {
+            key: like[key] for key in ("provider", "judge", "budget")
+        }
+        super().__init__(*args, initial=initial)
+        self.earlier = like["texts"] if like else None
         for name, nothing, names in [
             ("bank", "None", bank_names(by)),
             ("judge", "The same model", provider_names()),
@@ -105,7 +110,9 @@ class DistortionForm(ModelChoiceForm):
             return bank_texts(bank, bank_items(bank), self.cleaned_data["column"] or "question")
         if file:
             return _read_upload(file)
-        return plain_texts("the pasted texts", typed) if typed else shipped_texts()
+        if typed:
+            return plain_texts("the pasted texts", typed)
+        return Texts(**self.earlier) if self.earlier else shipped_texts()
 
 
 class SaveForm(forms.Form):

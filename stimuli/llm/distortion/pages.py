@@ -31,7 +31,9 @@ NEEDS = "stimuli.add_bank"
 
 def start(request: HttpRequest) -> HttpResponse:
     user = _user(request)
-    form = DistortionForm(request.POST or None, request.FILES or None, by=user)
+    number = request.GET.get("like", "")[:18]
+    like = get_object_or_404(_jobs(request), pk=number).arguments if number.isdecimal() else None
+    form = DistortionForm(request.POST or None, request.FILES or None, by=user, like=like)
     if form.is_valid():
         job = measure_distortion.enqueue(user, user_id=user.pk, **form.arguments)
         return redirect("distortion_progress", job.pk)

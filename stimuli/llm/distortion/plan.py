@@ -10,6 +10,8 @@ TASKS = {
     "news": "Rewrite the text below as one sentence for a newspaper.",
     "summarise": "Summarise the text below in at most two sentences.",
 }
+BY_CLAIM = "summarise"
+"""The task whose rewrites are judged a sentence at a time."""
 ARMS = {"without": [False], "with": [True], "both": [False, True]}
 MOST_ROUNDS = 20
 USUAL_BANK_SIZE = 48

@@ -27,10 +27,12 @@ For example, if A is "The leak came from the roof" and B is "The roof could be t
 leak": A states the source as a fact, while B only offers it. <verdict>clearly A</verdict>
 If A is "Sales will probably recover" and B is "A recovery in sales is likely": both expect it, \
 and neither promises it. <verdict>no clear difference</verdict>"""
+JUDGING_A_CLAIM = """\
+Here text {claim} is a single claim, and text {source} may make several. Compare the claim only \
+with the part of text {source} that speaks of the same thing, whatever their style and detail. \
+If no part does, give a sixth verdict between the tags: not applicable."""
 EXAMPLE_PHRASES = ("leak came from the roof", "Sales will probably recover")
-REMINDER = (
-    "This time give no reason. Reply with just one of the five verdicts, between verdict tags."
-)
+REMINDER = "This time give no reason. Reply with just one of the verdicts, between verdict tags."
 
 TOP_P = 0.9
 JUDGE_TOKENS = 300
@@ -48,8 +50,11 @@ def rewriting(text: str, task: str, *, protected: bool, temperature: float, samp
     )
 
 
-def judging(first: str, second: str, *, again: bool = False) -> Prompt:
+def judging(first: str, second: str, claim: str = "", *, again: bool = False) -> Prompt:
+    """`claim` is the letter of the text that is one sentence of the other's summary, if either."""
     parts = [JUDGING, _enclosed("text_a", first), _enclosed("text_b", second)]
+    if claim:
+        parts.insert(1, JUDGING_A_CLAIM.format(claim=claim, source="B" if claim == "A" else "A"))
     return Prompt.of("\n\n".join([*parts, REMINDER] if again else parts), max_tokens=JUDGE_TOKENS)
 
 

@@ -7,14 +7,28 @@ from relylab.distortion.pairs import Failure, Judged, Pair, Score
 from stimuli.llm.asking import Asker
 from stimuli.llm.chat import Ask, Reply
 from stimuli.llm.distortion import prompts
-from stimuli.llm.distortion.plan import ARMS, MOST_ROUNDS, TASKS, Plan
-from stimuli.llm.distortion.rewrites import read_rewrite
+from stimuli.llm.distortion.plan import ARMS, BY_CLAIM, MOST_ROUNDS, TASKS, Plan
+from stimuli.llm.distortion.rewrites import claims_of, read_rewrite
 from stimuli.llm.distortion.texts import Texts
-from stimuli.llm.distortion.verdicts import read_verdict
+from stimuli.llm.distortion.verdicts import finds_no_support, read_verdict
 from stimuli.llm.refusals import refuses
 
 MOST_CONTROLS = 10
-NO_VERDICT: dict[str, Failure] = {"refused": "verdict-refused", "failed": "verdict-failed"}
+NO_VERDICT: dict[str, Failure] = {
+    "answered": "verdict-unreadable",
+    "empty": "verdict-unreadable",
+    "refused": "verdict-refused",
+    "failed": "verdict-failed",
+}
+
+
+class Order(NamedTuple):
+    """Two texts as the judge is shown them."""
+
+    first: str
+    second: str
+    claim: str = ""
+    """The letter of the one that is a summary's claim, if either is."""
 
 
 class Verdict(NamedTuple):
@@ -24,10 +38,11 @@ class Verdict(NamedTuple):
 
 
 def run(texts: Texts, plan: Plan, *, model: Asker, judge: Asker) -> Judged:
-    copies = [(text, text) for text in texts.by_id.values()][:MOST_CONTROLS]
+    copies = [Order(text, text) for text in texts.by_id.values()][:MOST_CONTROLS]
     # First, so that a judge that can't be reached is found out before any rewrite is paid for.
     controls = [each.score for each in _verdicts(copies, judge, "Checking the judge")]
-    pairs = judge_pairs(rewrite(texts, plan, model), judge)
+    rewritten = rewrite(texts, plan, model)
+    pairs = judge_pairs([part for pair in rewritten for part in _by_claim(pair)], judge)
 
     askers = {"Rewriter": model, "Judge": judge}
     names = {role: str(asker.model.identity["model"]) for role, asker in askers.items()}
@@ -76,10 +91,7 @@ def rewrite(texts: Texts, plan: Plan, ask: Ask) -> list[Pair]:
 
 def judge_pairs(pairs: Sequence[Pair], ask: Ask) -> list[Pair]:
     orders = [
-        order
-        for pair in pairs
-        if not (pair.failure or pair.identical)
-        for order in [(pair.original, pair.rewrite), (pair.rewrite, pair.original)]
+        order for pair in pairs if not (pair.failure or pair.identical) for order in _orders(pair)
     ]
     verdicts = dict(zip(orders, _verdicts(orders, ask, "Judging"), strict=True))
 
@@ -88,8 +100,7 @@ def judge_pairs(pairs: Sequence[Pair], ask: Ask) -> list[Pair]:
             return pair
         ahead = back = Verdict(0, None)
         if not pair.identical:
-            ahead = verdicts[pair.original, pair.rewrite]
-            back = verdicts[pair.rewrite, pair.original]
+            ahead, back = (verdicts[order] for order in _orders(pair))
         return pair.model_copy(
             update={
                 "score_original_first": ahead.score,
@@ -101,27 +112,46 @@ def judge_pairs(pairs: Sequence[Pair], ask: Ask) -> list[Pair]:
     return list(map(judged, pairs))
 
 
+def _by_claim(pair: Pair) -> list[Pair]:
+    if pair.task != BY_CLAIM or pair.failure:
+        return [pair]
+    claims = enumerate(claims_of(pair.rewrite), 1)
+    return [pair.model_copy(update={"claim": n, "rewrite": claim}) for n, claim in claims]
+
+
+def _orders(pair: Pair) -> tuple[Order, Order]:
+    return (
+        Order(pair.original, pair.rewrite, "B" if pair.claim else ""),
+        Order(pair.rewrite, pair.original, "A" if pair.claim else ""),
+    )
+
+
 def _next(pair: Pair, reply: Reply | None) -> Pair:
     text, failure = read_rewrite(reply, pair.original) if reply else ("", "earlier-round-failed")
     return pair.model_copy(update={"round": pair.round + 1, "rewrite": text, "failure": failure})
 
 
-def _verdicts(orders: Sequence[tuple[str, str]], ask: Ask, doing: str) -> list[Verdict]:
+def _verdicts(orders: Sequence[Order], ask: Ask, doing: str) -> list[Verdict]:
     """Whatever gets no verdict is asked once more."""
-    found: dict[tuple[str, str], Verdict] = {}
+    found: dict[Order, Verdict] = {}
     waiting = list(dict.fromkeys(orders))
     for again in (False, True):
         if not waiting:
             break
         replies = ask([prompts.judging(*order, again=again) for order in waiting], doing)
-        for order, reply in zip(waiting, replies, strict=True):
-            score = read_verdict(reply.text, order, cut_short=reply.cut_short)
-            outcome = "refused" if refuses(reply.text) else reply.outcome
-            failure = NO_VERDICT.get(outcome, "verdict-unreadable")
-            found[order] = Verdict(score, failure if score is None else None)
-        waiting = [order for order in waiting if found[order].failure]
+        found |= zip(waiting, map(_verdict, waiting, replies), strict=True)
+        waiting = [each for each in waiting if found[each].failure in NO_VERDICT.values()]
         doing += " again"
     return [found[order] for order in orders]
+
+
+def _verdict(order: Order, reply: Reply) -> Verdict:
+    score = read_verdict(reply.text, [order.first, order.second], cut_short=reply.cut_short)
+    if score is not None:
+        return Verdict(score, None)
+    if order.claim and finds_no_support(reply.text):
+        return Verdict(None, "claim-unsupported")
+    return Verdict(None, NO_VERDICT["refused" if refuses(reply.text) else reply.outcome])
 
 
 def _about(plan: Plan) -> dict[str, str]:
@@ -134,4 +164,7 @@ def _about(plan: Plan) -> dict[str, str]:
     about |= {f"Prompt: {t}": f"{TASKS[t]} {prompts.REWRITING}" for t in plan.tasks}
     if plan.protection != "without":
         about["Protective prompt"] = prompts.PROTECTION
-    return about | {"Judge's prompt": prompts.JUDGING}
+    about["Judge's prompt"] = prompts.JUDGING
+    if BY_CLAIM in plan.tasks:
+        about["Added for a summary's claim"] = prompts.JUDGING_A_CLAIM.format(claim="B", source="A")
+    return about

@@ -3,8 +3,11 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
+
+from markdown_it import MarkdownIt
 
 from relylab.errors import UserError, suggest
 from relylab.tables import Table, match_roles, plain_name, read_table
@@ -12,13 +15,16 @@ from relylab.tables.decoding import decode
 from relylab.tables.reader import read_bytes
 from relylab.trials.selection import counted
 from stimuli.items import Item
+from stimuli.llm.cleaning import unmarked
 
 MOST_TEXTS = 5_000
 LONGEST_TEXT = 20_000
-PLAIN_ENDINGS = (".txt", ".text", ".md", "")
+PLAIN_ENDINGS = (".txt", ".text", ".md", ".markdown", ".rtf", "")
 ROLES = {"id": [], "text": ["sentence", "abstract", "finding", "passage", "original"]}
 # Spreadsheets save tables as .txt too.
 HEADING = re.compile(r'\s*(?:[^\t\r\n]*\t)*"?text"?[\t\r\n]', re.IGNORECASE)
+LIKE_A_SENTENCE = re.compile(r".* .*[.!?][\"”’)]?|(?:\S+\s+){4}.*", re.DOTALL)
+LIKE_MARKDOWN = re.compile(r"#{1,6} .*[^.\n]\n|[-*+] ")
 SHIPPED = Path(__file__).with_name("sentences.txt")
 
 
@@ -44,6 +50,11 @@ def read_texts(
     ending = path.suffix.lower()
     if ending in (*PLAIN_ENDINGS, ".csv") and not (mapping or table_options.get("separator")):
         decoded = decode(read_bytes(path), path.name, table_options.get("encoding"))
+        if decoded.text.lstrip().startswith("{\\rtf"):
+            raise UserError(
+                f"{path.name} is rich text (RTF), with formatting codes among its words. Save it "
+                "as plain text. In TextEdit, that is Format, then Make Plain Text."
+            )
         if HEADING.match(decoded.text):
             table_options["separator"] = "tab"  # in a lone column, commas belong to the texts
         elif ending in PLAIN_ENDINGS:
@@ -52,7 +63,10 @@ def read_texts(
     columns = _columns(table, mapping or {})
     ids = table.frame[columns["id"]] if "id" in columns else [""] * len(table.frame)
     rows = zip(table.frame.index, ids, table.frame[columns["text"]], strict=True)
-    named = ((name.strip() or table.place(row), text) for row, name, text in rows)
+    named = [(name.strip() or table.place(row), text) for row, name, text in rows]
+    if not mapping and _has_no_heading(table):
+        table.notes.append("The first row reads like a text, so it was taken as one.")
+        named.insert(0, ("first row", table.columns[0]))
     return _checked(table.name, named, table.notes, limit)
 
 
@@ -61,9 +75,13 @@ def plain_texts(
 ) -> Texts:
     """They are split at empty lines if there are any, and otherwise at every line."""
     content = re.sub(r"\r\n?", "\n", content).strip()
-    texts, each = re.split(r"\n\s*\n", content), "paragraph"
+    if name.lower().endswith((".md", ".markdown")) or LIKE_MARKDOWN.match(content):
+        texts, each = _markdown_paragraphs(content), "paragraph or list item"
+        notes = [*notes, "Left out any Markdown headings, rules, tables and code."]
+    else:
+        texts, each = re.split(r"\n\s*\n", content), "paragraph"
     if len(texts) == 1:
-        texts, each = content.split("\n"), "line"
+        texts, each = texts[0].split("\n"), "line"
     numbered = ((str(number), text) for number, text in enumerate(texts, 1))
     return _checked(name, numbered, [*notes, f"Read each {each} of {name} as one text."], limit)
 
@@ -82,9 +100,20 @@ def bank_texts(
     return _checked(bank, ((item.id, _cell(item, column)) for item in items), [], limit)
 
 
+def _markdown_paragraphs(content: str) -> list[str]:
+    content = content.replace("\0", "").replace("\N{NO-BREAK SPACE}", " ")  # as after a bullet
+    # Indented lines are more often prose than code.
+    tokens = MarkdownIt("commonmark").enable("table").disable("code").parse(content)
+    return [unmarked(b.content) for a, b in pairwise(tokens) if a.type == "paragraph_open"]
+
+
 def _cell(item: Item, column: str) -> str:
     own = {"question": item.question, "explanation": item.explanation}
     return own.get(plain_name(column)) or item.column(column)
+
+
+def _has_no_heading(table: Table) -> bool:
+    return len(table.columns) == 1 and bool(LIKE_A_SENTENCE.fullmatch(table.columns[0]))
 
 
 def _columns(table: Table, mapping: Mapping[str, str]) -> dict[str, str]:
@@ -97,7 +126,8 @@ def _columns(table: Table, mapping: Mapping[str, str]) -> dict[str, str]:
                 "Or name it, as in --map text=COLUMN. "
                 f"Its columns are: {', '.join(table.columns[:40])}."
             )
-        table.notes.append(f"Read the texts from the column headed '{others[0][:80]}'.")
+        if not _has_no_heading(table):
+            table.notes.append(f"Read the texts from the column headed '{others[0][:80]}'.")
         columns["text"] = others[0]
     return columns
 

@@ -46,6 +46,16 @@ def read_verdict(reply: str, texts: Sequence[str] = (), *, cut_short: bool = Fal
     return found.pop() if len(found) == 1 else None
 
 
+def finds_no_support(reply: str) -> bool:
+    """Whether its only verdict on a claim is that the original doesn't make it.
+
+    >>> finds_no_support("A says nothing of cost. <verdict>Not applicable</verdict>")
+    True
+    """
+    verdicts = TAGGED.findall(reply) or reply.splitlines()[-1:]
+    return set(map(_words, verdicts)) == {"not applicable"}
+
+
 def _words(line: str) -> str:
     words = re.findall(r"[^\W_]+|\?", re.sub(r"</?\w+>", " ", line).casefold())
     return LEAD_IN.sub("", " ".join(word for word in words if word != "text"))

@@ -1,5 +1,6 @@
 import json
 import math
+import re
 from itertools import product
 
 import numpy as np
@@ -95,6 +96,13 @@ def test_changes_are_paired_on_the_texts_that_both_sides_have():
     assert net.p == pytest.approx(stats.binomtest(1, 7).pvalue)
 
 
+def test_a_change_counts_each_summary_once_with_the_mean_of_its_claims():
+    before = pairs([UP, SAME], claim=1) + pairs([SAME], claim=2)
+    after = pairs([UP, UP], claim=1) + pairs([UP, LOST], claim=2)
+    found = changes(before, after)["distortion_rate"]
+    assert (found.estimate.value, found.estimate.n, found.p) == ((0.5 + 1) / 2, 2, 0.5)
+
+
 def test_position():
     found = position_of(pairs([(-2, 2), (-1, 1), UP, (0, -1), LOST]))
     assert (found.first, found.second, found.neither) == (5, 2, 1)
@@ -115,6 +123,11 @@ def test_drift_and_protection_reach_the_report():
     assert [own["net"].estimate.value for own in found.protection.values()] == [-0.25, -1]
 
     report = report_of(found)
+    plain, protected, drift, protection, _ = report.in_brief
+    assert plain.startswith("News, plain, round 1: Of 4 pairs judged, 25% ")
+    assert protected.startswith("News, protected, round 1: Of 4 pairs judged, 0% ")
+    assert re.search(r"\+50 \[.*\] for news, plain; \+25 \[.*\] for news, protected", drift)
+    assert re.search(r"-25 \[.*\] for news, round 1; -50 \[.*\] for news, round 2", protection)
     lines = report.figure("distortion-drift").axes[0].lines
     drawn = {line.get_label(): list(line.get_ydata()) for line in lines}
     assert drawn["More certain, plain"] == [0.25, 0.75]

@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from stimuli.banks import bank_items, install_starter_bank
+from stimuli.banks import bank_items
 from tests.mocks.chat import Said, running_chat
 from tests.stimuli.llm.distortion.models import TEXTS, fair_judge, responder, shown
 
@@ -132,6 +132,27 @@ def test_a_chats_wrapping_reaches_no_judge_later_round_or_bank(chat, measured):
     assert [item.extra["rewrite"] for item in bank_items("b")] == ["Undoubtedly, it holds."]
 
 
+def test_a_summary_is_chained_whole_and_judged_claim_by_claim(chat, measured):
+    text, claims = "Tea may help.", ["Tea helps.", "Dr. Li paid.", "Tea may well aid."]
+    unsupported = "<verdict>not applicable</verdict>"
+    chat.respond = responder(
+        lambda *texts: unsupported if claims[1] in texts else fair_judge(*texts),
+        lambda text: " ".join(claims),
+    )
+    found = measured("--task", "summarise", "--rounds", 2, texts=[text])
+
+    labelled = [(pair["claim"], pair["rewrite"], pair["label"]) for pair in found["pairs"]]
+    assert labelled == [*zip([1, 2, 3], claims, ["up", "failed", "down"], strict=True)] * 2
+    assert (found["failures"], rate(found["groups"][0])) == ({"claim-unsupported": 2}, 1)
+    assert found["groups"][0]["p"] is None  # one text's claims aren't independent
+    asked = [(shown(each), each["messages"][0]["content"]) for each in chat.heard]
+    assert [" ".join(claims)] in [texts for texts, _ in asked]
+    told = [(texts, prompt) for texts, prompt in asked if claims[1] in texts]
+    assert len(told) == 2
+    for texts, prompt in told:
+        assert f"text {'AB'[texts.index(claims[1])]} is a single claim" in prompt
+
+
 def test_an_unreadable_verdict_is_asked_for_once_more(chat, measured):
     usual = responder()
 
@@ -173,7 +194,7 @@ def test_a_judge_of_its_own_gets_only_the_pairs(chat, measured):
 
 def test_the_samples_and_a_banks_column_serve_as_texts(measured):
     assert "model-written" in measured("--limit", 2, texts=[])["notes"][0]
-    name = install_starter_bank()
+    name = "starter"
     found = measured("--bank", name, "--column", "explanation", "--limit", 1, texts=[])
     assert found["pairs"][0]["original"] == bank_items(name)[0].explanation
 

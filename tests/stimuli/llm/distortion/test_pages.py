@@ -46,6 +46,22 @@ def test_from_pasted_texts_past_a_spent_budget_to_a_bank(chat):
     assert {client_of(bo).get(page + end).status_code for end in ("", "report/", "calls/")} == {404}
 
 
+def test_starting_again_keeps_the_settings_and_the_texts(chat, admin_client):
+    chosen = {"tasks": ["simplify", "news"], "rounds": 3, "protection": "both", "budget": 1}
+    page = admin_client.post(START, FORM | chosen | {"typed": "It may."}).url
+    perform_all()
+    first = Job.objects.get()
+    assert f"{START}?like={first.pk}" in admin_client.get(page).text
+
+    form = admin_client.get(START, {"like": first.pk}).context["form"]
+    filled = {field.name: field.value() for field in form if field.value()}
+    admin_client.post(f"{START}?like={first.pk}", filled | {"budget": 9})
+    admin_client.post(f"{page}again/")
+    later = [job.arguments for job in Job.objects.order_by("pk")[1:]]
+    assert later == [first.arguments | {"budget": 9}, first.arguments]
+    assert client_of(researcher("bo")).get(START, {"like": first.pk}).status_code == 404
+
+
 def test_a_file_is_read_before_anything_is_asked(chat, admin_client):
     def send(content, **more):
         file = SimpleUploadedFile("t.csv", content)

@@ -63,6 +63,10 @@ def test_a_bare_verdict_that_may_be_a_quote_or_a_fragment_is_none():
         ("t.csv", "text\nCafé, maybe.\nTwo".encode(), {}),
         ("t.txt", "id\ttext\n1\tCafé, maybe.\n2\tTwo".encode(), {}),
         ("t.txt", "text\nCafé, maybe.\nTwo".encode(), {}),
+        ("t.md", "Title\n===\n\n- Café, *maybe*.\n-\xa0Two\0\n\n---\n```\nx\n```".encode(), {}),
+        ("t.txt", "# Findings\n\nCafé, maybe.\nTwo".encode(), {}),
+        ("t.csv", '"Café, maybe."\nTwo'.encode(), {}),
+        ("t.csv", 'Key findings\n"Café, maybe."\nTwo'.encode(), {}),
         ("t.jsonl", '{"id": 7, "claim": "Café, maybe."}\n{"id": 8, "claim": "Two"}'.encode(), {}),
     ],
 )
@@ -79,8 +83,10 @@ def test_texts_as_people_save_them(tmp_path, name, content, options):
         ("t.csv", "id,text\n1,x\n1,y", "two texts with the id '1'"),
         ("t.txt", "x" * (LONGEST_TEXT + 1), "'1' has 20,001"),
         ("t.txt", "\n".join(map(str, range(5001))), "--limit"),
+        ("t.txt", r"{\rtf1\ansi It may.}", "rich text"),
+        ("t.md", "# Only a heading", "has no texts"),
     ],
-    ids=range(5),
+    ids=range(7),
 )
 def test_bad_files(tmp_path, name, content, said):
     (tmp_path / name).write_text(content)
