@@ -26,7 +26,7 @@ from stimuli.models import Bank
 GONE = "The bank has been deleted."
 
 
-@job("llm.evaluate", slow=True)
+@job("model_evaluation", slow=True)
 def evaluate(
     attempt: Attempt,
     *,
@@ -52,7 +52,7 @@ def evaluate(
     return {"evaluation": evaluation.pk}
 
 
-@job("llm.evaluate.report")
+@job("model_evaluation_report")
 def make_report(
     attempt: Attempt, *, evaluation_id: int, studies: list[int], source: str
 ) -> dict[str, Any]:

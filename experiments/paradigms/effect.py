@@ -10,8 +10,10 @@ from pydantic import Field
 
 from experiments.declare import Model
 from stimuli.llm.chat import Prompt, Reply
-from stimuli.llm.cleaning import unmarked, unmarked_so_far
+from stimuli.llm.prose import unmarked, unmarked_so_far
 
+GROWTH_BETWEEN_TELLINGS = 1.03
+"""Each telling reads the whole text again, on the event loop that all participants share."""
 MOST_CHARACTERS_A_TOKEN = 12
 SIMULATED_REPLY = "This reply is simulated. No language model was asked."
 KINDS: dict[str, type["Effect"]] = {}
@@ -92,6 +94,7 @@ class AskModel(Effect):
     async def perform(self, world: World) -> Result:
         longest = self.prompt.max_tokens * MOST_CHARACTERS_A_TOKEN
         about = "\n".join(each.content for each in self.prompt.messages if each.role != "assistant")
+        told = 0
         async with aclosing(world.stream(self.provider, self.prompt)) as stream:
             async for piece in stream:
                 if isinstance(piece, Reply):
@@ -99,7 +102,9 @@ class AskModel(Effect):
                 if len(piece) > longest:  # some servers ignore the cap
                     cut = Reply(outcome="answered", text=piece[:longest], cut_short=True, raw=piece)
                     return _result_of(cut, about)
-                await world.tell(unmarked_so_far(piece, about))
+                if len(piece) >= told * GROWTH_BETWEEN_TELLINGS:
+                    told = len(piece)
+                    await world.tell(unmarked_so_far(piece, about))
         return Result(status="failed", problem="The reply broke off.")
 
     def simulate(self) -> Result:

@@ -16,9 +16,9 @@ from relylab.trials.checked import Trials as Trials
 from relylab.trials.labels import parse_labels
 from relylab.trials.moderators import read_moderators
 from relylab.trials.outcomes import read_outcomes
+from relylab.trials.players import choose_players
 from relylab.trials.puzzles import parse_puzzles
 from relylab.trials.ratings import parse_ratings
-from relylab.trials.players import choose_players
 from relylab.trials.roles import (
     ANSWERS,
     CONDUCT,

@@ -79,7 +79,7 @@ def advise(bank_name: str, chosen: Chosen, as_json: bool, **how: Any) -> None:
 
     install_starters_among([bank_name])
     bank = get_bank(bank_name)
-    with chosen.asker("advice", bank) as asker:
+    with chosen.asker("model_advice", bank) as asker:
         stored = advise_bank(bank, asker, Commission(**how))
     review = review_of(stored.adviser)
     print_notes([*review.notes(), *_what_stayed(stored)])

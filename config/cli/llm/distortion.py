@@ -103,7 +103,7 @@ def distortion(
     subject = get_bank(bank) if bank else None
     with ExitStack() as stack:
         model = stack.enter_context(chosen.asker("distortion", subject))
-        other = judge and stack.enter_context(judge.asker("distortion-judge", subject))
+        other = judge and stack.enter_context(judge.asker("distortion_judge", subject))
         found = measure(run(texts, plan, model=model, judge=other or model))
 
     if as_json:

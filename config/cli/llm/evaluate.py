@@ -153,7 +153,7 @@ def evaluate(
     trials = (
         relylab.read_trials(people, **reading) if people else _people(bank, plan, studies, source)
     )
-    with chosen.asker("llm.evaluate", bank) as asker:
+    with chosen.asker("model_evaluation", bank) as asker:
         model = str(asker.inquiry.identity["model"])
         if recalibrate:
             adviser = evaluating.adviser_name(bank, model, adviser, replace=replace)

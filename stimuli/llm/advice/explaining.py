@@ -6,7 +6,7 @@ from typing import NamedTuple
 from stimuli.llm.advice.advice import Flag
 from stimuli.llm.advice.styles import WORDINGS
 from stimuli.llm.chat import Message, Prompt, Reply, rough_tokens
-from stimuli.llm.cleaning import has_markup, prose
+from stimuli.llm.prose import has_markup, prose
 from stimuli.llm.questions import Question
 from stimuli.llm.replies import declines
 from stimuli.matching import normalised

@@ -9,7 +9,7 @@ from stimuli.llm.asking import job_asker
 from stimuli.models import Bank
 
 
-@job("model-advice", slow=True)
+@job("model_advice", slow=True)
 def generate_advice(
     attempt: Attempt,
     *,

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from relylab.distortion.pairs import Failure
 from stimuli.llm.chat import Reply
-from stimuli.llm.cleaning import prose
+from stimuli.llm.prose import prose
 from stimuli.llm.refusals import refuses_to_rewrite
 
 ECHOED_TAGS = re.compile(r"</?text>")

@@ -15,7 +15,7 @@ from relylab.tables.decoding import decode
 from relylab.tables.reader import read_bytes
 from relylab.trials.selection import counted
 from stimuli.items import Item
-from stimuli.llm.cleaning import unmarked
+from stimuli.llm.prose import unmarked
 
 MOST_TEXTS = 5_000
 LONGEST_TEXT = 20_000

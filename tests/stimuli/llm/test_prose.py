@@ -2,7 +2,7 @@ from itertools import pairwise
 
 import pytest
 
-from stimuli.llm.cleaning import has_markup, prose, unmarked, unmarked_so_far
+from stimuli.llm.prose import has_markup, prose, unmarked, unmarked_so_far
 
 CHATTY = {
     "Sure! Here's a short explanation:\n\nIt is **Havana**.\n\n### Why\n- It is in atlases\n"
