@@ -18,7 +18,7 @@ from participants.model_player.models import Player
 from participants.model_player.pilots import check_playable
 from participants.model_player.summary import summary_of
 from participants.model_player.transcripts import screens_of
-from participants.models import Run
+from participants.models import Run, Source
 from participants.run_panels import run_panel
 from relylab.errors import UserError
 from stimuli.llm.providers import provider_names
@@ -87,6 +87,8 @@ def transcript(request: HttpRequest, study: Study, number: int) -> HttpResponse:
 
 @run_panel(f"{TEMPLATES}/run_panel.html", needs=TO_LOOK)
 def played_by(request: HttpRequest, run: Run) -> dict[str, Any]:
+    if run.source != Source.SIMULATED:
+        return {}
     return {"player": Player.objects.select_related("pilot").filter(run=run).first()}
 
 

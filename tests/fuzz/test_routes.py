@@ -95,7 +95,7 @@ def sound_requests(db, monkeypatch):
     return [
         *(Sound("GET", f"/s/{slug}/", query) for slug, query in links),
         *(Sound("POST", f"/s/{slug}/start", query, device) for slug, query in links),
-        *(Sound("GET", path + page) for page in ["", "state", "survey", "withdraw"]),
+        *(Sound("GET", path + page) for page in ["", "state", "stream", "survey", "withdraw"]),
         Sound("GET", f"{path}consent", {"save": "1"}),
         Sound("GET", "/s/study/back/", {"ticket": ticket, "code": HANDOVER["code"]}),
         Sound("POST", f"{path}act", json={"seq": 1, "action": {"code": HANDOVER["code"]}}),
