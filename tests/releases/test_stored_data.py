@@ -78,3 +78,18 @@ def test_its_accounts_open_the_same_pages_and_its_versions_and_jobs_stand(releas
     # The last two were running and waiting.
     statuses = ["done", "done", "failed", "cancelled", "done", "done"]
     assert upgraded.call(errands.finish_every_job) == statuses
+
+
+@for_each([HERE / "0.1-models"])
+def test_what_its_language_model_said_can_still_be_read(release, upgraded):
+    bank, study = "/admin/stimuli/bank/1", "/admin/experiments/study/1"
+    expected = {
+        f"{bank}/advice/": "70%",
+        f"{bank}/advice/calls/": "What is 3 + 4?",
+        f"{bank}/metacognition/1/": "The metacognition of mock",
+        f"{study}/model-runs/1/": "1 of 1 run reached the end",
+        f"{study}/model-runs/transcripts/3/": "Answer now",
+    }
+    for path, (status, page) in upgraded.call(errands.visit, "admin", list(expected)).items():
+        assert (path, status) == (path, 200)
+        assert expected[path] in page.decode()
