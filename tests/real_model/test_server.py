@@ -7,6 +7,7 @@ import os
 import shutil
 import socket
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
@@ -97,7 +98,8 @@ def test_a_streamed_reply_is_the_whole_one(model):
     async def gather():
         return [update async for update in model.stream(prompt)]
 
-    *texts, streamed = asyncio.run(gather())
+    with ThreadPoolExecutor(1) as thread:  # Playwright may have a loop running in this one
+        *texts, streamed = thread.submit(asyncio.run, gather()).result()
     whole = model.ask(prompt)
     assert (streamed.text, streamed.tokens, streamed.cut_short) == (whole.text, whole.tokens, True)
     assert len(texts) > 1
