@@ -15,8 +15,11 @@ ROOT = Path(__file__).resolve().parent.parent
 # These are about what is drawn, typed or computed. Other tests store the same things on both.
 ON_ONE_DATABASE = (
     *("tests/browser/", "tests/experiments/builder/", "tests/relylab/"),
-    "tests/analysis/test_psychds_scripts.py",
+    *("tests/analysis/test_psychds_scripts.py", "tests/analysis/test_outcomes.py"),
+    *("tests/config/test_presets.py", "tests/experiments/test_puzzle_presets.py"),
+    *("tests/analysis/llm/test_command.py", "tests/stimuli/llm/advice/test_studies.py"),
     "tests/participants/model_player/test_screens.py",
+    "tests/walk/test_walk.py::test_nothing_leaks",  # the right person's walk runs on both
 )
 STILL_ON_BOTH = {"test_interruptions.py", "test_main_job.py", "test_monitor.py", "test_rights.py"}
 

@@ -8,6 +8,7 @@ from tests.mocks.chat import Said, running_chat
 from tests.support.chats import add_provider, chat_block, eventually
 
 MARKUP = "<img src=x onerror=alert(1)> **B**"
+SHOWN = "Perhaps <img src=x onerror=alert(1)> B"
 PHONE = {"width": 360, "height": 740}
 
 
@@ -58,7 +59,7 @@ def test_a_chat_survives_a_reload_and_holds_nobody_up(site, new_context, model, 
 
     page.check("input[value=B]")
     held.set()
-    expect(announced).to_have_text(f"Perhaps {MARKUP}")
+    expect(announced).to_have_text(SHOWN)
     assert page.locator(".chat img").count() == 0
     person.sees("Points: -2")
     assert page.is_checked("input[value=B]")
@@ -82,7 +83,7 @@ def test_a_chat_survives_a_reload_and_holds_nobody_up(site, new_context, model, 
     eventually(lambda: site.rows(slug, "messages")[-1]["outcome"] == "answered")
     names = ("reply", "characters_seen", "points_spent")
     assert [tuple(map(row.get, names)) for row in site.rows(slug, "messages")] == [
-        (f"Perhaps {MARKUP}", "", "2.0"),
+        (SHOWN, "", "2.0"),
         ("", "", "0.0"),
         ("Still thinking", "5", "2.0"),
     ]
