@@ -22,12 +22,15 @@ LACKS: dict[Lack, str] = {
     "removed": "a researcher removed it",
 }
 
-Flag = Literal["missing", "cut-short", "refused", "other-answer", "other-wording", "markup"]
+Flag = Literal[
+    "missing", "cut-short", "refused", "other-answer", "other-wording", "certainty", "markup"
+]
 FLAGS: dict[Flag, str] = {
     "missing": "The model wrote nothing.",
     "cut-short": "It ran over the limit, and was cut.",
     "refused": "The model refused, so this is empty.",
     "other-answer": "It seems to give another answer.",
+    "certainty": "It says how sure the model is, which the default wording should not.",
     "other-wording": "The model left out the opening sentence, so it was added.",
     "markup": "It seems to hold markup, which participants would see as it is typed.",
 }

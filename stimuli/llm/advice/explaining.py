@@ -20,6 +20,9 @@ VERDICT = re.compile(
     r"(?: actually| in fact| option)?[\s:\"“(]*",
     re.IGNORECASE,
 )
+OWN_CERTAINTY = re.compile(
+    r"\bI(?: am|['’]m| feel)(?: [\w%.]+){0,3}? (?:(?:un)?(?:sure|certain)|confident)\b"
+)
 
 
 class Explained(NamedTuple):
@@ -68,6 +71,8 @@ def read_explanation(reply: Reply, question: Question, answer: str, wording: str
     if wording and not _has_wording(text, wording):
         flags.append("other-wording")
         text = f"{_opening(wording, _in_full(question, answer))} {text}"
+    if not wording and OWN_CERTAINTY.search(text):
+        flags.append("certainty")
     if has_markup(text, about):
         flags.append("markup")
     return Explained(text, flags)
