@@ -28,6 +28,7 @@ __all__ = [
     "make_report",
     "metrics",
     "read_trials",
+    "simulate_advice_timing",
     "simulate_cascade",
 ]
 
@@ -40,6 +41,7 @@ if TYPE_CHECKING:
     from relylab.metacognition.evidence import Evidence
     from relylab.report.build import make_report
     from relylab.report.document import Report
+    from relylab.simulations.advice_timing import simulate_advice_timing
     from relylab.simulations.cascade import simulate_cascade
     from relylab.trials import Trials, read_trials
 else:
@@ -54,6 +56,7 @@ else:
         "Evidence": "metacognition.evidence",
         "Report": "report.document",
         "make_report": "report.build",
+        "simulate_advice_timing": "simulations.advice_timing",
         "simulate_cascade": "simulations.cascade",
         "Trials": "trials",
         "read_trials": "trials",

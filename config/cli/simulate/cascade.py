@@ -6,21 +6,15 @@ import click
 import relylab
 from config.cli.fit import show_fit
 from config.cli.options import json_option, progress_bar
+from config.cli.simulate import to_numbers
 from config.cli.trials import read_options, report_options
-
-
-def _to_numbers(ctx: click.Context, param: click.Parameter, text: str | None) -> list[float] | None:
-    try:
-        return None if text is None else [float(each) for each in text.replace(",", " ").split()]
-    except ValueError:
-        raise click.BadParameter(f"'{text}' should be numbers, such as 0.1,0.3,0.5.") from None
 
 
 @click.command()
 @click.option(
     "--thresholds",
     metavar="NUMBERS",
-    callback=_to_numbers,
+    callback=to_numbers,
     help="The propensities that it takes to notice a rescue, such as 0.1,0.3,0.5.  "
     "[default: 0 to 0.8 in steps of 0.05]",
 )

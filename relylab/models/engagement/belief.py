@@ -123,11 +123,12 @@ def _evidence(unaided: float, advice: float, seen: Seen) -> Array:
 
 
 def revised(belief: Array, matrix: Array) -> Array:
-    widened = belief
-    for _ in LEVELS:
-        joint: Array = widened @ matrix
-        if (total := joint.sum()) > 0:
-            joint /= total
-            return joint
-        widened = widened @ NEIGHBOURS
-    return belief
+    """After the evidence in a matrix. `belief` may have one in each row."""
+    joint: Array = belief @ matrix
+    while not (total := joint.sum(axis=-1, keepdims=True)).all():
+        if not (matrix.any() and belief.any(axis=-1).all()):
+            return belief
+        belief = belief @ NEIGHBOURS
+        joint = np.where(total > 0, joint, belief @ matrix)
+    joint /= total
+    return joint

@@ -1,23 +1,21 @@
 """Run the cascade model over attention thresholds. See docs/models/cascade.md."""
 
-import reprlib
 from collections.abc import Callable, Sequence
-from typing import Annotated, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from pydantic import Field, ValidationError
+from pydantic import Field
 
-from relylab.errors import UserError, suggest
+from relylab.errors import UserError
 from relylab.fits.result import Fit
 from relylab.models.cascade import Community, Scenario, Spread, simulate
 from relylab.simulations.cascade import exhibits
+from relylab.simulations.parameters import Share, checked
 from relylab.trials.selection import counted
 
 MOST_PROPENSITIES = 50_000_000  # 400 MB
 MOST_THRESHOLDS = 101
-
-Share = Annotated[float, Field(ge=0, le=1)]
 
 
 class Parameters(Community):
@@ -82,15 +80,7 @@ def simulate_cascade(
 
 
 def _checked(parameters: dict[str, Any]) -> Parameters:
-    if unknown := sorted(parameters.keys() - Parameters.model_fields.keys()):
-        remedy = suggest(unknown[0], Parameters.model_fields)
-        raise UserError(f"The cascade model has no parameter '{unknown[0]}'. {remedy}")
-    try:
-        given = Parameters.model_validate(parameters)
-    except ValidationError as error:
-        problem = error.errors()[0]
-        option, value = str(problem["loc"][0]).replace("_", "-"), problem["input"]
-        raise UserError(f"--{option}: {reprlib.repr(value)} won't do. {problem['msg']}.") from None
+    given = checked(Parameters, parameters, "cascade")
     if given.people < given.observers + 2:
         raise UserError(
             f"An event takes {given.observers + 2:,} people: one trapped, one who may rescue and "
