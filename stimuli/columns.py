@@ -10,6 +10,7 @@ from relylab.tables import Table, match_roles, plain_name
 from stimuli.bar_columns import BARS, holds_numbers, proposed_bar_columns
 from stimuli.clips import clip_columns
 from stimuli.explanations.names import KINDS
+from stimuli.unanswered import NO_ANSWERS, class_columns
 
 ROLES = {
     "id": ["item id", "question id", "qid"],
@@ -46,12 +47,18 @@ OPTION_KEYS = list(ascii_uppercase)
 
 
 def match_columns(
-    table: Table, mapping: Mapping[str, str], *, question: bool = False, options: bool = False
+    table: Table,
+    mapping: Mapping[str, str],
+    *,
+    question: bool = False,
+    options: bool = False,
+    no_answers: bool = False,
 ) -> dict[str, str]:
     """The column for each role that has one. Each option's letter is a role.
 
     `question` and `options` say that those were given once, for the whole bank.
     """
+    mapping = {**mapping, "answer": ""} if no_answers else mapping
     mapped = set(map(plain_name, mapping))
     renames: dict[str, list[str]] = {r: [] for r in EXPLANATION_ROLES if plain_name(r) in mapped}
     try:
@@ -71,12 +78,14 @@ def match_columns(
         )
 
     missing = [] if question or poses_questions(table, columns) else ["question"]
-    missing += [] if "answer" in columns else ["answer"]
+    missing += (
+        [] if "answer" in columns or no_answers or is_for_a_panel(table, columns) else ["answer"]
+    )
     if missing:
         raise UserError(
             f"{table.name} has no column for the {' or the '.join(missing)}. Its columns are: "
             f"{', '.join(table.columns[:40])}. {mapping_remedy(missing[0], table, columns)}"
-            + (CASES_REMEDY if "question" in missing else "")
+            + (CASES_REMEDY if "question" in missing else f" {NO_ANSWERS}")
         )
     if "options" in columns and "A" in columns:
         raise UserError(
@@ -84,6 +93,13 @@ def match_columns(
             "Leave one out, with --map options= or --map A=."
         )
     return columns
+
+
+def is_for_a_panel(table: Table, columns: Mapping[str, str]) -> bool:
+    """Whether it has a classifier's probabilities, and nothing that could be a right answer."""
+    classes = class_columns(table.columns)
+    rivals = {**columns, **{column: column for column in classes}}
+    return bool(classes) and "answer" not in columns and not likely_column("answer", table, rivals)
 
 
 def poses_questions(table: Table, roles: Iterable[str]) -> bool:

@@ -156,9 +156,7 @@ def _item_faults(item: Item) -> Iterator[str]:
         yield "it holds a NUL character."
     if len(item.options) > MOST_OPTIONS:
         yield f"it has more than the limit of {MOST_OPTIONS} options."
-    if not item.answer:
-        yield "its answer is empty."
-    elif item.options and not {item.answer, item.ai_answer or item.answer} <= item.options.keys():
+    if item.options and not {*filter(None, [item.answer, item.ai_answer])} <= item.options.keys():
         yield "its answer, or the AI's, is none of its options."
     if not 0 <= (item.ai_confidence or 0) <= 1:
         yield "the AI's confidence isn't from 0 to 1."

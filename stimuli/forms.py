@@ -22,6 +22,7 @@ OVERRIDES = [
     "mapping",
     "answers_as",
     "confidence_scale",
+    "no_answers",
     "sheet",
     "header_row",
     "encoding",
@@ -101,6 +102,12 @@ class BankUploadForm(CommonForm, NameForm, FileForm):
         required=False,
         widget=widgets.UnfoldAdminTextInputWidget,
         help_text="The confidences that stand for 0% and 100%, such as 1-7.",
+    )
+    no_answers = forms.BooleanField(
+        label="No right answers (--no-answers)",
+        required=False,
+        widget=widgets.UnfoldBooleanWidget,
+        help_text="For items that an expert panel will label.",
     )
     sheet = forms.CharField(
         label="Sheet (--sheet)",

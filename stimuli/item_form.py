@@ -71,6 +71,7 @@ class ItemForm(ClipFields):
 
         self.fields |= {key: TextField(f"Option {key}") for key in self.option_keys}
         self.fields |= {name: TextField(column) for name, column in self.extras.items()}
+        self.fields["answer"].required = bool(self.item.answer)
         for role in ANSWER_ROLES if self.option_keys else []:
             self.fields[role] = forms.ChoiceField(
                 label=self.fields[role].label,

@@ -44,7 +44,8 @@ class Item(BaseModel):
     options: dict[str, str] = {}
     """Each option's key and text, in the order shown. Empty for an open question."""
     answer: str
-    """The right option's key, or the right answer itself for an open question."""
+    """The right option's key, or the right answer itself for an open question. Empty in a bank
+    that has none, which only a panel of experts can use."""
     ai_answer: str | None = None
     ai_confidence: float | None = None
     explanation: str = ""
@@ -62,6 +63,11 @@ class Item(BaseModel):
         """One of those other columns, whatever its name's case and punctuation, or else ""."""
         wanted = plain_name(name)
         return next((text for key, text in self.extra.items() if plain_name(key) == wanted), "")
+
+    @property
+    def accepted(self) -> list[str]:
+        """Other typed answers that count as right."""
+        return [text.strip() for text in self.column("accepted").split("|") if text.strip()]
 
     def stored_files(self) -> list[str]:
         """The names of all that it needs from the store: its image, its clip and its overlays."""

@@ -34,6 +34,7 @@ from stimuli.items import Item
 from stimuli.options import read_options
 from stimuli.rows import Row, rows_of
 from stimuli.slips import likely_slips
+from stimuli.unanswered import NO_ANSWERS, class_columns, with_classes_spelled_out
 
 MOST_ITEMS = 200_000
 
@@ -102,6 +103,7 @@ def read_bank(
     options: Sequence[str] = (),
     bars: Sequence[str] = (),
     bars_towards: str | None = None,
+    no_answers: bool = False,
     **table_options: Any,
 ) -> Iterator[Reading]:
     """Read a table, or a folder or zip with one. Images from a zip last until the block ends."""
@@ -119,6 +121,7 @@ def read_bank(
                 question=question,
                 options=options,
                 bars=bars,
+                no_answers=no_answers,
             )
             reading, doubt = with_direction(reading, list(open_bars(reading.items)), bars_towards)
         except UserError as error:
@@ -143,18 +146,27 @@ def read_items(
     question: str | None = None,
     options: Sequence[str] = (),
     bars: Sequence[str] = (),
+    no_answers: bool = False,
 ) -> Reading:
     """All of a table's items, or a `UserError` that lists every bad row.
 
     `question` and `options` are every item's, where the table has no columns for them. `bars`
-    names the columns of numbers that make one explanation.
+    names the columns of numbers that make one explanation. With `no_answers`, no column is taken
+    for the right answer.
     """
     if len(table.frame) > MOST_ITEMS:
         raise UserError(f"{table.name} has more than the limit of {MOST_ITEMS:,} items. Split it.")
     question = (question or "").replace("\r\n", "\n").strip()
     if bar_columns := columns_meant(table, bars):
         table = with_bars(table, bar_columns)
-    columns = match_columns(table, mapping or {}, question=bool(question), options=bool(options))
+    columns = match_columns(
+        table, mapping or {}, question=bool(question), options=bool(options), no_answers=no_answers
+    )
+    if "answer" in columns and len(table.frame) > 1 and not table.frame[columns["answer"]].any():
+        raise UserError(f"{table.name}: '{columns['answer']}' is empty. Fill it. {NO_ANSWERS}")
+    classes = {} if "answer" in columns else class_columns(table.columns)
+    if not options and columns.keys().isdisjoint(["A", "options"]):
+        options = list(classes.values())
     rows = rows_of(table, columns)
     for row in rows:
         with row.collecting_problems():
@@ -163,8 +175,10 @@ def read_items(
     fill_ids(rows, table, cases=bool(question or options))
 
     written = {row[role] for row in rows for role in ANSWER_ROLES}
-    common = common_options(options, written) if options else None
+    common = common_options(options, {*written, *classes.values()}) if options else None
+    meant = {column: common.spell_out(code) for column, code in classes.items()} if common else {}
     for row in rows:
+        row.extra = with_classes_spelled_out(row.extra, meant) if meant else row.extra
         row.options = common.texts if common else row.options
         row.cells["question"] = question or row["question"]
         if row["image"] == "NA":  # as R writes an empty cell
@@ -175,7 +189,7 @@ def read_items(
     column = columns.get("ai_confidence")
     problems = answers.read_confidences(column) if column else []
     of_advisers = list(answers.read_further_advisers(styles["ai_answer"]))
-    items = [_item(row, answers, styles, images) for row in rows]
+    items = [_item(row, answers, styles, images, "answer" in columns) for row in rows]
     problems[:0] = [f"{table.place(row.number)}: {text}" for row in rows for text in row.problems]
     if problems:
         raise UserError(
@@ -188,11 +202,15 @@ def read_items(
 
 
 def _item(
-    row: Row, columns: AnswerColumns, styles: Mapping[str, AnswerStyle], images: ImageFolder
+    row: Row,
+    columns: AnswerColumns,
+    styles: Mapping[str, AnswerStyle],
+    images: ImageFolder,
+    has_answers: bool,
 ) -> Item:
     if not (row["question"] or row["image"] or row.clip):
         row.problems.append("the question is empty. Write it, or delete the row.")
-    if not row["answer"]:
+    if has_answers and not row["answer"]:
         row.problems.append("the answer is empty. Give the right answer.")
     if any("\0" in cell for cell in row.cells.values()):
         row.problems.append("a cell holds an invisible NUL character. Type it again.")

@@ -52,6 +52,8 @@ def advice_records(bank: Bank) -> list[Record]:
 @lru_cache(maxsize=64)
 def _records(edition: Edition) -> list[Record]:
     stored = BankItem.objects.filter(bank=edition.bank_id)
+    if not stored.exclude(answer="").exists():
+        return []
     # Only the cells that count are fetched, since a bank can be large.
     advised = stored.exclude(ai_answer="").order_by()
     closed = advised.exclude(options={}).values_list("ai_answer", "answer", "ai_confidence")

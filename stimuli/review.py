@@ -123,6 +123,7 @@ def _read(review: Review, path: Path, sent: Mapping[str, Any]) -> None:
         question=review.common.cleaned_data["question"],
         options=review.common.cleaned_data["options"],
         bars=review.columns.bar_columns,
+        no_answers=how["no_answers"],
     )
     if cells := list(open_bars(reading.items)):
         review.direction = DirectionForm(cells, sent)

@@ -13,9 +13,10 @@ from relylab.tables import Table, plain_name
 from stimuli.advisers import advisers_in
 from stimuli.answers import AnswerStyle
 from stimuli.bar_columns import BARS, holds_numbers, proposed_bar_columns
-from stimuli.columns import OPTION_KEYS, evident_columns, poses_questions
+from stimuli.columns import OPTION_KEYS, evident_columns, is_for_a_panel, poses_questions
 from stimuli.explanations import column_named
 from stimuli.forms import ScaleField
+from stimuli.unanswered import NO_ANSWERS
 
 MOST_COLUMNS_SHOWN = 200
 SAMPLES = 3
@@ -69,6 +70,7 @@ CONTROLS = {
     r'--bars "[^"]*"': "the button under “Columns”",
     r"use --option for each": "list them under “Options for every item”",
     r"--confidence-scale (\d+-\d+)": r"\1 under “Confidence scale”",
+    r"use --no-answers": "tick the “No right answers” setting",
     r", or [^,]* with --images": "",
     **{
         f"--answers-as {style}": f"the “Answers” setting “{label}”"
@@ -126,6 +128,12 @@ class SettingsForm(forms.Form):
         widget=widgets.UnfoldAdminTextInputWidget,
         help_text="Such as 1-7, if confidences are ratings.",
     )
+    no_answers = forms.BooleanField(
+        label="No right answers",
+        required=False,
+        widget=widgets.UnfoldBooleanWidget,
+        help_text="For items that an expert panel will label.",
+    )
 
 
 def _kept_as(columns: list[str]) -> dict[str, str]:
@@ -147,6 +155,7 @@ class ColumnsForm(forms.Form):
         # Named by the column, not its place, so a choice never lands on another sheet's column.
         self.columns = {f"role-{sha256(c.encode()).hexdigest()[:12]}": c for c in shown}
         self.table, self.has_question = table, bool(sent.get("question", "").strip())
+        self.no_answers = bool(sent.get("no_answers"))
         roles = {name: sent.get(name, evident.get(c, "")) for name, c in self.columns.items()}
         if "make_bars" in sent:
             roles |= {name: BARS for name, c in self.columns.items() if c in self.weights}
@@ -198,9 +207,14 @@ class ColumnsForm(forms.Form):
         if "options" in fields and "A" in fields:
             self.add_error(fields["options"], "The options have columns of their own too.")
         unasked = not (self.has_question or poses_questions(self.table, fields))
-        missing = ["the question"] * unasked + ["the right answer"] * ("answer" not in fields)
+        unanswered = not (
+            "answer" in fields or self.no_answers or is_for_a_panel(self.table, self.roles)
+        )
+        missing = ["the question"] * unasked + ["the right answer"] * unanswered
         if missing:
             wanted = " and the one that holds ".join(missing)
             self.add_error(None, f"Choose the column that holds {wanted}, below.")
         if unasked:
             self.add_error(None, ASK_ONCE)
+        elif unanswered:
+            self.add_error(None, in_page_words(NO_ANSWERS))

@@ -20,6 +20,8 @@ def likely_slips(
     if "ai_answer" not in columns and (rated or likely_column("ai_answer", table, columns)):
         remedy = mapping_remedy("ai_answer", table, columns)
         yield f"{table.name}: no column with the AI's answer was found. {remedy}"
+    if "answer" not in columns:
+        yield f"{table.name}: no item has a right answer, so only an expert panel can use them."
     yield from _near_misses(table, columns)
     pattern, weights = proposed_bar_columns(table, columns.values())
     if weights and plain_name(BARS) not in map(plain_name, [*columns, *table.columns]):

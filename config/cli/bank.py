@@ -88,6 +88,12 @@ def _to_scale(
     callback=_to_scale,
     help="The confidences that stand for 0% and 100%, such as 1-7.",
 )
+@click.option(
+    "--no-answers",
+    is_flag=True,
+    help="The items have no right answers, as for an expert panel. A file with p_<class> columns "
+    "and no answers needs no such flag.",
+)
 @table_options
 def import_(file: Path, **how: Any) -> None:
     """Import FILE: a table, or a folder or zip with a table and its images.
@@ -182,9 +188,7 @@ def _summary(items: list[Item]) -> list[str]:
         lines.append(f"With an image: {images:,}")
     if clips := sum(item.clip is not None for item in items):
         lines.append(f"With audio or video: {clips:,}")
-    if right := [
-        item.ai_answer == item.answer for item in items if item.ai_answer and item.options
-    ]:
+    if right := [i.ai_answer == i.answer for i in items if i.ai_answer and i.answer and i.options]:
         lines.append(f"AI's accuracy: {mean(right):.1%} ({sum(right):,} of {len(right):,})")
     if confidences := [item.ai_confidence for item in items if item.ai_confidence is not None]:
         lines.append(f"AI's mean confidence: {mean(confidences):.1%}")
@@ -198,7 +202,8 @@ def _item_text(item: Item) -> str:
     if image := item.column("image_file"):
         lines.append(f"  Image: {image}")
     lines += [f"  {key}. {text}" for key, text in item.options.items()]
-    lines.append(f"  Answer: {item.answer}")
+    if item.answer:
+        lines.append(f"  Answer: {item.answer}")
     if item.ai_answer:
         sure = "" if item.ai_confidence is None else f", {item.ai_confidence:.0%} confident"
         lines.append(f"  AI: {item.ai_answer}{sure}")

@@ -15,6 +15,7 @@ from stimuli.llm import prompts
 from stimuli.llm.chat import Ask, Reply
 from stimuli.llm.questions import Question, case_columns, in_words, question_of
 from stimuli.llm.replies import declines, likeliest_word, read_label, read_rating, token_masses
+from stimuli.unanswered import require_answers
 
 T = TypeVar("T")
 
@@ -101,6 +102,7 @@ def questions_of(items: Sequence[Item], how: Questioning) -> list[Question]:
             "There is nothing here that a language model can be asked: it is sent only text, so "
             "items with an image or a clip are left out. Choose a bank of written questions."
         )
+    require_answers(items, "scoring a language model")
     columns = case_columns(items, how.columns)
     seed = how.seed if how.shuffle else None
     return [question_of(item, columns=columns, shuffle=seed) for item in items]
