@@ -9,6 +9,7 @@ from django.template.defaultfilters import pluralize
 from experiments.paradigms.games.paradigm import GameParadigm
 from experiments.presets import Preset, preset_text, presets
 from experiments.studyfile.design import Design
+from experiments.studyfile.panels import panel_of
 from experiments.studyfile.reader import read_study
 
 # In the gallery's order. A preset's own title is for participants, so it gives little away.
@@ -24,6 +25,7 @@ HEADINGS = {
     "metacognitive-sensitivity": "An AI that knows itself",
     "recalibration": "Learning when to trust",
     "certainty-judgment": "How sure a text sounds",
+    "expert-panel": "A panel of experts",
     "puzzle-request-cost": "Puzzles: the price of help",
     "puzzle-informativeness": "Puzzles: how much help",
     "collaborative-agents": "Game: choosing a teammate",
@@ -63,6 +65,8 @@ def _card(preset: Preset) -> Card:
 
 
 def _facts(design: Design) -> list[str]:
+    if panel := panel_of(design):
+        return [f"{len(panel.experts)} named experts", "Asks only when needed", "Takes your items"]
     conditions = len(design.conditions)
     facts = [f"{conditions} condition{pluralize(conditions)}"]
     for setting in ("trials", "minutes"):

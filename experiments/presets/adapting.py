@@ -10,6 +10,7 @@ from experiments.paradigms.selection import Quota, fits
 from experiments.presets import FOLDER
 from experiments.presets.misfits import blocks_of, misfits
 from experiments.studyfile.design import Design
+from experiments.studyfile.panels import panel_of
 from experiments.studyfile.reader import read_study
 from experiments.studyfile.source import parse_yaml, plain
 from experiments.studyfile.writer import rewritten
@@ -40,16 +41,19 @@ def on_bank(preset: str, text: str, bank: str, items: Sequence[Item]) -> tuple[s
     text, of_adviser = _with_an_adviser(with_bank(text, bank), items)
     study = plain(parse_yaml(text, preset))
     blocks = _blocks(study)
-    notes = [
-        *_fit_trials(blocks, design, len(items)),
-        *of_adviser,
-        *_fit_quotas(blocks, items),
-        *_fit_profile(blocks, items),
-        *_fit_explanations(blocks, items),
-        *_fit_raters(study, blocks, len(items)),
-        *_fit_hypotheses(study, items),
-        *_fit_wording(study, preset),
-    ]
+    if panel_of(design):
+        notes = list(_fit_warm_up(blocks[0], len(items)))
+    else:
+        notes = [
+            *_fit_trials(blocks, design, len(items)),
+            *of_adviser,
+            *_fit_quotas(blocks, items),
+            *_fit_profile(blocks, items),
+            *_fit_explanations(blocks, items),
+            *_fit_raters(study, blocks, len(items)),
+            *_fit_hypotheses(study, items),
+        ]
+    notes += _fit_wording(study, preset)
     text = rewritten(text, study)
     if misfit := next(misfits(read_study(text, preset).design, items), None):
         notes.insert(0, f"The bank '{bank}' doesn't suit this preset. {misfit}")
@@ -85,6 +89,12 @@ def _fit_trials(blocks: list[Json], design: Design, size: int) -> Iterator[str]:
     if room > 0:
         after = blocks[-1]["trials"]
         yield f"The bank has {size} items, so the study has {after} trials, not {before}."
+
+
+def _fit_warm_up(block: Json, size: int) -> Iterator[str]:
+    if 1 < size <= int(block["warm_up"]):
+        block["warm_up"] = str(size // 2)
+        yield f"The bank has {size} items, so the warm-up takes {size // 2}. Few queries are saved."
 
 
 def _fit_quotas(blocks: list[Json], items: Sequence[Item]) -> Iterator[str]:

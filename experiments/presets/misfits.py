@@ -4,8 +4,11 @@ own checks speak of settings."""
 from collections.abc import Iterator, Sequence
 
 from experiments.advisers.recorded import Recorded
+from experiments.declare import BadSetting
 from experiments.paradigms.advice.settings import AdviceSettings
 from experiments.paradigms.certainty import CertaintySettings, fault_of
+from experiments.paradigms.expert_labels.checks import check_panel
+from experiments.paradigms.expert_labels.settings import PanelSettings
 from experiments.rules import as_number
 from experiments.studyfile.design import Condition, Design
 from stimuli.explanations import kind_of, names_in
@@ -29,6 +32,9 @@ def misfits(design: Design, items: Sequence[Item]) -> Iterator[str]:
     if isinstance(blocks[0], CertaintySettings):
         yield from (fault[0].upper() + fault[1:] for item in items if (fault := fault_of(item)))
         return
+    if isinstance(blocks[0], PanelSettings):
+        yield from _of_a_panel(blocks[0], items)
+        return
     yield from _of_answers(blocks[0], items)
     if all(isinstance(spec.adviser, Recorded) for spec in design.conditions[0].advisers.values()):
         yield from _of_recorded_advice(blocks, items)
@@ -45,7 +51,16 @@ def misfits(design: Design, items: Sequence[Item]) -> Iterator[str]:
         yield f"It takes at least {least} items, with practice, and the bank has {len(items)}."
 
 
+def _of_a_panel(panel: PanelSettings, items: Sequence[Item]) -> Iterator[str]:
+    try:
+        check_panel(panel, items)
+    except BadSetting as fault:
+        yield str(fault)[0].upper() + str(fault)[1:]
+
+
 def _of_answers(block: AdviceSettings, items: Sequence[Item]) -> Iterator[str]:
+    if not all(item.answer for item in items):
+        yield "It has no right answers. Add a column answer, or start from expert-panel."
     others = [item for item in items if item.options or as_number(item.answer) is None]
     if block.estimates and others:
         has = "options to choose from" if others[0].options else "an answer that is no number"

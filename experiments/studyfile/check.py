@@ -12,6 +12,7 @@ from experiments.presets import is_a_presets
 from experiments.studyfile.design import Design, Step
 from experiments.studyfile.groups import group_cautions, group_problems
 from experiments.studyfile.hypotheses import Testable
+from experiments.studyfile.panels import panel_cautions, panel_problems
 from experiments.studyfile.problems import Problems, locate
 from experiments.studyfile.reader import StudyFile
 from experiments.studyfile.source import line_of, parse_yaml
@@ -30,7 +31,7 @@ def find_problems(study: StudyFile, banks: Banks, bank_names: Iterable[str] = ()
     known, in_all = list(bank_names), 0
     for condition in study.design.conditions:
         draw, in_a_run = new_draw(condition, banks, seed="check"), 0
-        for step, message in group_problems(condition):
+        for step, message in (*group_problems(condition), *panel_problems(study.design, condition)):
             problems.add(line_of(study.step_sources[condition.name, step.name]), message)
         for step in condition.steps:
             source = study.step_sources[condition.name, step.name]
@@ -63,7 +64,7 @@ def find_cautions(study: StudyFile, banks: Banks) -> list[str]:
         for factor in design.factors
         if _changes_nothing(factor, design)
     ]
-    notes += group_cautions(design, banks)
+    notes += [*group_cautions(design, banks), *panel_cautions(design)]
 
     # A setting that is idle in some conditions only is there for the others.
     by_step: dict[int, list[set[tuple[int, str]]]] = defaultdict(list)

@@ -37,6 +37,16 @@ DESCRIPTIONS = {
         f"Yes-or-no questions with an assistant's reasons, half of them false. {INVENTED} The "
         "sources are encyclopaedia articles on the topic, which were not opened or checked."
     ),
+    "starter-kinds": (
+        "Questions that nearly everyone can answer, and obscure ones, for studies of when to give "
+        "advice. They are model-written, and their kinds are model-labelled and untested on "
+        "people. The advice is invented, and always right: it is not the output of any model."
+    ),
+    "starter-panel": (
+        "Customers' remarks on nothing real, whose tone readers may differ on, for an expert "
+        "panel. They are model-written, and have no right answers. The classifier's probabilities "
+        "are invented too: they are not the measured output of any classifier."
+    ),
     "starter-pairs": (
         "Sentences with invented findings, each with a rewrite. They are model-written and "
         "model-labelled: the labels say what each rewrite was meant to do, and are not the "

@@ -8,14 +8,13 @@ from experiments.conformance import SAMPLE_BANK, Nonconforming, check_paradigm
 from experiments.paradigms.advice import AdviceTrials
 from experiments.paradigms.base import Outcome
 from experiments.paradigms.reading import Instructions
-from stimuli.reading import read_bank
-from stimuli.starter_banks import STARTER_BANKS
+from stimuli.banks import shipped_items
 
 
 @pytest.mark.parametrize("name", registry.paradigms())
 def test_every_paradigm_conforms(name):
-    with read_bank(STARTER_BANKS["starter-pairs"].file) as pairs:
-        check_paradigm(name, banks={"starter": SAMPLE_BANK, "starter-pairs": pairs.items})
+    own = {bank: shipped_items(bank) for bank in ("starter-pairs", "starter-panel")}
+    check_paradigm(name, banks={"starter": SAMPLE_BANK} | own)
 
 
 @pytest.mark.parametrize(

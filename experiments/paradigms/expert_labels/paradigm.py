@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from experiments.declare import Column, Model, columns_of, shown_options
+from experiments.declare import BadSetting, Column, Model, columns_of, shown_options
 from experiments.markup import to_html
 from experiments.paradigms.base import (
     Client,
@@ -19,10 +19,11 @@ from experiments.paradigms.base import (
     parse_action,
 )
 from experiments.paradigms.bot import Bot, Fact
-from experiments.paradigms.draw import Banks
+from experiments.paradigms.draw import Banks, Draw
 from experiments.paradigms.effect import Received, Result
 from experiments.paradigms.expert_labels import bot as bots
 from experiments.paradigms.expert_labels.asking import Case, NextItem, Offer
+from experiments.paradigms.expert_labels.checks import cautions_for, check_panel
 from experiments.paradigms.expert_labels.settings import PanelSettings
 
 SECONDS_BEFORE_LOOKS = (1, 2, 4, 8, 15, 30, 60, 120, 300)
@@ -101,6 +102,12 @@ class ExpertLabels(Paradigm[PanelSettings, Nothing, Desk]):
 
     def banks(self) -> dict[str, str]:
         return {"bank": self.settings.bank}
+
+    def check(self, draw: Draw) -> None:
+        check_panel(self.settings, draw.banks[self.settings.bank])
+
+    def cautions(self, draw: Draw) -> Iterable[BadSetting]:
+        return cautions_for(self.settings, draw.banks[self.settings.bank])
 
     def view(self, turn: PanelTurn) -> Json:
         desk, settings = turn.state, self.settings

@@ -6,6 +6,7 @@ from experiments.declare import Markdown, Model, Names, Rows, Text, matching
 from relylab.tables import plain_name
 
 MOST_EXPERTS = 12
+USUAL_WARM_UP = 20
 
 ExpertName = Annotated[
     Text,
@@ -26,7 +27,7 @@ class PanelSettings(Model):
     error_rate: float = Field(0.01, ge=0, lt=0.5)
     """Nobody more is asked about an item once the model's chance of missing the whole panel's most
     common label is this low. At 0, experts are asked until no vote could change it."""
-    warm_up: int = Field(20, ge=1, le=1000, title="Warm-up items")
+    warm_up: int = Field(USUAL_WARM_UP, ge=1, le=1000, title="Warm-up items")
     """Every expert labels this many items first, from which the model learns how they agree."""
     absent_after_minutes: float = Field(30, gt=0, le=525_600, title="Absent after, in minutes")
     """An expert who has been silent this long holds up no item: it goes to someone else. Their

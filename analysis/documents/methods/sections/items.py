@@ -17,8 +17,10 @@ from stimuli.items import Item
 WRITTEN = "written by a language model"
 SYNTHETIC = "synthetic cases that a program generated, worded by a language model"
 STARTERS = {
+    "starter-kinds": "written and sorted into kinds by a language model",
     "starter-loans": SYNTHETIC,
     "starter-marks": SYNTHETIC,
+    "starter-panel": "written by a language model, which also invented their class probabilities",
     "starter-pairs": "written and labelled by a language model, and their findings were invented",
 }
 SAMPLING = {
