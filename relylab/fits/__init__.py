@@ -17,6 +17,7 @@ MODELS = (
     "population",
     "preference",
     "prosocial-pomdp",
+    "engagement",
 )
 
 

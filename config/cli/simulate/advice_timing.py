@@ -46,7 +46,7 @@ NAMES: dict[str, Any] = {"metavar": "NAMES", "callback": _to_names}
 @click.option("--trials", type=int, help="For each person.  [default: 35]")
 @click.option("--random-rate", type=float, help="How often the random rule offers.  [default: 0.5]")
 @click.option("--offer-on", **NAMES, help="Where the rule by kind offers.  [default: the harder]")
-@click.option("--threshold", type=float, help="Of the confidence rule.  [default: 0.8]")
+@click.option("--threshold", type=float, help="Of the confidence rule.  [default: 0.7]")
 @click.option(
     "--auroc", type=float, help="How well confidence tells right advice.  [default: 0.75]"
 )

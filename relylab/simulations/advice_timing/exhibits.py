@@ -79,7 +79,7 @@ def _draw_accuracy(accuracy: pd.Series, labels: list[str], bound: float, figure:
         axes.plot(value, row, markersize=6, **LOOKS[str(policy)])
         place = {"xytext": (-7, 0), "textcoords": "offset points", "ha": "right", "va": "center"}
         axes.annotate(f"{value:.1%}", (value, row), backgroundcolor="white", zorder=1, **place)
-    axes.axvline(bound, label="Upper bound, without the adviser's confidence", **figures.GUIDE)
+    axes.axvline(bound, label="Upper bound", **figures.GUIDE)
     low, high = accuracy.min(), max(accuracy.max(), bound)
     span = max(high - low, 0.02)
     axes.set_xlim(low - 0.2 * span, high + 0.06 * span)
@@ -144,7 +144,7 @@ def under_mistakes(setting: Setting, mistakes: pd.DataFrame, policies: pd.DataFr
 
 
 def where_planning_wins(setting: Setting, cells: pd.DataFrame) -> Exhibit:
-    verdicts = cells["best_rule"].where(cells["gain"] <= AS_WELL, "pomdp")
+    verdicts = cells["best_rule"].where(cells["gain"].round(3) <= AS_WELL, "pomdp")
     names = {rule: f"{label} does as well" for rule, label in RULES.items()}
     names["pomdp"] = "Planning wins"
     gains = cells["gain"].groupby(verdicts).agg(["size", "max"]).reindex(list(names)).dropna()

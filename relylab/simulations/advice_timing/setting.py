@@ -32,7 +32,7 @@ class Parameters(Model):
     trials: int = Field(USUAL.trials, ge=1, le=MOST_TRIALS)
     random_rate: Share = 0.5
     offer_on: Sequence[str] | None = None
-    threshold: Share = 0.8
+    threshold: Share = 0.7
     auroc: float = Field(0.75, ge=0.5, lt=1)
     assume_unaided: Sequence[Share] | None = None
     assume_chain: Sequence[Sequence[Share]] | None = None
