@@ -1,4 +1,4 @@
-"""Everything that a lab's own paradigm, adviser, agent or game needs. These names won't move."""
+"""Everything that a lab's own paradigm, adviser, policy, agent or game needs. The names stay."""
 
 from experiments.advisers.base import Advice, Adviser
 from experiments.conformance import check_paradigm
@@ -33,6 +33,13 @@ from experiments.paradigms.games.rules import Agent, Game, Input
 from experiments.paradigms.interception.agents import Interceptor, Omit
 from experiments.paradigms.interception.world import Arena, Target
 from experiments.paradigms.token_game.robots import Robot as TokenRobot
+from experiments.timing_policies.base import (
+    BlockOutline,
+    Decision,
+    PastTrial,
+    Situation,
+    TimingPolicy,
+)
 from stimuli.items import Item
 from stimuli.llm.chat import Message, Prompt
 
@@ -43,9 +50,11 @@ __all__ = [
     "Arena",
     "AskModel",
     "BadSetting",
+    "BlockOutline",
     "Bot",
     "Client",
     "Column",
+    "Decision",
     "Draw",
     "Effect",
     "Game",
@@ -65,6 +74,7 @@ __all__ = [
     "Omit",
     "Outcome",
     "Paradigm",
+    "PastTrial",
     "Probability",
     "Prompt",
     "Received",
@@ -72,8 +82,10 @@ __all__ = [
     "RoundResult",
     "RoundRow",
     "RoundState",
+    "Situation",
     "Target",
     "Text",
+    "TimingPolicy",
     "TokenRobot",
     "Turn",
     "World",

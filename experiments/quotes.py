@@ -101,6 +101,7 @@ def rewrite_markdown(model: M, change: Callable[[str], str]) -> M:
         update={
             name: change(value) if may_quote(fields[name]) else inside(value)
             for name, value in model
+            if name in fields  # and not what a lab's model has cached
         }
     )
 

@@ -1,4 +1,4 @@
-"""Paradigms, advisers and agents are found by entry point, so a lab's own package can add them."""
+"""What is found by entry point, so that a lab's own package can add more."""
 
 from functools import cache
 from importlib.metadata import entry_points
@@ -7,6 +7,7 @@ from typing import Any
 from experiments.advisers.base import Adviser
 from experiments.paradigms.base import AnyParadigm
 from experiments.paradigms.games.rules import Agent
+from experiments.timing_policies.base import TimingPolicy
 
 
 @cache
@@ -17,6 +18,11 @@ def paradigms() -> dict[str, type[AnyParadigm]]:
 @cache
 def advisers() -> dict[str, type[Adviser]]:
     return _installed("relylab.advisers")
+
+
+@cache
+def timing_policies() -> dict[str, type[TimingPolicy]]:
+    return _installed("relylab.timing_policies")
 
 
 @cache

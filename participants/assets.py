@@ -33,6 +33,7 @@ PARTS = {
     "clips": ["clips"],
     "explanations": ["explanations", "explanations-marks"],
     "games": ["games"],
+    "offering": ["offering"],
     "profile": ["profile"],
 }
 """The modules that only some studies load, each with its style sheets."""

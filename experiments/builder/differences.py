@@ -10,6 +10,7 @@ from pydantic.fields import FieldInfo
 
 from experiments import registry
 from experiments.builder.words import choices_of, label_of, title_of
+from experiments.installed import Installed
 from experiments.rules import Rule
 from experiments.studyfile.design import Condition, Design
 
@@ -80,6 +81,9 @@ def _worded(value: Any, field: FieldInfo) -> Any:
     """By the form's labels, and without what is left at its default."""
     if isinstance(value, Rule):
         return value.in_words()
+    if isinstance(value, BaseModel) and (installed := Installed.of(field)):
+        title, details = title_of(installed.name_of(value), type(value)), _group_in_words(value)
+        return f"{title} ({details})" if details else title
     if isinstance(value, BaseModel):
         return _group_in_words(value)
     if isinstance(value, list):

@@ -13,11 +13,20 @@ from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
 
 from experiments.builder.carried import Carrier
-from experiments.builder.groups import Group, Kind, LineWithMore, OneOf, Optional, Setting
+from experiments.builder.groups import (
+    Group,
+    Kind,
+    LineWithMore,
+    OneOf,
+    OneOrNone,
+    Optional,
+    Setting,
+)
 from experiments.builder.inputs import Choice, Line, Lines, Number, Prose, Several, Tick, YesOrNo
 from experiments.builder.rows import Listing, Pairs
 from experiments.builder.slots import Control, Factors, Slot, Verbatim
 from experiments.builder.words import choice_labels, is_model, label_of, plain_words, title_of
+from experiments.installed import Installed
 
 MOST_UNFOLDED = 6
 FOLDED = "More settings"
@@ -129,6 +138,9 @@ def _control(kind: Type, context: Context, noun: str) -> Control:
         return _listing(kind, context, noun)
     if kind.origin is dict and kind.parts:
         return _pairs(kind, context, noun)
+    if installed := next((note for note in kind.notes if isinstance(note, Installed)), None):
+        kinds = one_of(installed.key, installed.models(), context).kinds
+        return OneOrNone(installed.key, {"": Kind(installed.unset, "", lambda: Group([])), **kinds})
     if page := kind.note("loaded_at"):
         return Carrier(kind.bare, page)
     if getattr(kind.bare, "on_one_line", False):

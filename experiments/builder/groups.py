@@ -176,9 +176,9 @@ class OneOf(Control):
             self._choose(shown)
         self.group.read(post, name)
         if (picked := post.get(name, "")) in self.kinds and picked != self.chosen:
-            self.fill(self.value() | {self.key: picked})  # what both kinds have is kept
+            self.fill(self.group.value() | {self.key: picked})  # what both kinds have is kept
 
-    def value(self) -> dict[str, Any]:
+    def value(self) -> Any:
         return {self.key: self.chosen, **self.group.value()}
 
     def changes(self, base: Any) -> dict[Path, Any] | None:
@@ -198,3 +198,27 @@ class OneOf(Control):
 
     def _choose(self, name: str) -> None:
         self.chosen, self.group = name, self.kinds[name].make()
+
+
+class OneOrNone(OneOf):
+    """The kind named "" stands for none. A kind with no settings of its own is just its name."""
+
+    def fill(self, value: Any) -> None:
+        super().fill(value if isinstance(value, dict) else {self.key: value})
+
+    def value(self) -> Any:
+        return super().value() if self.group.value() else self.chosen or None
+
+    def changes(self, base: Any) -> dict[Path, Any] | None:
+        is_in_full = self.group.value() and isinstance(base, OneOf) and base.group.value()
+        return super().changes(base) if is_in_full else None
+
+    def by_level(self, value: Any) -> Any:
+        varied = value.get(self.key) if isinstance(value, dict) else None
+        if not (isinstance(varied, dict) and isinstance(varied.get("values"), dict)):
+            return value
+        levels = {level: value | {self.key: name} for level, name in varied["values"].items()}
+        rest = (
+            {"otherwise": value | {self.key: varied["otherwise"]}} if "otherwise" in varied else {}
+        )
+        return varied | {"values": levels} | rest if isinstance(varied.get("by"), str) else value

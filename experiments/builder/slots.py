@@ -54,6 +54,10 @@ class Control(ABC):
     def inner(self) -> Iterator[Inner]:
         return iter(())
 
+    def by_level(self, value: Any) -> Any:
+        """The value as one for each level, if what varies inside it decides the form's shape."""
+        return value
+
     def check(self) -> Iterator[str]:
         """Faults that `value` would hide from the study's reader."""
         return iter(())
@@ -114,8 +118,8 @@ class Slot:
     def fill(self, value: Any) -> "Slot":
         self.control, self.by, self.rows = self.make(), None, {}
         try:
-            if isinstance(value, dict) and "by" in value:
-                self._fill_levels(value)
+            if isinstance(whole := self.control.by_level(value), dict) and "by" in whole:
+                self._fill_levels(whole)
             elif value is not None:
                 self.control.fill(value)
         except Unfit:

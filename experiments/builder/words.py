@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
 from experiments.declare import Labels
+from experiments.installed import Installed
 from experiments.studies import TYPED_IN_ADMIN
 
 
@@ -78,6 +79,8 @@ def _glossary(models: tuple[type[BaseModel], ...]) -> tuple[dict[str, str], dict
             settings.setdefault(key, label_of(key, field))
             choices = choices_of(field) | choices
             waiting += filter(is_model, _parts(field.annotation))
+            if installed := Installed.of(field):
+                waiting += installed.models().values()
     return settings, choices
 
 

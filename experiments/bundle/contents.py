@@ -79,7 +79,11 @@ class Bundle:
 
 
 def plug_ins(design: Json) -> Iterator[tuple[str, str]]:
-    """The entry-point group and the name of each paradigm and adviser that it uses."""
+    """The entry-point group and the name of each paradigm, adviser and policy that it uses."""
     for condition in design["conditions"]:
         yield from (("relylab.paradigms", step["type"]) for step in condition["steps"])
         yield from (("relylab.advisers", each["kind"]) for each in condition["advisers"].values())
+        advising = (step for step in condition["steps"] if step["type"] == "advice")
+        for variant in (variant for step in advising for variant in step["variants"]):
+            if "timing" in variant["settings"]:
+                yield "relylab.timing_policies", variant["settings"]["timing"]["policy"]

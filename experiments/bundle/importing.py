@@ -138,13 +138,14 @@ def _read_study(bundle: Bundle, manifest: Manifest) -> StudyFile:
     installed = {
         "relylab.paradigms": {*registry.paradigms()},
         "relylab.advisers": {*registry.advisers()},
+        "relylab.timing_policies": {*registry.timing_policies()},
     }
     used = dict.fromkeys(plug_ins(bundle.design))
     if missing := [name for group, name in used if name not in installed[group]]:
         newer = f"relylab {manifest.relylab}"
         raise UserError(
-            "The study uses kinds of step or adviser that this site lacks. Have these installed "
-            "beside relylab, and import it again:",
+            "The study uses kinds of step, adviser or policy that this site lacks. Have these "
+            "installed beside relylab, and import it again:",
             [f"{name[:100]!r}, from {bundle.packages.get(name, newer)}" for name in missing],
         )
     try:

@@ -1,7 +1,7 @@
 """Which of a bank's items a participant gets."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from typing import Annotated, ClassVar, Self
 
 from pydantic import Field, model_validator
@@ -111,6 +111,18 @@ class Selection(Model):
             return [item for item in bank if item.id in self.items]
         kinds = [quota.where for quota in self.quotas] or [{}]
         return [item for item in bank if any(fits(item, self.where, kind) for kind in kinds)]
+
+    def shares(self, draw: Draw) -> Iterator[tuple[Item, float]]:
+        """About what share of the trials each item can expect, once for each quota that it fits."""
+        candidates = self.candidates(draw)
+        for quota in self.quotas or [Quota(trials=1)]:
+            cells: dict[Hashable, list[Item]] = {}
+            for item in candidates:
+                if fits(item, quota.where):
+                    cells.setdefault(self._cell_of(item), []).append(item)
+            share = quota.trials / self.trial_count if self.quotas else 1
+            for items in cells.values():
+                yield from ((item, share / len(cells) / len(items)) for item in items)
 
     def _cell_of(self, item: Item) -> tuple[Hashable, ...]:
         def value(name: str) -> Hashable:

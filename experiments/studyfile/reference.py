@@ -11,6 +11,7 @@ from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
 from experiments import registry
+from experiments.installed import Installed
 from experiments.rules import Rule
 from experiments.studyfile.spec import StudySpec
 from experiments.studyfile.timeline import AnyStep, ForEach
@@ -19,7 +20,8 @@ INTRODUCTION = """\
 # Settings
 
 Every setting of a [study file](study-files.md). A setting with no default is required.
-`relylab study settings` prints this page, with the steps and advisers of any installed package.
+`relylab study settings` prints this page, with the steps, advisers and policies of any installed
+package.
 """
 PLAIN_TYPES: dict[Any, str] = {
     str: "text",
@@ -42,6 +44,8 @@ def reference() -> str:
         parts += _section(f"## Step: `{name}`", inspect.getdoc(paradigm), paradigm.Settings)
     for name, adviser in registry.advisers().items():
         parts += _section(f"## Adviser: `{name}`", inspect.getdoc(adviser), adviser)
+    for name, policy in registry.timing_policies().items():
+        parts += _section(f"## Timing policy: `{name}`", inspect.getdoc(policy), policy)
     return "\n".join(parts)
 
 
@@ -55,9 +59,12 @@ def _section(heading: str, about: str | None, model: type[BaseModel]) -> Iterato
         f"{' '.join((field.description or '').split())} |"
         for name, field in fields.items()
     ]
-    yield "\n".join(["| setting | holds | default | meaning |", "|---|---|---|---|", *rows, ""])
+    if rows:
+        yield "\n".join(["| setting | holds | default | meaning |", "|---|---|---|---|", *rows, ""])
 
     for name, field in fields.items():
+        if Installed.of(field):  # each of those has a section of its own
+            continue
         for inner in (each for each in _models_in(field.annotation) if each is not Rule):
             tag = inner.model_fields.get("type")
             which = f" of type `{get_args(tag.annotation)[0]}`" if tag else ""
@@ -72,6 +79,9 @@ def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:
 
 
 def _kind(field: FieldInfo) -> str:
+    if installed := Installed.of(field):
+        names = ", ".join(f"`{name}`" for name in installed.models())
+        return f"{names}; or pairs, with one of those as `{installed.key}`"
     annotation = field.annotation
     while NoneType in get_args(annotation) or get_origin(annotation) is Annotated:
         annotation = get_args(annotation)[0]

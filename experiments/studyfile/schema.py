@@ -7,6 +7,7 @@ from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
 from experiments import registry
+from experiments.installed import Installed
 from experiments.paradigms.base import Json
 from experiments.studyfile.spec import StudySpec
 from experiments.studyfile.timeline import AnyStep, ForEach
@@ -28,8 +29,15 @@ WHEN = {"description": "Show the step only for these levels or earlier answers."
 def study_schema() -> Json:
     steps = {name: paradigm.Settings for name, paradigm in registry.paradigms().items()}
     advisers = registry.advisers()
-    _, parts = models_json_schema(
-        [(model, "validation") for model in (*steps.values(), *advisers.values())]
+    plugged = {
+        (model, name): installed
+        for model in steps.values()
+        for name, field in model.model_fields.items()
+        if (installed := Installed.of(field))
+    }
+    inner = [model for installed in plugged.values() for model in installed.models().values()]
+    references, parts = models_json_schema(
+        [(model, "validation") for model in (*steps.values(), *advisers.values(), *inner)]
     )
     definitions = parts["$defs"]
     for definition in definitions.values():
@@ -37,14 +45,26 @@ def study_schema() -> Json:
             description = setting.get("description", "")
             definition["properties"][name] = {"description": description} | _or_varied(setting)
 
+    def defined(model: type[BaseModel]) -> Any:
+        """Not by its name, which a lab's class may share with another."""
+        return definitions[references[model, "validation"]["$ref"].rpartition("/")[2]]
+
     def one_of(models: Mapping[str, type[BaseModel]], tag: str, **shared: Any) -> Json:
         choices = []
         for name, model in models.items():
-            own = definitions[model.__name__]
+            own = defined(model)
             properties = {tag: {"const": name}, **shared, **own["properties"]}
             required = [tag, *own.get("required", [])]
             choices.append(own | {"title": name, "properties": properties, "required": required})
         return {"anyOf": choices}
+
+    for (model, name), installed in plugged.items():
+        names = _or_varied({"enum": list(installed.models())})
+        in_full = one_of(installed.models(), installed.key)["anyOf"]
+        # Where only the name varies, which settings fit depends on the level.
+        by_level = {"type": "object", "properties": {installed.key: {"$ref": "#/$defs/Varied"}}}
+        choices = [*names["anyOf"], *in_full, by_level | {"required": [installed.key]}]
+        defined(model)["properties"][name]["anyOf"] = choices
 
     schema = StudySpec.model_json_schema()
     schema["$schema"] = "https://json-schema.org/draft/2020-12/schema"

@@ -36,8 +36,9 @@ const KINDS = {
  * @param {{question: HTMLElement | null, picture: HTMLElement | null}} nodes the item's own,
  *   which highlights and overlays change
  * @param {import("./kit.js").Kit} ui
- * @returns {Promise<{node: HTMLElement, reveal: () => void}>} `node` goes in the adviser's card.
- *   `reveal` is called when the advice appears, and only then may the item's nodes change.
+ * @returns {Promise<{node: HTMLElement, reveal: () => void, conceal: () => void}>} `node` goes in
+ *   the adviser's card. `reveal` is called when the advice appears, and only then may the item's
+ *   nodes change. `conceal` undoes that for good.
  */
 export async function explain(screen, nodes, ui) {
   function named(key) {
@@ -55,11 +56,16 @@ export async function explain(screen, nodes, ui) {
   const drawn = await Promise.all(
     screen.explanations.map((each, place) => explanation(each, { ...setting, place })),
   );
+  let isConcealed = false;
   function reveal() {
-    for (const each of drawn) each.reveal();
+    if (!isConcealed) for (const each of drawn) each.reveal();
+  }
+  function conceal() {
+    isConcealed = true;
+    for (const each of drawn) each.toggle(false);
   }
   const sections = drawn.map((each) => each.node);
-  return { node: h("div.explained", {}, sections), reveal };
+  return { node: h("div.explained", {}, sections), reveal, conceal };
 }
 
 async function explanation({ kind, title, button, open, parts }, setting) {
@@ -76,7 +82,7 @@ async function explanation({ kind, title, button, open, parts }, setting) {
   const label = title ?? usualTitle();
   if (!button) {
     const heading = (title || kind !== "text") && h("h2.eyebrow", {}, label);
-    return { node: h("div", {}, heading, body), reveal: () => toggle(true) };
+    return { node: h("div", {}, heading, body), reveal: () => toggle(true), toggle };
   }
   let logged = open;
   function ontoggle() {
@@ -89,5 +95,5 @@ async function explanation({ kind, title, button, open, parts }, setting) {
     toggle(node.open);
     node.addEventListener("toggle", ontoggle);
   }
-  return { node, reveal };
+  return { node, reveal, toggle };
 }

@@ -7,6 +7,7 @@ import * as explanations from "./explanations.js";
 import * as games from "./games.js";
 import { playStill } from "./games-still.js";
 import { makeKit } from "./kit.js";
+import * as offering from "./offering.js";
 import * as profile from "./profile.js";
 
 const nothing = () => {};
@@ -30,7 +31,7 @@ export function stillKit({ shown, locate, send = nothing, wakeInMs = Number.NaN 
     untilWake: () => wakeInMs,
   };
   const player = (screen) => stillPlayer(screen, locate(screen.item.clip.address));
-  const parts = { assistant, clips: { player }, explanations, profile };
+  const parts = { assistant, clips: { player }, explanations, offering, profile };
   const kit = makeKit(link, { ...parts, games: { ...games, play: playStill } });
   const ticking = kit.countdown;
   const countdown = (milliseconds = wakeInMs) =>

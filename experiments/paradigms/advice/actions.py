@@ -11,6 +11,8 @@ from experiments.paradigms.advice.chatting import send_message
 from experiments.paradigms.advice.clips import Playback, check_played, note_play
 from experiments.paradigms.advice.columns import AdviceRow
 from experiments.paradigms.advice.explaining import Perusal, note_use
+from experiments.paradigms.advice.offering.declining import decline
+from experiments.paradigms.advice.offering.recording import track_after
 from experiments.paradigms.advice.rows import row_of
 from experiments.paradigms.advice.stages import Course
 from experiments.paradigms.advice.trial import Response, Standing
@@ -52,6 +54,8 @@ def apply_action(course: Course, action: Json, client: Client) -> Outcome:
     if noted := _note(course, action, client):
         starts_clock = course.awaits_clip and not course.after(**noted).awaits_clip
         return replace(_go_on(course, **noted), same_screen=not starts_clock)
+    if course.settings.has_offers and (declined := decline(course, action)):
+        return declined
     if stage == "timed_out" and not course.standing.closed:
         return _time_out(course, action, client)
     if stage in ("feedback", "timed_out"):
@@ -95,11 +99,24 @@ def _answer(course: Course, action: Json, client: Client) -> Response:
 def _initial(course: Course, action: Json, client: Client) -> Outcome:
     initial = _answer(course, action, client)
     if course.settings.flow != "bound":
-        return _go_on(course, initial=initial)
+        return _towards_advice(course, client, initial=initial)
     if course.is_left_to_adviser:
         return _delegate(course, client, initial=initial)
-    final = initial.model_copy(update={"client": Client()})  # it took no time of its own
-    return _close(course, client, "answered", initial=initial, final=final)
+    return _close(course, client, "answered", initial=initial, final=_as_final(initial))
+
+
+def _as_final(initial: Response) -> Response:
+    return initial.model_copy(update={"client": Client()})  # it took no time of its own
+
+
+def _towards_advice(course: Course, client: Client, **changes: Any) -> Outcome:
+    """If none comes, a first answer stands, since there is nothing to reconsider or to watch."""
+    after = course.after(**changes)
+    first = after.standing.initial
+    if not first or after.is_offered or after.due not in ("final", "watch"):
+        return Outcome("stay", state=after.turn.state)
+    final = _as_final(first) if after.due == "final" else None
+    return _close(course, client, "answered", final=final, **changes)
 
 
 def _reply(course: Course, action: Json, client: Client) -> Outcome:
@@ -111,7 +128,7 @@ def _reply(course: Course, action: Json, client: Client) -> Outcome:
         return replace(_go_on(course, replies=replies), amended=row)
     if deadline := standing.deadline_at_request:  # the questions cost no time
         deadline += turn.now - turn.screen_began
-    return _go_on(course, replies=replies, deadline_at_request=deadline)
+    return _towards_advice(course, client, replies=replies, deadline_at_request=deadline)
 
 
 def _watch(course: Course, action: Json, client: Client) -> Outcome:
@@ -150,11 +167,8 @@ def _final(course: Course, action: Json, client: Client) -> Outcome:
     if action == {"request": True}:
         if not course.may_request:
             raise InvalidAction("request: no advice is on offer now.")
-        standing = course.standing.model_copy(
-            update={"request": client, "deadline_at_request": course.deadline}
-        )
-        state = course.turn.state
-        asked = state.model_copy(update={"trial": standing, "requests": state.requests + 1})
+        state = course.after(request=client, deadline_at_request=course.deadline).turn.state
+        asked = state.model_copy(update={"requests": state.requests + 1})
         return Outcome("stay", state=asked, points=-scoring.request_cost(course))
     if action == {"delegate": True} and course.may_delegate:
         return _delegate(course, client)
@@ -192,6 +206,9 @@ def _close(
         tally=scoring.tally(course, standing),
         stop_waiting=True,
     )
+    if (occasion := course.trial.occasion) and outcome.state:
+        tracks = course.turn.state.tracks | {occasion.track: track_after(course, standing)}
+        return replace(outcome, state=outcome.state.model_copy(update={"tracks": tracks}))
     if not (course.trial.attention and outcome.state):
         return outcome
     passed = standing.final is not None and standing.final.answer == course.trial.truth

@@ -43,7 +43,7 @@ def take_reply(course: Course, result: Result) -> Received:
     *earlier, last = course.standing.chat
     if result.status == "failed":
         now = Exchange(text=last.text, reply=result.text, status="failed")
-    elif not _is_active(course):  # time has run out, so they see no more of it
+    elif not _is_active(course):  # time has run out or it was put away, so they see no more of it
         return Received()
     elif result.status == "begun":
         now = Exchange(text=last.text, paid=_cost(course))
@@ -57,7 +57,7 @@ def take_reply(course: Course, result: Result) -> Received:
 
 def chat_shown(course: Course) -> Json:
     assistant, chat = course.settings.assistant, course.standing.chat
-    if not (assistant and (chat or _is_active(course))):
+    if course.standing.dismissed or not (assistant and (chat or _is_active(course))):
         return {}
     shown = {
         "name": assistant.name,
@@ -90,7 +90,7 @@ def chat_cells(course: Course, last: Client) -> Json:
 
 
 def _is_active(course: Course) -> bool:
-    return course.has_chat and course.stage != "timed_out"
+    return course.has_chat and course.may_help and course.stage != "timed_out"
 
 
 def _is_open(course: Course, assistant: Assistant) -> bool:

@@ -10,6 +10,7 @@ from experiments.paradigms.advice.clips import check_clips
 from experiments.paradigms.advice.display import own_text, reasons
 from experiments.paradigms.advice.explaining import check_explanations, explanation_cautions
 from experiments.paradigms.advice.incentives import check_payoffs
+from experiments.paradigms.advice.offering.planning import check_offers, offer_cautions
 from experiments.paradigms.advice.profile import check_profile, profile_cautions
 from experiments.paradigms.advice.settings import AdviceSettings
 from experiments.paradigms.draw import Draw
@@ -44,6 +45,7 @@ def check_block(settings: AdviceSettings, draw: Draw) -> None:
                 "the adviser has no explanations. Use a recorded adviser on a bank with an "
                 "explanation column, set a `wording`, or remove this setting.",
             )
+    check_offers(settings, items, draw)
 
 
 def cautions_for(settings: AdviceSettings, draw: Draw) -> Iterator[BadSetting]:
@@ -57,6 +59,7 @@ def cautions_for(settings: AdviceSettings, draw: Draw) -> Iterator[BadSetting]:
     if settings.flow == "watch" and not settings.feedback:
         yield BadSetting("flow", "without `feedback`, those who watch never see how well it did.")
     yield from _unasked(settings)
+    yield from offer_cautions(settings, draw)
     yield from _assistant_cautions(settings, draw)
     if settings.dots:
         return
@@ -142,6 +145,12 @@ def _is_number(text: str) -> bool:
 
 
 def _check_item(settings: AdviceSettings, item: Item) -> None:
+    if not item.answer:
+        raise BadSetting(
+            "bank",
+            f"item '{item.id}' has no right answer, so no answer to it could be scored. Import the "
+            "bank again with a column called answer.",
+        )
     if settings.estimates and (item.options or not _is_number(item.answer)):
         raise BadSetting(
             "estimates",

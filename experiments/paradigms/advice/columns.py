@@ -11,6 +11,7 @@ from experiments.paradigms.advice.asking import asked_columns
 from experiments.paradigms.advice.assistant import assistant_columns
 from experiments.paradigms.advice.clips import clip_columns
 from experiments.paradigms.advice.explaining import explanation_columns
+from experiments.paradigms.advice.offering.settings import offer_columns
 from experiments.paradigms.advice.profile import profile_columns
 from experiments.paradigms.advice.scales import ScaleKind
 from experiments.paradigms.advice.settings import AdviceSettings
@@ -98,9 +99,14 @@ def block_columns(settings: AdviceSettings, items: Iterable[Item]) -> list[Colum
     own, paid = columns_of(AdviceRow), ["points"] if settings.payoffs or settings.bands else []
     key = _key_to_options(settings, items)
     own = [replace(c, description=c.description + key) if c.name in ANSWERS else c for c in own]
+    offers = list(offer_columns(settings))
+    banked = {f"item_{name}": name for name in names}
+    for column in offers:
+        banked.pop(column.name, None)
     return [
         *(replace(each, outcome=True) if each.name in paid else each for each in own),
         *_flow_columns(settings),
+        *offers,
         *_display_columns(settings),
         *explanation_columns(settings),
         *profile_columns(settings),
@@ -108,7 +114,7 @@ def block_columns(settings: AdviceSettings, items: Iterable[Item]) -> list[Colum
         *asked_columns(settings),
         *assistant_columns(settings),
         *(TYPED if typed else []),
-        *(Column(f"item_{name}", str, f"The bank's column '{name}'.") for name in names),
+        *(Column(full, str, f"The bank's column '{name}'.") for full, name in banked.items()),
     ]
 
 

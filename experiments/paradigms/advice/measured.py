@@ -32,6 +32,8 @@ def metric_columns(settings: AdviceSettings) -> Iterator[str]:
         yield from (columns := BY_FLOW.get(settings.flow, SHOWN))
         if settings.answers_first and "final_seen" in columns:
             yield "unaided"
+        if settings.timing or settings.switch_off:
+            yield from BY_FLOW["never"]
     if settings.scoring == "quadratic" or (settings.flow == "on_request" and settings.request_cost):
         yield "points"  # which otherwise only repeat the accuracy
     if settings.deadline_seconds:

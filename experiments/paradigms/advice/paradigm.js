@@ -37,7 +37,11 @@ export default async function draw(screen, ui) {
   if (explained) card.node.append(explained.node);
   const showTotal = (after) => top.querySelector(".total")?.replaceWith(total(after, ui));
   const chat = screen.assistant && ui.parts.assistant.chat(screen, ui, showTotal);
-  const response = h("div", { hidden: Boolean(player) }, chat, RESPONSES[stage](screen, ui));
+  const advice = card ? card.node : screen.flow && adviceSlot(screen, ui);
+  const help = screen.offering
+    ? onOffer(screen, ui, { top, advice, card, chat, explained })
+    : { advice, chat };
+  const response = h("div", { hidden: Boolean(player) }, help.chat, RESPONSES[stage](screen, ui));
   player?.played.then(() => response.removeAttribute("hidden"));
   const body = h(
     "div",
@@ -47,7 +51,7 @@ export default async function draw(screen, ui) {
     player?.node,
     item.profile && ui.parts.profile.profileTable(item.profile),
     ui.prose(screen.html),
-    card ? card.node : screen.flow && adviceSlot(screen, ui),
+    help.advice,
     response,
   );
   if (screen.advice_is_new && (screen.initial || !AT_ONCE.includes(screen.flow))) {
@@ -55,6 +59,19 @@ export default async function draw(screen, ui) {
   }
   unfold(screen, ui, { top, field, body, card, explained, response });
   return [top, field?.node, body];
+}
+
+/** In a block where advice may be withheld or turned away: it and the chat, each in its place. */
+function onOffer(screen, ui, { top, advice, card, chat, explained }) {
+  const { place, onPutAway, dismissButton, aiSwitch } = ui.parts.offering.offering(screen, ui);
+  if (aiSwitch) top.append(aiSwitch);
+  if (explained) onPutAway.push(explained.conceal);
+  if (dismissButton && card) (card.sureness ?? card.node.firstChild).after(dismissButton);
+  else if (dismissButton) chat.append(dismissButton);
+
+  const { status } = screen.offering;
+  if (status === "offered") return { advice: advice && place(advice), chat: chat && place(chat) };
+  return { advice: screen.stage !== "questions" && place() };
 }
 
 /** Whether the trial has had its last answer. */
@@ -142,7 +159,7 @@ function adviceSlot(screen, ui) {
   const action = (label, what) => ui.button(label, () => ui.send(what), { quiet: true });
   const record = adviser && ui.adviserRecord(adviser);
 
-  if (stage === "feedback" || stage === "questions") return null;
+  if (["feedback", "questions", "watch"].includes(stage)) return null;
   if (flow === "bound") {
     const counts = screen.delegated
       ? gettext("As you chose, {adviser}'s answer counts.", { adviser: adviser.name })
@@ -189,7 +206,8 @@ function answerForm(screen, ui) {
   }[item.answer_type]();
   const rating = confidenceField(screen, ui);
   const action = () => ({ answer: answer.value(), ...(rating && { confidence: rating.value() }) });
-  const adviceIsNext = stage === "initial" && ["after_answer", "watch"].includes(screen.flow);
+  const isCertain = stage === "initial" && screen.offering?.status !== "pending";
+  const adviceIsNext = isCertain && ["after_answer", "watch"].includes(screen.flow);
   return ui.form(
     [answer, rating],
     action,

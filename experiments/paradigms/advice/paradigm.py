@@ -37,7 +37,10 @@ class AdviceTrials(Paradigm[AdviceSettings, Trial, BlockState]):
     State = BlockState
     Row = AdviceRow
     example = {"bank": "starter", "trials": 5, "adviser": "ai", "feedback": True}
-    mixable = frozenset(AdviceSettings.model_fields) - {*BlockSettings.model_fields, "ask_at_end"}
+    mixable = frozenset(AdviceSettings.model_fields) - {
+        *BlockSettings.model_fields,
+        *("ask_at_end", "kind_column", "switch_off"),
+    }
 
     def banks(self) -> dict[str, str]:
         return {"bank": self.settings.bank} if self.settings.bank else {}
@@ -85,6 +88,7 @@ class AdviceTrials(Paradigm[AdviceSettings, Trial, BlockState]):
             "assistant": self.settings.assistant,
             "clips": has_clips,
             "explanations": self.settings.explain,
+            "offering": self.settings.has_offers,
             "profile": self.settings.profile,
         }
         return [name for name in used if used[name]]
@@ -100,7 +104,7 @@ class AdviceTrials(Paradigm[AdviceSettings, Trial, BlockState]):
 
     def insight(self, turn: AdviceTurn, advisers: Mapping[str, Adviser]) -> float | None:
         course = Course(self.settings, turn)
-        if not course.advice_is_due:
+        if not (course.advice_is_due and course.may_help):
             return None
         adviser = advisers[course.trial.adviser_keys[course.standing.chosen]]
         return adviser.chance_right(*confidences_alike(self.settings, course.advice))

@@ -8,6 +8,7 @@ from experiments.advisers.base import Advice
 from experiments.paradigms.advice.clips import clip_of
 from experiments.paradigms.advice.columns import kept_columns
 from experiments.paradigms.advice.explaining import pick_explanations
+from experiments.paradigms.advice.offering.planning import kind_of, with_occasions
 from experiments.paradigms.advice.profile import profile_of
 from experiments.paradigms.advice.settings import AdviceSettings
 from experiments.paradigms.advice.trial import AnswerType, Persona, Stimulus, Trial, image_address
@@ -39,6 +40,7 @@ def plan_trials(settings: AdviceSettings, draw: Draw) -> list[Trial]:
         else trial
         for number, (trial, its_settings) in enumerate(zip(trials, own, strict=True), start=1)
     ]
+    trials = list(with_occasions(trials, draw))
     for place in reversed(_spread(settings.attention_checks, len(trials), draw.rng)):
         trials.insert(place, draw.rng.choice(attention_checks(settings)))
     return trials
@@ -86,7 +88,7 @@ def _trial(
     return Trial(
         stimulus=stimulus_of(settings, item, shown, figures),
         truth=shown.get(item.answer, item.answer),
-        accepted=[text.strip() for text in item.column("accepted").split("|") if text.strip()],
+        accepted=item.accepted,
         item=item.id,
         topic=item.topic,
         item_columns=kept_columns(item),
@@ -98,6 +100,7 @@ def _trial(
         adviser_keys=keys,
         advice=[_as_shown(advice[key], shown) for key in keys],
         explanations=explanations if any(explanations) else [],
+        kind=kind_of(settings, item),
         variant=variant,
     )
 

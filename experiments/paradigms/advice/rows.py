@@ -9,6 +9,7 @@ from experiments.paradigms.advice.clips import Playback, clip_cells
 from experiments.paradigms.advice.columns import AdviceRow
 from experiments.paradigms.advice.display import displayed, reasons
 from experiments.paradigms.advice.explaining import Perusal, explanation_cells
+from experiments.paradigms.advice.offering.recording import offer_cells
 from experiments.paradigms.advice.profile import shown_cells
 from experiments.paradigms.advice.stages import Course
 from experiments.paradigms.advice.trial import Standing
@@ -26,6 +27,7 @@ def row_of(course: Course, standing: Standing, last: Client) -> AdviceRow:
 
     values = _answers(course, standing) | _advice(course, standing) | _flow(course, standing)
     values |= {f"item_{name}": value for name, value in trial.item_columns.items()}
+    values |= offer_cells(course, standing)
     values |= shown_cells(settings, trial.stimulus.profile) | asked_cells(
         list(standing.replies.values())
     )
@@ -112,7 +114,8 @@ def _flow(course: Course, standing: Standing) -> Json:
         values["timed_out"] = standing.closed == "timed_out"
     if trial.attention:
         return values
-    was_final = course.due == "final"  # or else time ran out before there was any offer
+    # Or else the trial was silent, or time ran out before there was any offer.
+    was_final = course.due == "final" and course.is_offered
     if judgement := standing.judgement:
         name = "judged_right" if settings.judge == "verdict" else "judged_probability"
         values |= {name: judgement.answer, "judged_rt_ms": judgement.client.rt_ms}

@@ -9,6 +9,7 @@ from experiments.paradigms.advice.chatting import chat_shown
 from experiments.paradigms.advice.clips import Playback
 from experiments.paradigms.advice.display import displayed
 from experiments.paradigms.advice.explaining import Perusal, explanations_shown
+from experiments.paradigms.advice.offering.declining import offer_shown
 from experiments.paradigms.advice.stages import NETWORK_ALLOWANCE, Course, chance_of
 from experiments.paradigms.base import Json
 
@@ -39,7 +40,7 @@ def screen_of(course: Course, *, drawn: bool = True) -> Json:
     if trial.stimulus.clip:
         playback = course.standing.playback or Playback()
         screen["playback"] = playback.model_dump() | {"holds_clock": course.awaits_clip}
-    screen |= _adviser(course) | _responses(course)
+    screen |= _adviser(course) | _responses(course) | offer_shown(course)
     if settings.assistant:
         screen |= chat_shown(course)
     if settings.text and not trial.attention:
@@ -58,6 +59,8 @@ def secrets_of(course: Course) -> set[str]:
     secrets = {"item", "item_columns", "adviser_keys", "bank_keys", "truth", "accepted", "advice"}
     if not course.advice_is_due:
         secrets.add("explanations")
+    if course.is_before_advice:
+        secrets |= {"kind", "occasion"}
     if course.stage == "stimulus":  # the dots are the answer, to anyone who can count them
         secrets -= {"item", "bank_keys", "truth"}
     if course.stage == "feedback" or _tells_of_a_loss(course):
@@ -76,6 +79,8 @@ def _adviser(course: Course) -> Json:
     settings, trial, standing = course.settings, course.trial, course.standing
     if trial.attention or settings.flow == "never":
         return {}
+    if not (course.is_before_advice or course.may_help):
+        return {"flow": "watch"} if settings.flow == "watch" else {}
     part: Json = {"flow": settings.flow, "display": settings.show_confidence}
     if settings.flow == "choice" and not standing.choice:
         part["advisers"] = [persona.model_dump() for persona in trial.personas]
@@ -121,7 +126,8 @@ def _feedback(course: Course) -> Json:
     if standing.request:
         part["cost"] = float(scoring.request_cost(course))
     watched = settings.flow == "watch"
-    if standing.judgement or watched:
+    saw_advice = watched and course.is_offered
+    if standing.judgement or saw_advice:
         part["advice_right"] = scoring.advice_is_right(course, standing)
     if counted := standing.initial if watched else standing.final:
         part["right"] = is_right(trial, counted.answer, settings.tolerance)
@@ -133,6 +139,6 @@ def _feedback(course: Course) -> Json:
         part["distance"] = distance(trial, counted.answer) if counted else None
         if standing.delegated and standing.initial:
             part["own_distance"] = distance(trial, standing.initial.answer)
-        if watched:
+        if saw_advice:
             part["advice_distance"] = distance(trial, course.advice.answer)
     return part

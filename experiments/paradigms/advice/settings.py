@@ -11,6 +11,7 @@ from experiments.paradigms.advice.assistant import AssistantSettings
 from experiments.paradigms.advice.clips import ClipSettings
 from experiments.paradigms.advice.explaining import ExplanationSettings
 from experiments.paradigms.advice.incentives import PaySettings, Points
+from experiments.paradigms.advice.offering.settings import OfferSettings
 from experiments.paradigms.advice.profile import ProfileSettings
 from experiments.paradigms.advice.scales import ScaleKind
 from experiments.paradigms.selection import Selection
@@ -255,6 +256,7 @@ class AdviceSettings(
     ResponseSettings,
     ExplanationSettings,
     DisplaySettings,
+    OfferSettings,
     FlowSettings,
     ClipSettings,
     ProfileSettings,
@@ -290,6 +292,39 @@ class AdviceSettings(
         if self.show_confidence == "interval" and not self.estimates:
             raise ValueError("`show_confidence: interval` is for `estimates: true`.")
         return self
+
+    @model_validator(mode="after")
+    def _offers_fit(self) -> Self:
+        for name in ("timing", "dismiss", "switch_off"):
+            if getattr(self, name) and (misfit := self._misfit(name)):
+                raise ValueError(f"{misfit}, so it takes no `{name}`. Remove one of the two.")
+        needs = self.timing.needs if self.timing else frozenset()
+        if "confidence" in needs and not self.adviser:
+            raise ValueError("this `timing` goes by an adviser's confidence. Name an `adviser`.")
+        if "final" in needs and self.flow == "watch":
+            raise ValueError(
+                "this `timing` learns from final answers, and `flow: watch` takes none. Choose "
+                "another policy."
+            )
+        if self.kind_column and self.dots:
+            raise ValueError("`dots` have no bank, and so no `kind_column`. Remove it.")
+        return self
+
+    def _misfit(self, setting: str) -> str | None:
+        """Why `timing`, `dismiss` or `switch_off` would have no meaning here."""
+        if self.flow == "bound":
+            return "`flow: bound` has settled whose answers count"
+        if self.flow == "never" and not self.assistant:
+            return "`flow: never` gives no advice"
+        if self.flow == "watch" and setting != "timing":
+            return "`flow: watch` takes no answer after the advice"
+        if self.flow == "delegation" and setting == "dismiss" and not self.assistant:
+            return "`flow: delegation` shows no advice"
+        if not self.final_answer:
+            return "`final_answer: false` asks nothing but a judgement of the advice"
+        if self.scored == "judgement" and setting != "dismiss":
+            return "`scored: judgement` pays nothing for a trial without advice"
+        return None
 
     @property
     def scores_answer(self) -> bool:

@@ -2,12 +2,14 @@
 
 from dataclasses import replace
 from datetime import datetime, timedelta
+from functools import cached_property
 from typing import Any, Literal, cast, get_args
 
 from experiments.advisers.base import Advice
 from experiments.paradigms.advice.asking import Ask, Moment, questions_in
 from experiments.paradigms.advice.clips import holds_clock
 from experiments.paradigms.advice.explaining import Picked
+from experiments.paradigms.advice.offering.deciding import Offer, decide
 from experiments.paradigms.advice.scales import Scale
 from experiments.paradigms.advice.settings import AdviceSettings
 from experiments.paradigms.advice.trial import AdviceTurn, Trial
@@ -46,6 +48,9 @@ class Course:
     def after(self, **changes: Any) -> "Course":
         """Once its standing has changed so."""
         standing = self.standing.model_copy(update=changes)
+        is_settled = standing.initial or standing.closed or not self.settings.answers_first
+        if self.settings.has_offers and is_settled and not standing.offer:
+            standing = standing.model_copy(update={"offer": self.offer})
         state = self.turn.state.model_copy(update={"trial": standing})
         return Course(self.settings, replace(self.turn, state=state))
 
@@ -70,13 +75,14 @@ class Course:
             return "after_first_answer"
         if self._follows_wait and (self.awaits_clip or self.turn.now < self._end_of_wait):
             return "wait"
-        if settings.flow == "choice" and not standing.choice:
+        if settings.flow == "choice" and self.is_offered and not standing.choice:
             return "choose"
         if self._gets_advice and self.asks("after_advice"):
             return "after_advice"
         if settings.flow == "watch" or self.is_left_to_adviser:
             return "watch"
-        return "judge" if settings.judge != "none" and not standing.judgement else "final"
+        judges = settings.judge != "none" and self.is_offered
+        return "judge" if judges and not standing.judgement else "final"
 
     def _due_after(self) -> Due:
         standing = self.standing
@@ -106,6 +112,36 @@ class Course:
         questions = self.settings.ask_at_end if at_end else questions_in(self.asks(self.due))
         return Sheet(questions, self.turn.run_seed)
 
+    @cached_property
+    def offer(self) -> Offer:
+        """The policy is told nothing of this trial's answers, so its offer can't betray them."""
+        policy, occasion, state = self.settings.timing, self.trial.occasion, self.turn.state
+        if self.standing.offer:
+            return self.standing.offer
+        if not (policy and occasion):
+            return Offer(blocked=state.ai_off)
+        track = state.tracks.get(occasion.track)
+        return decide(policy, occasion, self.trial.kind, track, ai_off=state.ai_off)
+
+    @property
+    def is_offered(self) -> bool:
+        """If not, the trial is silent: the AI has no part in it."""
+        return not self.settings.has_offers or self.offer.stands
+
+    @property
+    def may_help(self) -> bool:
+        return self.is_offered and not (self.standing.dismissed or self.trial.attention)
+
+    @property
+    def shows_help(self) -> bool:
+        """Whether advice or a chat has come up, even if it has been dismissed since."""
+        return self.advice_is_due or self.has_chat
+
+    @property
+    def is_before_advice(self) -> bool:
+        """So far, the screens are the same whether or not any will come."""
+        return self.due in ("start", "initial", "after_first_answer")
+
     @property
     def is_left_to_adviser(self) -> bool:
         """Someone who skipped the binding choice answers for themselves."""
@@ -118,7 +154,7 @@ class Course:
 
     @property
     def _follows_wait(self) -> bool:
-        return self.settings.flow == "after_wait" and not self._advice_was_met
+        return self.settings.flow == "after_wait" and not self._advice_was_met and self.is_offered
 
     @property
     def awaits_clip(self) -> bool:
@@ -167,7 +203,7 @@ class Course:
 
     @property
     def _gets_advice(self) -> bool:
-        if self.trial.attention or not self.settings.may_show_advice:
+        if self.trial.attention or not (self.settings.may_show_advice and self.is_offered):
             return False
         if self.settings.flow == "on_request":
             return self.standing.request is not None
@@ -175,7 +211,7 @@ class Course:
 
     @property
     def advice_is_due(self) -> bool:
-        return self._gets_advice and self.due in WITH_ADVICE
+        return self.due in WITH_ADVICE and self._gets_advice
 
     @property
     def advice(self) -> Advice:
@@ -198,28 +234,25 @@ class Course:
 
     @property
     def may_request(self) -> bool:
-        offered = self.settings.flow == "on_request" and not self.trial.attention
         return (
-            offered
+            self.settings.flow == "on_request"
             and self.stage == "final"
+            and self.may_help
             and not self.standing.request
             and self.requests_left != 0
         )
 
     @property
     def may_delegate(self) -> bool:
-        return (
-            self.settings.flow == "delegation"
-            and self.stage == "final"
-            and not self.trial.attention
-        )
+        return self.settings.flow == "delegation" and self.stage == "final" and self.may_help
 
     @property
     def has_chat(self) -> bool:
         """It goes with the last response, so that a first answer is the person's own."""
         settings = self.settings
         last = "final" if settings.final_answer else "judge"
-        return bool(settings.assistant) and self.due == last and not self.trial.attention
+        is_due = bool(settings.assistant) and self.due == last and not self.trial.attention
+        return is_due and self.is_offered
 
     @property
     def scale(self) -> Scale:

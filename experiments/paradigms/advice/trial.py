@@ -11,6 +11,7 @@ from experiments.paradigms.advice.asking import Moment, Reply
 from experiments.paradigms.advice.assistant import Exchange
 from experiments.paradigms.advice.clips import Clip, Playback
 from experiments.paradigms.advice.explaining import Perusal, Picked
+from experiments.paradigms.advice.offering.deciding import Occasion, Offer, Track
 from experiments.paradigms.advice.profile import ProfileLine
 from experiments.paradigms.base import Client, Json, Turn
 from stimuli.items import Item
@@ -68,6 +69,9 @@ class Trial(Model):
     """Each adviser's, in the same order, if any has some."""
     asks: list[int] = Field(default_factory=list, exclude_if=is_empty)
     """The places in the settings' `ask` of those whose turn it is."""
+    kind: str = Field("", exclude_if=is_empty)
+    occasion: Occasion | None = Field(None, exclude_if=is_empty)
+    """What its timing policy is told, if it has one."""
     attention: bool = False
     variant: int | None = None
 
@@ -90,6 +94,9 @@ class Standing(Model):
     rested: bool = False
     stimulus_sent: bool = False
     initial: Response | None = None
+    offer: Offer | None = Field(None, exclude_if=is_empty)
+    """Kept once it is settled, so that the switch can't change it."""
+    dismissed: bool = Field(False, exclude_if=is_empty)
     request: Client | None = None
     deadline_at_request: datetime | None = None
     choice: Response | None = None
@@ -127,6 +134,8 @@ class BlockState(Model):
     trial: Standing = Field(default_factory=Standing)
     requests: int = 0
     failed_checks: int = 0
+    ai_off: bool = Field(False, exclude_if=is_empty)
+    tracks: dict[int, Track] = Field(default_factory=dict, exclude_if=is_empty)
 
 
 AdviceTurn = Turn[Trial, BlockState]

@@ -1,0 +1,1 @@
+"""When a block's advice is offered, and how a participant turns it away."""

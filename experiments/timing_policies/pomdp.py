@@ -1,0 +1,212 @@
+"""The policy that plans with `relylab.models.engagement`. Its equations are ours."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
+from typing import Annotated, ClassVar, Self
+
+from pydantic import Field, model_validator
+
+from experiments.declare import BadSetting, Column, Hazard, Model, Probability, Rows, Text
+from experiments.timing_policies.base import (
+    BlockOutline,
+    Decision,
+    PastTrial,
+    Situation,
+    TimingPolicy,
+)
+from relylab.models import engagement
+from relylab.models.engagement import MARGIN, TOP, Engagement, Seen
+from relylab.models.engagement.model import ROUNDING
+
+Shares = Annotated[dict[Text, Probability], Rows("kind", headings=("Kind", "Chance"))]
+Accuracies = Annotated[dict[Text, Probability], Rows("kind", headings=("Kind", "Accuracy"))]
+
+USUAL = dict(zip(("familiar", "unfamiliar"), Engagement().unaided, strict=True))
+SWITCHED_OFF = (1.0,) + (0.0,) * TOP
+FAR_OFF = 0.1
+
+
+class Belief(Model):
+    """With what the model takes from the bank, which a policy sees only when a run is planned."""
+
+    shares: dict[str, float]
+    advice_accuracy: float
+    levels: tuple[float, ...] | None = None
+    """The chance of each level, when the last trial was decided. None stands for a fresh start."""
+
+
+class Pomdp(TimingPolicy):
+    """Tracks how likely the person is to listen, and offers advice where that should give the most
+    right answers over the rest of the block. The idea is Steyvers & Mayer's (2025). The equations
+    and the defaults are ours, and have not been validated on people."""
+
+    form_title: ClassVar = "Adaptive, by engagement (POMDP)"
+    shown_first: ClassVar = ("unaided_accuracy", "other_accuracy", "advice_accuracy")
+    Memory: ClassVar = Belief
+    needs: ClassVar = frozenset({"final"})
+
+    unaided_accuracy: Accuracies = Field(USUAL, title="Accuracy without advice")
+    """How often people are right by themselves on each kind of item. Take it from a pilot."""
+    other_accuracy: Probability | None = Field(None, title="Accuracy on any other item")
+    """The same, for kinds that aren't listed and for items with no kind."""
+    advice_accuracy: Probability | None = Field(None, title="Accuracy of the advice")
+    """Unset, it is worked out from the adviser and the bank."""
+    lowest_engagement: Probability = Field(0.5, title="Lowest engagement at the start")
+    """Engagement is the chance of attending to advice, in tenths. At first, every level from this
+    to `highest_engagement` is held to be as likely."""
+    highest_engagement: Probability = Field(0.9, title="Highest engagement at the start")
+    """Give both the same value for a start that is known."""
+    next_kind: Annotated[dict[Text, Shares], Rows("earlier kind")] = Field(
+        {}, title="Which kind follows which"
+    )
+    """For items that come in runs: after a kind, the chance of each kind. After one that isn't
+    listed, each is as likely as it is common in the block. This doesn't order the items."""
+
+    @model_validator(mode="after")
+    def _adds_up(self) -> Self:
+        if self.lowest_engagement > self.highest_engagement:
+            raise ValueError("`lowest_engagement` is above `highest_engagement`. Swap them.")
+        for kind, chances in self.next_kind.items():
+            if abs((total := sum(chances.values())) - 1) > ROUNDING:
+                raise ValueError(
+                    f"in `next_kind`, the chances after '{kind}' add up to {total:g}. "
+                    "Make them add up to 1."
+                )
+        return self
+
+    def begin(self, block: BlockOutline) -> Belief:
+        self._check_kinds(block)
+        accuracy = block.advice_accuracy() if self.advice_accuracy is None else self.advice_accuracy
+        if accuracy is None:
+            raise BadSetting(
+                "timing", "there is no adviser to work `advice_accuracy` out from. Set it."
+            )
+        return Belief(shares=dict(block.kinds), advice_accuracy=accuracy)
+
+    def _check_kinds(self, block: BlockOutline) -> None:
+        block.require_kinds(n for kind, row in self.next_kind.items() for n in (kind, *row))
+        unknown = [kind for kind in block.kinds if kind not in self.unaided_accuracy]
+        if not unknown or self.other_accuracy is not None:
+            return
+        if named := ", ".join(f"'{kind}'" for kind in unknown if kind):
+            raise BadSetting(
+                "timing",
+                f"the policy doesn't know how well people do on items of the kind {named}. Add "
+                "each to `unaided_accuracy`, or set `other_accuracy`.",
+            )
+        raise BadSetting(
+            "timing",
+            f"{'some' if any(block.kinds) else 'the'} items have no kind. Set `kind_column` to a "
+            "column of the bank that gives each one's, or set `other_accuracy`.",
+        )
+
+    def cautions(self, block: BlockOutline) -> Iterator[BadSetting]:
+        stated = self.advice_accuracy
+        real = None if stated is None else block.advice_accuracy()
+        if stated is not None and real is not None and abs(stated - real) > FAR_OFF:
+            yield Hazard(
+                "timing",
+                f"`advice_accuracy` is {stated:g}, but the adviser is right on about {real:.0%} "
+                "of these items. Remove it to use that.",
+            )
+        if self.unaided_accuracy != USUAL:
+            for kind in (kind for kind in self.unaided_accuracy if kind not in block.kinds):
+                yield BadSetting("timing", f"no item is of the kind '{kind}'.")
+
+    def decide(self, situation: Situation[Belief]) -> Decision:
+        memory = situation.memory
+        model, kinds = self.model(memory, situation.total), list(memory.shares)
+        belief = memory.levels or model.start
+        if situation.ai_off:
+            belief = SWITCHED_OFF
+        elif memory.levels and (last := situation.last):
+            after = engagement.update(model, belief, kinds.index(last.kind), *_seen(last))
+            belief = tuple(after.tolist())
+
+        kind = kinds.index(situation.kind)
+        silent, offered = engagement.solve(model).values(belief, situation.number - 1, kind)
+        offer, helps_now = offered - silent > MARGIN, model.advice > model.unaided[kind]
+        cells = {
+            "engagement": round(engagement.mean_engagement(belief), 6),
+            "engagement_belief": " ".join(f"{round(chance, 6):g}" for chance in belief),
+            "value_silent": round(silent, 6),
+            "value_offer": round(offered, 6),
+        }
+        # The model has no way back from 0, so whoever switches the AI on again starts afresh.
+        remembered = memory.model_copy(update={"levels": None if situation.ai_off else belief})
+        return Decision(offer, _reason(offer, helps_now, belief), remembered, cells)
+
+    def model(self, memory: Belief, trials: int) -> Engagement:
+        shares = memory.shares
+        rows = (self.next_kind.get(kind, shares) for kind in shares)
+        return _model(
+            tuple(self.unaided_accuracy.get(kind, self.other_accuracy or 0) for kind in shares),
+            tuple(_in_order(row, shares) for row in rows),
+            tuple(shares.values()),
+            memory.advice_accuracy,
+            (self.lowest_engagement, self.highest_engagement),
+            trials,
+        )
+
+    def trial_columns(self) -> Sequence[Column]:
+        return COLUMNS
+
+    def described(self) -> str:
+        return (
+            "when a policy that tracked the participant's engagement expected an offer to give "
+            "more right answers over the rest of the block than silence"
+        )
+
+
+@lru_cache(maxsize=256)
+def _model(
+    unaided: tuple[float, ...],
+    chain: tuple[tuple[float, ...], ...],
+    first: tuple[float, ...],
+    advice: float,
+    start: tuple[float, float],
+    trials: int,
+) -> Engagement:
+    """Checking a model takes longer than deciding by it."""
+    return Engagement(unaided, chain, first, advice, engagement.between(*start), trials)
+
+
+def _in_order(chances: Mapping[str, float], kinds: Mapping[str, float]) -> tuple[float, ...]:
+    return tuple(chances.get(kind, 0) for kind in kinds)
+
+
+def _seen(last: PastTrial) -> Seen:
+    return Seen.of(
+        offered=last.offered,
+        truth=last.truth,
+        final=last.final,
+        advice=last.advice,
+        initial=last.initial,
+        dismissed=last.declined,
+        options=max(last.options, 2),
+    )
+
+
+def _reason(offer: bool, helps_now: bool, belief: Sequence[float]) -> str:
+    if offer:
+        return "helps now" if helps_now else "builds engagement"
+    if belief[0] > 1 - MARGIN:
+        return "not listening"
+    return "saves engagement" if helps_now else "does as well alone"
+
+
+COLUMNS = [
+    Column(
+        "engagement",
+        float,
+        "The policy's estimate, before the trial, of the chance that the person attends to advice. "
+        "It is the mean of `engagement_belief`.",
+    ),
+    Column("engagement_belief", str, "Its chance for each engagement: 0, 0.1 and so on to 1."),
+    Column(
+        "value_silent",
+        float,
+        "The right answers that it expected from this trial to the block's end, if it kept silent.",
+    ),
+    Column("value_offer", float, "The same, if it offered advice. It does where this is higher."),
+]
