@@ -55,5 +55,5 @@ def learn(
             chains.sweep()
         draws.append(chains.draw())
     # In the precision that is stored, so that a stored fit gives the same answers.
-    arrays = [*map(np.concatenate, zip(*draws, strict=True)), chains.spread]
+    arrays = [*map(np.concatenate, zip(*draws, strict=True)), chains.spread, np.array(chains.items)]
     return Posterior(*(array.astype(np.float32) for array in arrays))

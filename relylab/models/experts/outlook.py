@@ -28,8 +28,8 @@ class Outlook:
     """Whether no vote could change the outcome. This is counted, not estimated."""
     tie: bool
     """Whether everyone has voted, and several classes lead."""
-    margin: float
-    """What the draws could have missed, which stopping allows for."""
+    risk: float
+    """The chance that `best` is wrong, with room for what the draws or the fit may have missed."""
 
     @property
     def best(self) -> int:
@@ -41,7 +41,7 @@ class Outlook:
 
     def settled(self, error_rate: float) -> bool:
         """Whether to stop asking. At a rate of 0, only a decided item is settled."""
-        return self.decided or max(1 - self.certainty, 0) + self.margin <= error_rate
+        return self.decided or self.risk <= error_rate
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +52,8 @@ class Forecast:
     """[experts, classes, draws]"""
     luck: Floats
     """[experts, draws], uniform: what settles each vote where votes are sampled."""
+    unchecked_risk: float = 0
+    """The least risk that may be claimed for an item that no expert has seen."""
 
     def outlook(self, votes: ArrayLike, available: Iterable[int] | None = None) -> Outlook:
         experts, classes, _ = self.chances.shape
@@ -77,9 +79,11 @@ class Forecast:
         free = set(range(experts) if available is None else available)
         candidates = [expert for expert in unasked.tolist() if expert in free]
         ask = min(candidates, key=entropies.round(9).__getitem__, default=None)
+        consensus = _shares(joint[0].sum(axis=0))
         # One more draw, of the usual weight, might have gone the other way.
-        margin = float(weights @ weights)
-        return Outlook(_shares(joint[0].sum(axis=0)), each, entropies, ask, False, False, margin)
+        risk = float(1 - consensus.max() + weights @ weights)
+        risk = risk if len(asked) else max(risk, self.unchecked_risk)
+        return Outlook(consensus, each, entropies, ask, False, False, risk)
 
     def _joint(self, counts: Votes, unasked: Votes, weights: Floats) -> Floats:
         """[unasked, their vote, consensus]: the chance of both."""

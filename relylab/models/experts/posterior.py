@@ -19,7 +19,7 @@ DRAWS = 4_000
 class Posterior:
     """Given an item's `predictors`, the experts' log-ratios are jointly normal.
 
-    Each array but `spread` starts with an axis of draws, in which the chains take turns.
+    Each array but the last two starts with an axis of draws, in which the chains take turns.
     """
 
     coefficients: Floats
@@ -33,6 +33,8 @@ class Posterior:
     """[draws, experts, experts]: what the covariance is shrunk towards."""
     spread: Floats
     """The covariance of the classifiers' own log-ratios."""
+    labelled: Floats
+    """How many items had a vote. It is one number."""
 
     @classmethod
     def known(cls, mean: ArrayLike, cov: ArrayLike, temperature: float, *, shape: "Shape") -> Self:
@@ -53,6 +55,7 @@ class Posterior:
             np.zeros((1, shape.classifiers, shape.experts)),
             np.eye(shape.experts)[None],
             joint[seen, seen],
+            np.array(np.inf),
         )
 
     @property
@@ -91,13 +94,16 @@ class Posterior:
         noise = np.concatenate([half, -half], axis=2).transpose(1, 2, 0).copy()
         temperatures = np.tile(self.temperatures.astype(np.float32), 2 * pairs)
         luck = generator.random((experts, len(temperatures)), dtype=np.float32)
+        # An item that nobody sees can't correct a fit that is too sure. So the classifier alone is
+        # never trusted beyond what a clean record would show, by Laplace's rule of succession.
+        unchecked_risk = 1 / (float(self.labelled) + 2)
 
         def forecast(probabilities: ArrayLike) -> Forecast:
             given = np.asarray(probabilities, dtype=float).reshape(1, -1, axes + 1)
             means = (self.coefficients @ predictors(given)[0]).reshape(kept, -1).T
             latent = noise + np.ascontiguousarray(means, dtype=np.float32)[:, None]
             believed = beliefs(latent.reshape(experts, axes, -1))
-            return Forecast(vote_chances(believed, temperatures), luck)
+            return Forecast(vote_chances(believed, temperatures), luck, unchecked_risk)
 
         return forecast
 

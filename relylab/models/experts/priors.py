@@ -18,9 +18,9 @@ from relylab.models.experts.voting import Floats
 
 TEMPERATURE = 0.4  # the scale of a half-normal
 SHARED_SLOPE, OWN_SLOPE = 3.0, 1.0
-KINSHIP_WEIGHT, PATTERN_WEIGHT = 2, 10
-VARIANCE, CORRELATION = 4.0, 0.5
-BIAS, CONFUSION = 0.25, 0.1
+KINSHIP_WEIGHT, PATTERN_WEIGHT = 2, 25
+VARIANCE, CORRELATION = 2.0, 0.5
+BIAS, CONFUSION = 0.1, 0.03
 
 
 def slope_covariance(experts: int) -> Floats:
