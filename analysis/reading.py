@@ -8,6 +8,7 @@ import relylab
 from analysis.contents import Content
 from analysis.exclusions import about_changes
 from analysis.keying import Keying
+from analysis.labels import NO_METRICS, are_panels
 from analysis.tables import Row, Table, study_table
 from experiments.declare import Column
 from experiments.models import Study
@@ -47,6 +48,13 @@ def study_trials(study: Study, source: str) -> "pd.DataFrame":
     return _trials_in(study_table(study, "trials", source))
 
 
+def panel_labels(study: Study, source: str) -> "pd.DataFrame":
+    """An expert panel's `item`, `p_<class>` and `expert_<name>`, as `fit expert-query` reads."""
+    if (frame := frame_of(study_table(study, "labels", source))).empty:
+        raise NoTrials(nothing_yet(study, source, "panel"))
+    return frame
+
+
 def read_study_trials(study: Study, options: Options) -> tuple["relylab.Trials", Options]:
     """The trials, and the options that aren't about reading them."""
     from relylab.trials import ReadOptions
@@ -74,6 +82,8 @@ def read_sheets(
     from analysis import questionnaires
     from relylab.trials.reader import several
 
+    if are_panels(contents):
+        raise NoTrials(NO_METRICS)
     frame, columns = sheet.frame, list(sheet.columns)
     named = {
         prefix: several(reading.get(option, ()))

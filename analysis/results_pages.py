@@ -10,6 +10,7 @@ from django.views.decorators.http import require_POST
 
 from analysis.basis import basis_of, changes
 from analysis.jobs import shown, work_out_results
+from analysis.labels import study_labels
 from analysis.report_pages import NEEDS, ReportForm, report_card, watch
 from analysis.results import attrition, study_results
 from core.access import may
@@ -29,6 +30,9 @@ def results(request: HttpRequest, study: Study) -> HttpResponse:
     source, by = request.GET.get("source", Source.LIVE), request.GET.get("by") or "condition"
     context: dict[str, Any] = {"title": "Results", "source": source}
     form = ReportForm(study, source=source, by=by)
+    if source in form.splits and (labels := study_labels(study, source)):
+        context |= {"labels": labels, "attrition": attrition(study, source)}
+        return render(request, "admin/analysis/labels.html", study, **context)
     if source in form.splits:
         context |= {"by": by, "splits": form.splits[source], "reports": report_card(study, form)}
         context["may_edit"] = may(request.user, "experiments.change_study", study)

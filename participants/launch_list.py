@@ -10,7 +10,9 @@ from typing import Literal
 from experiments.grouping import most_for_waiting, rooms_of
 from experiments.languages import shipped_as
 from experiments.money import money
+from experiments.paradigms.expert_labels.settings import PanelSettings
 from experiments.studyfile.design import Design
+from experiments.studyfile.panels import is_only_a_panel, panel_of
 from participants import launch_ethics as ethics
 from participants.assistant.launching import consent_tells_of_messages
 from participants.launch_language import english_left
@@ -65,11 +67,11 @@ def checklist(design: Design | None, evidence: Evidence) -> list[Line]:
     """`design` is None if the study's file can't be read."""
     if design is None:
         return [_checks(evidence)]
+    panel = panel_of(design)
     return [
         _checks(evidence),
         _bots(design, evidence),
-        _time(evidence),
-        _pay(design, evidence),
+        *([_workload(panel)] if panel else [_time(evidence), _pay(design, evidence)]),
         *_promises(design, evidence),
         _consent(design),
         *([_assistant(design, evidence)] if design.providers and not evidence.problems else []),
@@ -77,13 +79,15 @@ def checklist(design: Design | None, evidence: Evidence) -> list[Line]:
         _debrief(design, evidence),
         *([] if shipped_as(design.language) == "en" else [_language(design)]),
         _contact(design),
-        _code(design, evidence),
+        *([] if panel else [_code(design, evidence)]),
     ]
 
 
 def advice(design: Design | None, evidence: Evidence) -> list[Line]:
     """Steps that are wise, and that a study can do without."""
     if design is None or evidence.problems:
+        return []
+    if is_only_a_panel(design):  # it tests no hypothesis, and has no ceilings or confounds
         return []
     return [_hypotheses(design, evidence), _rehearsal(evidence)]
 
@@ -166,6 +170,15 @@ def _time(evidence: Evidence) -> Line:
         "much slower or quicker. Time an unhurried preview before you set the pay."
     )
     return Line("Time", "warns", why, remedy)
+
+
+def _workload(panel: PanelSettings) -> Line:
+    why = (
+        f"Each of the {len(panel.experts)} experts labels the {panel.warm_up:,} warm-up items, and "
+        "then as many as the panel needs. At worst that is the whole bank, so time a few items in "
+        "a preview, and agree their time and pay on that."
+    )
+    return Line("Workload", "passes", why)
 
 
 def _pay(design: Design, evidence: Evidence) -> Line:

@@ -30,6 +30,11 @@ ROUND_ENDINGS = {
     "partner_left": "Went on from a round that a partner had left",
     "absent": "Went on from a round that they had been gone from for too long",
 }
+DESK_ACTIONS = {
+    "ready": "Asked for a first item",
+    "waiting": "Had nothing to label, and looked again",
+    "done": "Went on, since the panel was done",
+}
 
 
 def retell(screen: Json, action: Json) -> list[str]:
@@ -48,6 +53,8 @@ def unanswered(screen: Json) -> str:
         return "Has not finished this round"
     if (screen["type"], screen.get("stage")) == ("waiting_room", "waiting"):
         return "Has not been matched yet"
+    if screen["type"] == "expert_labels" and screen["stage"] in ("waiting", "fetching"):
+        return "Is waiting for an item"
     return "Has not answered this screen"
 
 
@@ -67,6 +74,8 @@ def part_of_step(screen: Json) -> str:
         return (
             "practice" if screen["practice"] else f"round {screen['round']} of {screen['rounds']}"
         )
+    if screen["type"] == "expert_labels" and screen["stage"] == "item":
+        return f"item {screen['labelled'] + screen['passed'] + 1}"
     number, total = screen.get("number"), screen.get("total")
     if not isinstance(number, int):
         return ""
@@ -129,6 +138,10 @@ def _advice(screen: Json, action: Json) -> Iterator[str]:
             yield f"Followed a source's link to {address}"
         case _, {"overlay_missing": _}:
             yield "Could not load an explanation's overlay"
+        case _, {"dismiss": _}:
+            yield "Dismissed the advice"
+        case _, {"ai": position}:
+            yield f"Switched the AI {position}"
         case "timed_out", _:
             yield "Responded after time had run out" if action else "Went on after time ran out"
         case _, {"message": text}:
@@ -139,6 +152,8 @@ def _advice(screen: Json, action: Json) -> Iterator[str]:
             yield "Went on from the feedback"
         case "questions", {"answers": _}:
             yield from _survey(screen, action)
+        case "watch", _ if not action and "advice" not in screen:
+            yield "Went on from a question with no advice"
         case "watch", _ if not action:
             yield f"Watched {screen['adviser']['name']} say {_advised(screen)}"
         case _, {"fault": _}:
@@ -224,6 +239,17 @@ def _waiting_room(screen: Json, action: Json) -> Iterator[str]:
         yield "Found no group in time"
 
 
+def _expert_labels(screen: Json, action: Json) -> Iterator[str]:
+    if not (item := screen.get("item")):
+        yield DESK_ACTIONS[screen["stage"]]
+        return
+    if "label" in action:
+        yield f"Labelled it “{_option(item['options'], action['label'])}”"
+    else:
+        yield "Passed, since its picture would not load" if "fault" in action else "Passed on it"
+    yield f"Item: {item['question'] or item['image_alt'] or 'a picture'}"
+
+
 def _certainty(screen: Json, action: Json) -> Iterator[str]:
     yield f"{certainty.QUESTION} — {certainty.OPTIONS[action['answer']]}"
     yield from (f"Text {each['key']}: {each['text']}" for each in screen["texts"])
@@ -253,6 +279,7 @@ WORDINGS: dict[str, Wording] = {
     "certainty": _certainty,
     "comprehension": _comprehension,
     "consent": _consent,
+    "expert_labels": _expert_labels,
     "handover": _handover,
     "puzzles": _puzzles,
     "screening": _survey,

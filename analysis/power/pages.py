@@ -7,6 +7,7 @@ from django.shortcuts import get_object_or_404, redirect
 
 from analysis.power.forms import PowerForm
 from analysis.power.jobs import work_out_power
+from analysis.power.question import NO_POWER_FOR_A_PANEL
 from analysis.power.results import Quote, basis_of, quotes_from
 from core.access import Refused, may
 from core.jobs.pages import file_response
@@ -15,6 +16,7 @@ from experiments.checking import Snapshot
 from experiments.models import Study
 from experiments.studies import study_file
 from experiments.study_pages import render, render_job, study_panel, study_view
+from experiments.studyfile.panels import is_only_a_panel
 from relylab.errors import UserError
 
 TEMPLATES = "admin/analysis/power"
@@ -25,8 +27,10 @@ VIEW, EDIT = "experiments.view_study", "experiments.change_study"
 @study_panel(f"{TEMPLATES}/panel.html", needs=VIEW, on="rehearse", place=2)
 def panel(request: HttpRequest, study: Study) -> dict[str, Any]:
     latest = work_out_power.jobs(study).exclude(status=Job.Status.CANCELLED).first()
+    form = _form(study)
     return {
-        "form": _form(study),
+        "form": form,
+        "moot": NO_POWER_FOR_A_PANEL if form and is_only_a_panel(form.design) else "",
         "may_edit": may(request.user, EDIT, study),
         "latest": latest,
         "is_outdated": latest and latest.status == Job.Status.DONE and not _quote(study, latest),

@@ -7,6 +7,7 @@ from pydantic import Field, ValidationError, field_validator
 
 from experiments.studyfile.design import Condition, Design
 from experiments.studyfile.hypotheses import Testable
+from experiments.studyfile.panels import is_only_a_panel
 from relylab.declare import Model
 from relylab.errors import UserError
 from relylab.hypotheses import Hypothesis
@@ -26,6 +27,11 @@ RULES = {
     "too_long": "can list at most {max_length} numbers",
     "int_parsing": "takes whole numbers with commas between, as in 20,40",
 }
+
+NO_POWER_FOR_A_PANEL = (
+    "A panel of experts tests no hypothesis, so it has no power to work out. How sure each item's "
+    "consensus is follows from the step's error rate."
+)
 
 
 class BadQuestion(UserError):
@@ -78,6 +84,8 @@ class Question(Model):
                 raise BadQuestion(name, rule)
 
     def hypothesis_of(self, design: Design) -> Hypothesis:
+        if is_only_a_panel(design):
+            raise UserError(NO_POWER_FOR_A_PANEL)
         if not (declared := design.hypotheses):
             raise UserError(
                 f"The study '{design.slug}' has no hypothesis to work out power for. Add one in "

@@ -9,6 +9,7 @@ from analysis.rehearsal.cohort import Outcome
 from experiments.grouping import room_of
 from experiments.models import Study
 from experiments.studyfile.design import Design
+from experiments.studyfile.panels import panel_of
 from participants.launch_pay import HOURLY
 from participants.pay.amounts import read_amount
 from participants.pay.book import account_of
@@ -83,7 +84,8 @@ def expense(design: Design, runs: Iterable[Outcome], pay: Pay | None = None) -> 
     base = ceil(HOURLY[currency][1] * minutes / 60) if base is None else base
     bonus = fmean(run.bonus for run in finished) if bonus_currency == currency else 0
     waiting = fmean(_paid_for_waiting(design, run, currency) for run in finished)
-    fee = 0 if design.recruiter in WITHOUT_FEES else FEE * (base + bonus + waiting)
+    is_direct = design.recruiter in WITHOUT_FEES or panel_of(design)
+    fee = 0 if is_direct else FEE * (base + bonus + waiting)
     return Expense(minutes, currency, base, is_assumed, bonus, fee, waiting)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from analysis.labels import Labels, labels_in
 from analysis.population.words import portrait
 from analysis.rehearsal.cohort import roster_of
 from analysis.rehearsal.costs import expense
@@ -15,6 +16,7 @@ from analysis.rehearsal.flaws.base import measured
 from analysis.rehearsal.flaws.cases import disagreements_each
 from analysis.rehearsal.rehearsing import Rehearsal
 from experiments.money import money
+from experiments.studyfile.panels import is_only_a_panel
 from relylab.exclusions import reason_in_words
 from relylab.trials.selection import counted
 
@@ -50,6 +52,7 @@ def numbers_of(rehearsal: Rehearsal) -> Json:
     """What `--json` prints. Amounts are in the currency's smallest unit."""
     played = rehearsal.played
     design, population = played.design, played.population
+    labels = _labels(played)
     return {
         "study": design.slug,
         "source": "simulated",
@@ -64,7 +67,7 @@ def numbers_of(rehearsal: Rehearsal) -> Json:
         "hypotheses": [each.to_dict() for each in rehearsal.plan.findings],
         "warnings": [each._asdict() for each in rehearsal.warnings],
         "notes": [each._asdict() for each in rehearsal.notes],
-    }
+    } | ({"labels": labels.to_dict()} if labels else {})
 
 
 def shown(rehearsal: Rehearsal) -> Json:
@@ -83,6 +86,10 @@ def shown(rehearsal: Rehearsal) -> Json:
             for name, own in found["answers"].items()
         ],
     }
+    about_tests = ONE_DRAW if played.design.hypotheses else NO_HYPOTHESIS
+    if labels := _labels(played):  # nobody takes an expert's place, and no metric analyses them
+        facts |= {"Participants": [], "Simulated answers": [("Labels", labels.headline)]}
+        about_tests = "A panel of experts tests no hypothesis."
     return {
         "headline": headline.strip(),
         "warnings": found["warnings"],
@@ -91,10 +98,16 @@ def shown(rehearsal: Rehearsal) -> Json:
         "glance": _at_a_glance(found),
         "facts": {title: own for title, own in facts.items() if own},
         "tests": [each.shown() for each in rehearsal.plan.findings],
-        "about_tests": ONE_DRAW if played.design.hypotheses else NO_HYPOTHESIS,
+        "about_tests": about_tests,
         "population": " ".join([who.origin, *who.traits]),
         "effects": found["effects"],
     }
+
+
+def _labels(played: Rehearsed) -> Labels | None:
+    if not is_only_a_panel(played.design):
+        return None
+    return labels_in(row | {"participant": r.participant} for r in played.runs for row in r.rows)
 
 
 def _participants(played: Rehearsed) -> Json:

@@ -73,6 +73,8 @@ def analyze(
         from participants.rooms import afterwards
 
         afterwards.complete(origin)
+        if _print_labels(origin, as_json=as_json, with_report=bool(report or figures), **options):
+            return
     document = _report(origin, **options) if report or figures else None
     results = document.results if document and document.results else _results(origin, **options)
     attrition = None if isinstance(origin, Path) else _attrition(origin, **options)
@@ -90,6 +92,27 @@ def analyze(
             from core.audit import record_export
 
             record_export(None, origin, f"a report of the {options.get('source', 'live')} runs")
+
+
+def _print_labels(
+    study: "Study", *, as_json: bool, with_report: bool, source: str = "live", **options: Any
+) -> bool:
+    """Whether the study is a panel of experts, whose labels take the place of the metrics."""
+    from analysis.labels import NO_METRICS, study_labels
+    from relylab.analysis.terminal import align
+
+    if not (labels := study_labels(study, source)):
+        return False
+    if with_report:
+        raise relylab.UserError(f"{NO_METRICS} Leave out --report and --figures.")
+    attrition = _attrition(study, source)
+    if as_json:
+        print_json({"source": source, "labels": labels.to_dict(), "attrition": attrition})
+    else:
+        title = f"{study.slug} ({source}): {labels.headline}"
+        click.echo("\n\n".join([title, align(labels.table()), _attrition_table(attrition)]))
+    print_notes(labels.notes)
+    return True
 
 
 def _results(origin: "Study | Path", **options: Any) -> "Results":

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from experiments.paradigms.expert_labels.asking import STAND_IN_ITEMS
 from experiments.paradigms.expert_labels.settings import PanelSettings
 from experiments.studyfile.design import Condition, Design, Step
 
@@ -19,6 +20,15 @@ def panel_of(design: Design) -> PanelSettings | None:
 def is_only_a_panel(design: Design) -> bool:
     """Whether its trials are all labels, which no metric of advice or accuracy applies to."""
     return bool(panel_of(design)) and all(is_panel(s) for s in design.steps if s.has_trials)
+
+
+def about_workload(panel: PanelSettings) -> str:
+    """Why a simulated expert's time is no guide to a real one's."""
+    return (
+        f"A simulated expert labels the whole bank, up to {STAND_IN_ITEMS} items. A real one "
+        f"labels the {panel.warm_up:,} of the warm-up and then as many as the panel needs, which "
+        "may be few or all."
+    )
 
 
 def panel_problems(design: Design, condition: Condition) -> Iterator[tuple[Step, str]]:
@@ -43,6 +53,8 @@ def panel_cautions(design: Design) -> Iterator[str]:
             f"`participants` is {design.participants:,}, and the panel has {count} experts, who "
             f"are the only ones to take part. Set it to {count}."
         )
+    if design.recruiter:
+        yield "A panel's experts come by links of their own, and nobody else. Remove `recruiter`."
     if design.idle_minutes < MINUTES_IN_A_DAY:
         yield (
             f"`idle_minutes` is {design.idle_minutes}, so an expert who stops for longer is shown "

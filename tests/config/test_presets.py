@@ -75,7 +75,8 @@ def check_hypotheses():
     return measures_of(design).keys()
 
 
-@pytest.mark.parametrize("preset", [preset.name for preset in presets()])
+# A panel has labels and no measures: see tests/analysis/test_labels.py.
+@pytest.mark.parametrize("preset", [each.name for each in presets() if each.name != "expert-panel"])
 def test_a_preset_goes_from_new_to_its_own_measures_with_no_other_input(cli, tmp_path, preset):
     metrics = rehearse(cli, tmp_path, preset)["metrics"]
     assert check_hypotheses() >= {key for key in METRICS.keys() & metrics if metrics[key]["n"]}

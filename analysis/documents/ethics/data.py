@@ -20,6 +20,7 @@ from experiments.paradigms.survey.base import Question
 from experiments.paradigms.survey.paradigm import SurveySettings
 from experiments.paradigms.survey.questions import FreeText
 from experiments.studyfile.design import Design
+from experiments.studyfile.panels import panel_of
 from participants.recruiters.door import BROWSER_MEMORY
 from participants.recruiters.known import RECRUITERS
 from participants.rights.models import Retention
@@ -40,6 +41,7 @@ def data_kept(subject: Subject) -> dict[str, Any]:
         "free_text": list(dict.fromkeys([*_free_text(subject, every), *in_games])),
         "games": bool(games),
         "plays_together": any(game.people > 1 for game in games),
+        "is_panel": bool(panel_of(design)),
         "waits": bool(rooms_of(design)),
         "recruiter": design.recruiter,
         "other_parameters": [name for each in named for name in each.other_params],

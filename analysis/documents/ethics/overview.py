@@ -19,6 +19,7 @@ from experiments.paradigms.screening import Screening
 from experiments.studyfile.check import written_name
 from experiments.studyfile.design import Condition, Design
 from experiments.studyfile.entry import Entry
+from experiments.studyfile.panels import about_workload, panel_of
 from participants.launch_evidence import gather
 from participants.launch_list import timing
 from participants.models import Source
@@ -44,8 +45,8 @@ class Difference(NamedTuple):
 
 def expected_time(subject: Subject) -> Time:
     """People's, if any have finished the study as it stands."""
-    evidence = gather(subject.study)[1]
-    if (timed := timing(evidence)) and timed[0] != Source.SIMULATED:
+    evidence, panel = gather(subject.study)[1], panel_of(subject.design)
+    if not panel and (timed := timing(evidence)) and timed[0] != Source.SIMULATED:
         source, minutes = timed
         count = len(evidence.seconds[source])
         who = "participant" if source == Source.LIVE else "timed preview"
@@ -57,7 +58,7 @@ def expected_time(subject: Subject) -> Time:
 
 def at_a_glance(design: Design, time: Time) -> dict[str, list[str]]:
     recruiter = RECRUITERS[design.recruiter].label if design.recruiter else None
-    return {
+    facts = {
         "Design": list(_design(design)),
         "Participants": [
             f"{design.participants:,} who finish. Whoever doesn't is replaced, so more may begin."
@@ -72,6 +73,11 @@ def at_a_glance(design: Design, time: Time) -> dict[str, list[str]]:
         "Language": [design.language],
         "Contact": [design.contact or "None is given."],
     }
+    if panel := panel_of(design):
+        facts["Participants"] = [f"A panel of {len(panel.experts)} experts, whom the team knows."]
+        facts["Recruited through"] = ["Invitation: each expert gets a link of their own."]
+        facts["Expected time"].append(about_workload(panel))
+    return facts
 
 
 def _design(design: Design) -> Iterator[str]:

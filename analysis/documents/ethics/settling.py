@@ -9,6 +9,7 @@ from analysis.documents.ethics.pay import is_below_minimum
 from analysis.rehearsal.costs import Pay
 from experiments.paradigms.reading import Debrief
 from experiments.studyfile.design import Condition, Design
+from experiments.studyfile.panels import panel_of
 from participants import launch_ethics as ethics
 from participants.assistant.launching import consent_tells_of_messages
 from participants.launch_promises import terms
@@ -71,7 +72,9 @@ def to_settle(design: Design, found: Disclosures, pay: Pay, time: Time) -> Itera
             "A text names an amount that no rule of pay has. The Launch tab of the admin "
             "(relylab serve) marks it."
         )
-    if time.is_simulated:
+    if panel_of(design):
+        yield "An expert's time depends on the bank's size. Tell the board how long all would take."
+    elif time.is_simulated:
         yield (
             "The expected time is only simulated. Time a whole run, from the Preview tab of the "
             "admin (relylab serve)."

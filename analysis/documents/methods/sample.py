@@ -6,6 +6,7 @@ from django.db.models import Count, QuerySet
 
 from analysis.documents.methods.record import Chats, Sample
 from analysis.exclusions import rules_of
+from analysis.labels import are_panels
 from analysis.reading import frame_of, read_study_trials, with_roster
 from analysis.results import roster_of
 from analysis.tables import study_table
@@ -30,7 +31,7 @@ def sample_of(study: Study, source: str, described: Version, *, only: bool) -> S
         trials = with_roster(read_study_trials(study, options)[0], roster)
         roster, analysed, rules = trials.roster, trials.frame["participant"].unique(), trials.rules
     except NoTrials:
-        trials, analysed, rules = None, [], [rules_of(study)]
+        trials, analysed, rules = None, _experts_in(study, source), [rules_of(study)]
 
     people = frame_of(study_table(study, "participants", source))
     people = people[people["participant"].isin(roster["participant"])]
@@ -45,6 +46,12 @@ def sample_of(study: Study, source: str, described: Version, *, only: bool) -> S
         chats=_chats(runs.filter(version=described)),
         players=sorted(set(people["played_by"])) if "played_by" in people else ["bot"],
     )
+
+
+def _experts_in(study: Study, source: str) -> list[str]:
+    """A panel's labels are no trials to analyse, and those who gave them count all the same."""
+    table = study_table(study, "trials", source)
+    return list({row["participant"] for row in table.rows}) if are_panels(table.contents) else []
 
 
 def base_pay_on_offer(study: Study, recruiters: set[str | None]) -> list[str]:

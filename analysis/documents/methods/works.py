@@ -118,6 +118,14 @@ CERTAINTY = Work(
     "From “may” to “is”: Certainty distortion in language model rewriting",
     arxiv="2606.07951",
 )
+EXPERTS = Work(
+    "kelly2025bayesian",
+    ("Kelly, M.", "Boyd, A.", "Showalter, S.", "Steyvers, M.", "Smyth, P."),
+    2025,
+    "Bayesian inference for correlated human experts and classifiers",
+    "International Conference on Machine Learning",
+    arxiv="2506.05636",
+)
 WEIGHT_OF_ADVICE = Work(
     "logg2019algorithm",
     ("Logg, J. M.", "Minson, J. A.", "Moore, D. A."),

@@ -20,6 +20,7 @@ from experiments.studies import draft_digest, problems_of, study_file
 from experiments.studyfile.design import Design
 from experiments.studyfile.hypotheses import Testable
 from experiments.studyfile.measures import measure_of
+from experiments.studyfile.panels import is_only_a_panel, panel_of
 from experiments.versions import SCRATCH, banks_of, design_of
 from participants.models import Source
 from relylab.errors import UserError
@@ -106,7 +107,9 @@ class Drafter:
             measure = measure_of(self.design, key)
             tests = [f"H{n}" for n, h in enumerate(self.design.hypotheses, 1) if h.metric == key]
             yield f"“{measure.title}” ({key}), for {' and '.join(tests)}. {measure.definition}"
-        if not self.design.hypotheses:
+        if is_only_a_panel(self.design):
+            yield "Each item's consensus: the label that most of the panel would give it."
+        elif not self.design.hypotheses:
             yield NO_HYPOTHESIS
 
     def conditions(self) -> Iterator[str]:
@@ -146,6 +149,15 @@ class Drafter:
             )
 
     def sample_size(self) -> Iterator[str]:
+        if panel := panel_of(self.design):
+            yield (
+                f"The panel has {len(panel.experts)} experts, who all label {panel.warm_up:,} "
+                "warm-up items. We will stop asking about any other item once the model's "
+                f"probability of error is at most {panel.error_rate:g}, or no label could change "
+                "its outcome."
+            )
+            yield from _paragraphs(self.design.preregistration.sample_size)
+            return
         shared = ", shared between the conditions" * (len(self.design.conditions) > 1)
         equally = (
             " equally" if shared and len({c.weight for c in self.design.conditions}) == 1 else ""
@@ -180,7 +192,7 @@ class Drafter:
         yield self.design.preregistration.name or self.design.title
 
     def _to_settle(self) -> Iterator[str]:
-        if not self.design.hypotheses:
+        if not (self.design.hypotheses or is_only_a_panel(self.design)):
             yield (
                 "The study has no hypothesis. Add one on the Build tab, or under `hypotheses` in "
                 "the study file."

@@ -1,5 +1,6 @@
 """What a rehearsal warns of. docs/rehearsal.md lists the codes."""
 
+from itertools import chain
 from typing import NamedTuple
 
 from analysis.rehearsal.flaws import advisers, cases, ceilings, confounds, factors, length
@@ -35,4 +36,4 @@ def find_flaws(study: Rehearsed) -> Found:
     alike = factors.find_alike(study)
     warnings = [*factors.idle(alike), *(flaw for check in CHECKS for flaw in check(study))]
     notes = cases.too_small(study), factors.unperceived(alike, study), cases.rules_set_aside(study)
-    return Found(warnings, [note for each in notes for note in each])
+    return Found(warnings, [*chain(*notes), *cases.lone_experts(study)])

@@ -15,6 +15,7 @@ from analysis.rehearsal.flaws.base import (
     listed,
 )
 from analysis.rehearsal.guesses import guessed_in_rules
+from experiments.studyfile.panels import about_workload, is_only_a_panel, panel_of
 from relylab.analysis.planned import PlannedTest
 from relylab.analysis.sample import Sample
 from relylab.metrics import Metric
@@ -37,7 +38,7 @@ KINDS = {
 
 
 def none_count(study: Rehearsed) -> Iterator[Flaw]:
-    if not (study.trials or study.is_cut_short) and any(
+    if not (study.trials or study.is_cut_short or is_only_a_panel(study.design)) and any(
         step.has_trials for step in study.design.steps
     ):
         yield Flaw(
@@ -90,13 +91,24 @@ def of_hypotheses(study: Rehearsed) -> Iterator[Flaw]:
 
 
 def too_small(study: Rehearsed) -> Iterator[Flaw]:
-    if study.is_cut_short:
+    if study.is_cut_short and not is_only_a_panel(study.design):
         yield Flaw(
             "small_rehearsal",
             "This rehearsal is too small for some checks",
             f"Under {ENOUGH_IN_A_CONDITION} finished for each condition.",
             "Ceilings, advisers and hypotheses are judged from answers, and these are few.",
             "Rehearse at the study's own size before you open it.",
+        )
+
+
+def lone_experts(study: Rehearsed) -> Iterator[Flaw]:
+    if panel := panel_of(study.design):
+        yield Flaw(
+            "panel_not_simulated",
+            "Simulated experts work alone",
+            about_workload(panel),
+            "So the time and the cost are those of that many items, and no query is saved.",
+            "To see how many queries your own labels could save, use `relylab fit expert-query`.",
         )
 
 

@@ -10,6 +10,7 @@ from analysis.rehearsal.costs import expense
 from analysis.rehearsal.flaws.base import CONFIDENCE, Flaw, Rehearsed
 from experiments.earnings import sentences_of
 from experiments.money import money
+from experiments.studyfile.panels import panel_of
 from participants.launch_pay import HOURLY
 
 MUCH_LONGER = 1.5
@@ -45,7 +46,7 @@ def too_long(study: Rehearsed) -> Iterator[Flaw]:
     times = sorted(run.seconds / 60 for run in study.runs if run.completed)
     # The median's interval begins at this place, whatever the times' distribution.
     place = int(stats.binom.ppf((1 - CONFIDENCE) / 2, len(times), 0.5))
-    if place < 1:
+    if place < 1 or panel_of(study.design):  # a lone bot's share of the items is no expert's
         return
     at_least, cost = times[place - 1], expense(study.design, study.runs, study.pay)
     takes = f"Simulated participants take a median of {cost.minutes:.1f} minutes."

@@ -11,6 +11,7 @@ from experiments.paradigms.certainty import CertaintyRatings
 from experiments.paradigms.comprehension import Comprehension
 from experiments.paradigms.consent import Consent
 from experiments.paradigms.draw import Banks, Draw
+from experiments.paradigms.expert_labels import ExpertLabels
 from experiments.paradigms.games.paradigm import GameParadigm
 from experiments.paradigms.handover import Handover
 from experiments.paradigms.puzzles import Puzzles
@@ -65,6 +66,8 @@ def _obstacle(step_type: str, paradigm: AnyParadigm, banks: Banks) -> str | None
         return "leads to a survey on another site"
     if isinstance(paradigm, GameParadigm | WaitingRoom):
         return "is part of a live game"
+    if isinstance(paradigm, ExpertLabels):
+        return "is a panel of named experts, where a model can only be the bank's classifier"
     if teller_of(step_type) is None:
         return f"is of the type '{step_type}', whose paradigm has no `in_words`"
     if not isinstance(paradigm, AdviceTrials):

@@ -37,6 +37,7 @@ from tests.support.studies import CONSENT, advice, study_text, survey
 pytestmark = pytest.mark.django_db
 
 GAMES = {"collaborative-agents", "prosocial-observation", "prosocial-policy", "prosocial-robot"}
+PANELS = {"expert-panel"}
 WITH_DOTS = {"metacognitive-sensitivity", "recalibration"}
 SHORTER_AND_KINDER = [
     (r"(?m)^    attempts: \d+\n", ""),
@@ -62,7 +63,9 @@ def by_elimination():
     return Scripted(respond)
 
 
-@pytest.mark.parametrize("preset", sorted({each.name for each in presets()} - WITH_DOTS - GAMES))
+@pytest.mark.parametrize(
+    "preset", sorted({each.name for each in presets()} - WITH_DOTS - GAMES - PANELS)
+)
 def test_a_model_that_reads_only_its_prompts_finishes_each_text_preset(preset):
     text = new_study(preset, slug="s").study.text
     for old, new in SHORTER_AND_KINDER:

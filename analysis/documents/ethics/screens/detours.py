@@ -11,6 +11,7 @@ from experiments.paradigms.advice.trial import Trial
 from experiments.paradigms.base import Json
 from experiments.paradigms.comprehension import Comprehension
 from experiments.paradigms.consent import Consent
+from experiments.paradigms.expert_labels import ExpertLabels
 from experiments.paradigms.puzzles import Puzzles
 from experiments.paradigms.survey.base import Question
 
@@ -26,6 +27,8 @@ def detours(scene: Scene, screen: Json) -> list[Json]:
         return list(_in_trial(Course(paradigm.settings, scene.turn), screen))
     if isinstance(paradigm, Puzzles):
         return list(_in_puzzle(scene.turn.entry.solution, screen))
+    if isinstance(paradigm, ExpertLabels):
+        return [{"next": True}] if screen["stage"] == "ready" else []
     if isinstance(paradigm, Comprehension):
         first, *rest = paradigm.settings.questions
         wrong = next(key for key in first.options if key != first.answer)

@@ -16,6 +16,7 @@ from experiments.paradigms.advice.settings import AdviceSettings
 from experiments.paradigms.base import Client, InvalidAction, Json
 from experiments.paradigms.draw import Exposure
 from experiments.paradigms.effect import LiveEffect, Result
+from experiments.paradigms.expert_labels.asking import NextItem, Offer
 from experiments.paradigms.games.rounds import PlayRound, RoundResult
 from experiments.paradigms.games.still import telling_still
 from experiments.planning import Plan, draw_plan
@@ -178,7 +179,7 @@ class _Walk:
     def _after(
         self, place: Place, scene: Scene, action: Json, taking: timedelta = PROMPTLY
     ) -> Iterator[Place]:
-        """Nowhere if it is refused, and two places if its effect may succeed or fail."""
+        """Nowhere if it is refused, and otherwise a place for each way that its effect may end."""
         now, before = place.now + taking, place.progress
         with suppress(InvalidAction):
             move = self.play.act_on(scene.at(now), {}, before, action, Client())
@@ -193,7 +194,10 @@ class _Walk:
             if isinstance(move.effect, LiveEffect):
                 yield self._through_live(Place(after, now, depth), move.effect)
                 return
-            for result in move.effect.simulated_result(), Result(status="failed"):
+            results = [move.effect.simulated_result(self.bot), Result(status="failed")]
+            if isinstance(move.effect, NextItem):
+                results.append(Offer(status="nothing").as_result())
+            for result in results:
                 yield Place(self.play.receive(after, result, now), now, depth)
 
     def _through_live(self, place: Place, effect: LiveEffect) -> Place:

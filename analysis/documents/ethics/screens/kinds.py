@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from analysis.documents.ethics.screens.live import WAITING_STAGES, round_label
+from analysis.documents.ethics.screens.panel import desk_label
 from experiments.engine import Scene
 from experiments.paradigms.advice import AdviceTrials
 from experiments.paradigms.advice.explaining import ExplanationSettings
@@ -13,6 +14,7 @@ from experiments.paradigms.advice.stages import Course
 from experiments.paradigms.base import Json
 from experiments.paradigms.certainty import CertaintyRatings
 from experiments.paradigms.comprehension import Comprehension
+from experiments.paradigms.expert_labels import ExpertLabels
 from experiments.paradigms.games.paradigm import GameParadigm
 from experiments.paradigms.puzzles import Puzzles
 from experiments.paradigms.rest import Break
@@ -71,6 +73,12 @@ def kind_of(condition: Condition, scene: Scene, screen: Json) -> Kind:
         return Kind("" if screen["ready"] else "Before they may go on", _key(form))
     if isinstance(paradigm, WaitingRoom):
         return Kind(WAITING_STAGES[screen["stage"]], _key(form))
+    if isinstance(paradigm, ExpertLabels):
+        return Kind(
+            desk_label(screen),
+            _key(form),
+            aside=screen["stage"] != "ready" and "item" not in screen,
+        )
     if isinstance(paradigm, GameParadigm):
         return _of_round(screen, form)
     return _by_shape(screen, form)

@@ -6,6 +6,7 @@ from itertools import islice
 from typing import Any
 
 from analysis.documents.ethics.screens.live import round_in_words, wait_in_words
+from analysis.documents.ethics.screens.panel import desk_in_words
 from experiments import in_words as said
 from experiments import registry
 from experiments.paradigms.base import Json
@@ -37,6 +38,8 @@ def _lines(screen: Json, _: said.Gettext) -> Iterator[str]:
         yield f"[{_('Open the survey')}]"
     elif screen["type"] == "waiting_room":
         yield from wait_in_words(screen, _)
+    elif screen["type"] == "expert_labels":
+        yield from desk_in_words(screen, _)
     elif issubclass(registry.paradigms()[screen["type"]], GameParadigm):
         yield from round_in_words(screen, _)
         if questions := screen.get("questions"):

@@ -10,14 +10,22 @@ from analysis.documents.methods.words import all_quoted, counted, listed, number
 from experiments.studyfile.design import Design
 from experiments.studyfile.groups import people_in
 from experiments.studyfile.measures import EVERY_METRIC, measure_of
+from experiments.studyfile.panels import is_only_a_panel
 from relylab.analysis.bootstrap import RESAMPLES
 from relylab.hypotheses import Hypothesis
 from relylab.naming import OUTCOME
 
 EXPECTED = {"higher": "positive", "lower": "negative"}
+CONSENSUS = (
+    "Each item's consensus was the panel's most probable majority label, given the labels that "
+    "were asked for. It estimates what all the experts would have said, and not a ground truth."
+)
 
 
 def blocks(record: Record) -> Iterator[Block]:
+    if is_only_a_panel(record.design) and not record.design.hypotheses:
+        yield Paragraph.of([CONSENSUS, (Blank("the number of labels asked for, and of ties"), ".")])
+        return
     yield Paragraph.of([*definitions(record.measures), *_left_out(record)])
     yield Paragraph.of(_planned(record))
     yield Paragraph.of(_added(record))

@@ -18,6 +18,7 @@ from analysis.documents.methods.sections.demographics import demographics
 from analysis.documents.methods.words import all_quoted, counted, listed, number, quoted
 from experiments.money import money
 from experiments.studyfile.entry import Entry
+from experiments.studyfile.panels import panel_of
 from relylab.exclusions import Exclusions, reason_in_words
 from relylab.quality.flags import FLAGS
 from relylab.report.chapters.flow import ANALYSED, NO_PARTNER, WITHDREW, WITHOUT_TRIALS
@@ -68,6 +69,11 @@ def blocks(record: Record) -> Iterator[Block]:
 
 
 def _recruiting(record: Record) -> Iterator[Sentence]:
+    if panel_of(record.design) and record.is_live:
+        when = _dates(record.sample.people) if record.sample else Blank("the dates")
+        yield "Experts were invited, each by a link of their own, and took part ", when, "."
+        yield Blank("the experts' qualifications, and how they were chosen"), "."
+        return
     if not (sample := record.sample):
         where = RECRUITERS.get(record.design.recruiter or "") or Blank("the recruiter")
         yield "Participants were recruited through ", where, " ", Blank("the dates"), "."
@@ -113,7 +119,10 @@ def _entry(entry: Entry) -> Iterator[str]:
 
 
 def _planned_size(record: Record) -> Iterator[Sentence]:
-    yield f"The target was {counted(record.design.participants, 'completed session')}."
+    if panel := panel_of(record.design):
+        yield f"The panel had {counted(len(panel.experts), 'expert')}."
+    else:
+        yield f"The target was {counted(record.design.participants, 'completed session')}."
 
 
 def _endings(record: Record, sample: Sample) -> Iterator[str]:
@@ -192,7 +201,9 @@ def _finished(record: Record) -> pd.DataFrame:
 
 
 def _time(record: Record) -> Iterator[Sentence]:
-    if not record.sample:
+    if panel_of(record.design):  # from first to last would count the days in between
+        yield "Experts could spread their work over several sittings."
+    elif not record.sample:
         yield "The study took a median of ", Blank("the median time"), "."
     elif record.is_live and len(seconds := _finished(record)["duration_s"].dropna()):
         yield f"Those who finished took a median of {seconds.median() / 60:,.1f} min."

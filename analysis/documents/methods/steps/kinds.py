@@ -8,6 +8,7 @@ from analysis.documents.methods.facts import Fact
 from analysis.documents.methods.steps import (
     advice,
     certainty,
+    expert_labels,
     interception,
     pages,
     puzzles,
@@ -21,6 +22,7 @@ from experiments.paradigms.base import AnyParadigm
 from experiments.paradigms.certainty import CertaintyRatings
 from experiments.paradigms.comprehension import Comprehension
 from experiments.paradigms.consent import Consent
+from experiments.paradigms.expert_labels import ExpertLabels
 from experiments.paradigms.handover import Handover
 from experiments.paradigms.interception import Interception
 from experiments.paradigms.puzzles import Puzzles
@@ -50,6 +52,7 @@ SHIPPED: dict[type[AnyParadigm], Kind] = {
     AdviceTrials: Kind(advice.block, advice.trial, advice.ending),
     Puzzles: Kind(puzzles.block, puzzles.trial),
     CertaintyRatings: Kind(certainty.block, certainty.trial),
+    ExpertLabels: Kind(expert_labels.panel),
     Interception: Kind(interception.block),
     TokenRounds: Kind(token_game.block),
     Consent: Kind(pages.consent),

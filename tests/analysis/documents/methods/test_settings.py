@@ -40,6 +40,7 @@ UNREPORTED = {
     },
     "consent": {"text", "title"},
     "debrief": {"text"},
+    "expert_labels": {"text"},
     "handover": {"text", "title", "code", "back_by", "send_condition"},
     "instructions": {"text"},
     "interception": {
@@ -158,6 +159,7 @@ STARTS = {
     "handover": [{"address": "https://survey.example", "code": "MAPLE-4821", "title": "T"}],
     **{kind: [{"text": "Hi", "title": "T"}] for kind in ("consent", "instructions", "debrief")},
     "break": [{"text": "Hi", "title": "T"}],
+    "expert_labels": [{"bank": "starter", "experts": ["a", "b", "c"], "question": "Which?"}],
     "waiting_room": [{"text": "Hi", "title": "T"}],
     "recorded": [{"columns": "expert", "stated_accuracy": 0.5}, {}],
     "estimator": [{"error": 0.2, "bias": 0.1, "decimals": 1, "stated_accuracy": 0.5}],

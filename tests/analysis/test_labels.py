@@ -1,0 +1,97 @@
+"""What the analysis, the documents and the launch list say of a panel of experts."""
+
+import json
+
+import pytest
+from django.urls import reverse
+
+from analysis.documents.ethics.screens.exploring import explore
+from analysis.labels import labels_in
+from analysis.rehearsal.rehearsing import playable, rehearse
+from analysis.rehearsal.summary import numbers_of
+from experiments.simulation import Population
+from experiments.studies import new_study
+from participants.bots import run_bots
+from participants.launch_evidence import gather
+from participants.launch_list import advice, checklist
+from participants.model_player.screens import refuse_unless_text
+from relylab.errors import UserError
+from relylab.models.judge import Judge
+from stimuli.banks import import_bank
+
+
+def test_each_experts_counts_and_agreement():
+    given = {"a": "xxy", "b": "xy-", "c": "x"}
+    rows = [
+        {"expert": name, "item": item, "label": label, "passed": label == "-", "rt_ms": 500 * item}
+        for name, labels in given.items()
+        for item, label in enumerate(labels, start=1)
+    ]
+    labels = labels_in(rows)
+    assert labels.headline == "3 experts gave 6 labels to 3 items."
+    assert labels.table() == [
+        ["Expert", "Labelled", "Passed", "Median s", "Agreement", "x", "y"],
+        ["a", "3", "0", "1.0", "67%", "67%", "33%"],
+        ["b", "2", "1", "0.8", "67%", "50%", "50%"],
+        ["c", "1", "0", "0.5", "100%", "100%", "0%"],
+    ]
+
+
+@pytest.fixture
+def study(db, tmp_path):
+    rows = "".join(f"Pet {number},0.8,0.2\n" for number in range(4))
+    (file := tmp_path / "pets.csv").write_text(f"question,p_cat,p_dog\n{rows}")
+    import_bank(file, name="pets")
+    return new_study("expert-panel", slug="s", bank="pets").study
+
+
+def test_results_are_labels_and_no_metrics(study, cli, admin_client):
+    assert "no live trials yet" in cli("analyze", "--study", "s").output
+    list(run_bots(study, 3, seed=1))
+
+    found = json.loads(cli("analyze", "--study", "s", "--source", "simulated", "--json").stdout)
+    assert len(found["labels"]["experts"]) == found["attrition"][0]["completed"] == 3
+    page = admin_client.get(
+        reverse("admin:study_results", args=[study.pk]), {"source": "simulated"}
+    )
+    assert "3 experts gave" in page.text
+    assert "intervals" not in page.text
+
+    method = cli("study", "methods", "s", "--source", "simulated").stdout
+    for words in ("Kelly et al. (2025)", "at most 1%", "same two items", "relylab's choices"):
+        assert words in method
+    assert "*N* = 3" in method
+
+
+def test_a_rehearsal_says_what_it_leaves_out_and_charges_no_recruiters_fee(study):
+    found = numbers_of(rehearse(*playable(study)))
+    assert (found["warnings"], [each["code"] for each in found["notes"]]) == (
+        [],
+        ["panel_not_simulated"],
+    )
+    assert (found["labels"]["items"], found["cost"]["totals"]["fee"]) == (4, 0)
+
+
+def test_nothing_asks_a_panel_for_a_hypothesis_or_a_code(study, cli):
+    known = gather(study)
+    titles = [line.title for line in (*checklist(*known), *advice(*known))]
+    assert titles == ["Checks", "Bots", "Workload", "Consent", "Debrief", "Contact"]
+    assert "no power to work out" in cli("power", "s").output
+    registered = cli("study", "preregistration", "s").output
+    assert "at most 0.01" in registered
+    assert "newcomer" not in registered
+
+
+def test_the_ethics_packet_has_the_screens_that_no_lone_bot_meets(study):
+    file, banks = playable(study)
+    found = explore(Population(file.design, banks, Judge()), file.design.conditions[0])
+    assert {each.kind.label for each in found.sightings.values() if each.step.name == "panel"} == {
+        *("Before the first item", "An item", "When the panel is done"),
+        *("With nothing to label", "When the next item is delayed"),
+    }
+
+
+def test_a_language_model_is_no_expert(study):
+    file, banks = playable(study)
+    with pytest.raises(UserError, match="panel of named experts"):
+        refuse_unless_text(file.design, banks)
