@@ -40,16 +40,18 @@ class Member(Bot):
             solver=person.solver,
             pace=person.pace,
             speeder=person.speeder,
+            listener=person.listener,
         )
         self.population, self.condition, self.person = population, condition, person
         self._unshifted_judge, self._unshifted_traits = person.judge, traits
-        self._place: tuple[Levels, str | None] = levels_at(condition), None
+        self._place: tuple[Levels, str | None, str | None] = levels_at(condition), None, None
         self._shift()
 
     def enter(self, scene: Scene) -> None:
         """Take on the effects of this step and of its within-participant levels, and its item."""
         levels = levels_at(self.condition, scene.step, scene.mixed_levels)
-        place = levels, getattr(scene.turn.entry, "item", None)
+        entry = scene.turn.entry
+        place = levels, getattr(entry, "item", None), getattr(entry, "kind", None)
         if place != self._place:
             self._place = place
             self._shift()
@@ -68,15 +70,17 @@ class Member(Bot):
         self._shift()
 
     def _shift(self) -> None:
-        (levels, name), traits = self._place, self._unshifted_traits
+        (levels, name, kind), traits = self._place, self._unshifted_traits
         item = self.population.item(name)
-        by = defaultdict[str, float](float)
+        by = defaultdict[str, float](float, skill=self.population.people.edge_on(kind))
         for effect in self.population.effects:
             if effect.applies(levels):
                 by[effect.target] += effect.amount(traits, item.draw)
         self.judge = self._unshifted_judge.shifted(
             skill=by["skill"], trust=by["trust"], item=(item.difficulty, item.persuasiveness)
         )
+        if self.listener:
+            self.listener = replace(self.listener, lean=by["trust"])
         self.traits = {name: value + by[SCALE + name] for name, value in traits.items()}
 
 
@@ -149,6 +153,8 @@ class Population:
         """Whether a member has to `enter` each scene."""
         people, between = self.people, {"condition", *self.design.factors}
         if people.item_difficulty_sd or people.item_persuasiveness_sd or people.ideal:
+            return True
+        if people.skill_by_kind:
             return True
         return any(effect.per == ITEM or effect.when.keys() - between for effect in self.effects)
 

@@ -22,17 +22,18 @@ from experiments.effects import read_effect
 from experiments.models import Study
 from experiments.studies import Loaded, lock
 from relylab.errors import UserError
-from relylab.models.people import Learning, People, Solving
+from relylab.models.people import Learning, People, Solving, Tiring
 
 SECTIONS = {
     "": ["skill", "trust", "sensitivity", "effects"],
     "How people differ": ["skill_sd", "trust_sd", "sensitivity_sd"],
-    "How items differ": ["item_difficulty_sd", "item_persuasiveness_sd"],
+    "How items differ": ["item_difficulty_sd", "item_persuasiveness_sd", "skill_by_kind"],
     "Weighing confidence": [
         *("ai_confidence_weight", "ai_confidence_weight_sd"),
         *("own_confidence_weight", "own_confidence_weight_sd", "ideal"),
     ],
     "Learning": ["learning"],
+    "Tiring of advice": ["tiring"],
     "Puzzles": ["solving"],
     "Pace, carelessness and dropout": ["pace", "pace_sd", "noise", "speeders", "dropouts"],
     "Where the values come from": ["fitted_to"],
@@ -46,6 +47,7 @@ class PopulationPart(Part):
     def settings(self, draft: Draft, shelf: Shelf) -> list[Setting]:
         each = {setting.key: setting for setting in _labelled(People)}
         each["learning"].slot = Slot(lambda: Optional(_learning), Factors())
+        each["tiring"].slot = Slot(lambda: Optional(_tiring), Factors())
         each["solving"].slot = Slot(lambda: Group(_labelled(Solving, "solving.")), Factors())
         for section, keys in SECTIONS.items():
             for key in keys:
@@ -96,6 +98,10 @@ class PopulationForm(PartForm):
 
 def _learning() -> Group:
     return Group(_labelled(Learning, "learning."))
+
+
+def _tiring() -> Group:
+    return Group(_labelled(Tiring, "tiring."))
 
 
 def _labelled(model: type[BaseModel], within: str = "") -> list[Setting]:

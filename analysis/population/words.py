@@ -12,9 +12,14 @@ from experiments.studyfile.design import Design
 from experiments.studyfile.reader import StudyFile
 from relylab.errors import UserError
 from relylab.models.confidence import logistic, logit
-from relylab.models.people import Learning, People, Solving
+from relylab.models.people import Learning, People, Solving, Tiring
 
-GROUPS: dict[str, type[BaseModel]] = {"": People, "learning": Learning, "solving": Solving}
+GROUPS: dict[str, type[BaseModel]] = {
+    "": People,
+    "learning": Learning,
+    "solving": Solving,
+    "tiring": Tiring,
+}
 LABELS = {
     "noise": "Lapses",
     "ai_confidence_weight_sd": "Weight of the AI's confidence: spread",
@@ -31,6 +36,9 @@ LABELS = {
     "solving.seconds": "Seconds for a puzzle",
     "solving.learning": "Learning by thinking",
     "solving.cost_weight": "Weight of a request's cost",
+    "tiring": "They tire of needless advice",
+    "tiring.dismissing": "Chance of dismissing ignored advice",
+    "tiring.returning": "Chance of switching the AI on again",
     "effects": "Planted effects",
 }
 MOST_PEOPLE = 1.645  # SDs either side of the median, which hold nine in ten
@@ -146,13 +154,18 @@ def _traits(people: People, design: Design) -> Iterator[str]:
     """Only those that the study's own tasks bring out."""
     blocks = _blocks(design)
     choices = [each for each in blocks if not each.estimates]
-    if choices:
+    if people.skill_by_kind and any(each.kind_column or each.timing for each in choices):
+        kinds = (f"{skill:.0%} of “{kind}” items" for kind, skill in people.skill_by_kind.items())
+        yield f"Without help, the typical one gets right {', and '.join(kinds)}."
+    elif choices:
         yield (
             f"Without help, the typical one gets {people.skill:.0%} right"
             f"{_most(people.skill, people.skill_sd)}."
         )
     if any(each.flow != "never" for each in choices):
         yield from _with_advice(people)
+    if not people.tiring and any(each.dismiss or each.switch_off for each in blocks):
+        yield "They don't tire of advice, so they never dismiss it or switch the AI off."
     if any(each.estimates for each in blocks):
         yield (
             f"Their estimates follow from a skill of {people.skill:g} and a trust of "
@@ -170,6 +183,12 @@ def _traits(people: People, design: Design) -> Iterator[str]:
 def _with_advice(people: People) -> Iterator[str]:
     if people.ideal:
         yield "They know what the AI's confidence means, and always give the likelier answer."
+    elif tiring := people.tiring:
+        yield (
+            f"At first they take {tiring.lowest:.0%} to {tiring.highest:.0%} of the advice that "
+            "comes unasked. That rises when it mends an error and falls when it doesn't, until "
+            "they stop listening."
+        )
     else:
         yield (
             "When both they and the AI are 50% sure, they take its contrary advice "

@@ -7,6 +7,7 @@ from random import Random
 from typing import Any
 
 from relylab.models.judge import Judge
+from relylab.models.listener import Listener
 from relylab.models.solver import Solver
 
 USUAL_SECONDS = 5
@@ -49,6 +50,8 @@ class Bot:
     """For an ideal observer, the chance that the advice on screen is right."""
     slot: int | None = None
     """Its run's place in the counterbalancing, if it is one of a study's runs."""
+    listener: Listener | None = None
+    """If it tires of advice, how engaged it now is."""
     _slowness: float = 1
     _read: set[str] = field(default_factory=set)
 

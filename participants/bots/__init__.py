@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from math import ceil
 
 from django.db import connection
 
@@ -10,8 +11,11 @@ from experiments.effects import Effect, check_effect
 from experiments.models import Study
 from experiments.simulation import Population, respond
 from experiments.studies import rehearsal_version, study_file
+from experiments.studyfile.design import Design
+from experiments.studyfile.panels import panel_of
 from experiments.versions import banks_of, design_of
 from participants import log
+from participants.bots.panels import Moves, play_panel
 from participants.bots.seats import HttpSeat, LocalSeat, Seat
 from participants.models import Run, RunQuerySet, Source, Status
 from relylab.models.judge import Judge
@@ -25,7 +29,8 @@ def people_of(study: Study, **overrides: float) -> People:
     people = study_file(study).population
     if not people.model_fields_set:
         people = People.around(Judge())
-    return People.model_validate(people.model_dump() | {"speeders": 0, "dropouts": 0} | overrides)
+    usual = {"speeders": 0, "dropouts": 0} | ({"skill_by_kind": {}} if "skill" in overrides else {})
+    return People.model_validate(people.model_dump() | usual | overrides)
 
 
 def run_bots(
@@ -41,7 +46,8 @@ def run_bots(
 ) -> Iterator[str]:
     """Play `count` runs, in process or on the server at `url`, and yield how each ended.
 
-    They are the `people`, plain bots around the `judge`, or else the study's own.
+    They are the `people`, plain bots around the `judge`, or else the study's own. Experts come in
+    whole panels, so there may be more.
     """
     version = rehearsal_version(study).digest
     for effect in effects:
@@ -51,20 +57,40 @@ def run_bots(
     # Numbered on from earlier bots, so that using a seed twice adds no clones.
     first = simulated_runs(study)
     base = secrets.token_hex(8) if seed is None else seed
-    seeds = [f"{base}:{number}" for number in range(first, first + count)]
+    last = first + in_whole_panels(count, design_of(version))
+    seeds = [f"{base}:{number}" for number in range(first, last)]
 
+    def seated(seed: str) -> tuple[Seat, Moves]:
+        seat: Seat = (
+            LocalSeat(study, seed, condition)
+            if url is None
+            else HttpSeat(study, seed, url, condition)
+        )
+        return seat, _moves(seat, population, seed)
+
+    if panel := panel_of(design_of(version)):
+        size = len(panel.experts)
+        for start in range(0, len(seeds), size):
+            yield from play_panel([seated(each) for each in seeds[start : start + size]])
+        return
     if url is None:
-        yield from (_play(LocalSeat(study, each, condition), population, each) for each in seeds)
+        yield from (_to_the_end(seated(each)[1]) for each in seeds)
         return
 
     def over_http(seed: str) -> str:
         try:
-            return _play(HttpSeat(study, seed, url, condition), population, seed)
+            return _to_the_end(seated(seed)[1])
         finally:
             connection.close()
 
     with ThreadPoolExecutor(AT_ONCE_OVER_HTTP) as pool:
         yield from pool.map(over_http, seeds)
+
+
+def in_whole_panels(count: int, design: Design) -> int:
+    """How many bots play, if this many are asked for."""
+    size = len(panel.experts) if (panel := panel_of(design)) else 1
+    return ceil(count / size) * size
 
 
 def simulated_runs(study: Study) -> int:
@@ -88,7 +114,15 @@ def _abandon(run: Run) -> str:
     return Status.EXPIRED.value
 
 
-def _play(seat: Seat, population: Population, seed: str) -> str:
+def _to_the_end(moves: Moves) -> str:
+    try:
+        while True:
+            next(moves)
+    except StopIteration as end:
+        return str(end.value)
+
+
+def _moves(seat: Seat, population: Population, seed: str) -> Moves:
     bot, state = population.member(seat.run.condition, seed), seat.state()
     bot.slot = seat.run.slot
     while state["screen"]["type"] != "end":
@@ -96,6 +130,7 @@ def _play(seat: Seat, population: Population, seed: str) -> str:
             seat.settle(bot, live="live" in state)
             state = seat.state()
             continue
+        yield
         if population.changes_midway or bot.person.stops_at is not None:
             run = log.read_run(seat.run.token)  # no screen names its step, levels or item
             if bot.has_left(run.progress):

@@ -9,9 +9,10 @@ from typing import Annotated, Any, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
-from relylab.declare import Model, Rows
+from relylab.declare import Model, Rows, is_empty
 from relylab.models.confidence import auroc_of, logistic, logit, separation
 from relylab.models.judge import Judge
+from relylab.models.listener import TENTHS, Listener
 from relylab.models.solver import Solver, thinking
 
 MOST_EFFECTS = 50
@@ -78,6 +79,31 @@ class Solving(Model):
         )
 
 
+class Tiring(Model):
+    """How needless advice wears attention out. Engagement is the chance of attending to advice,
+    and so of taking it. It rises by 0.1 if that mends an error, and otherwise falls by 0.1."""
+
+    lowest: Share = Field(0.5, title="Lowest starting engagement")
+    """People start at any tenth from this to `highest`, with equal chance."""
+    highest: Share = Field(0.9, title="Highest starting engagement")
+    """The most engaged that anyone starts."""
+    dismissing: Share = 0.5
+    """The chance of dismissing advice that they don't attend to, where a block allows it."""
+    returning: Share = 0.02
+    """At an engagement of 0 they switch the AI off, where a block allows it. This is the chance,
+    on each later trial, that they switch it on again, with an engagement of 0.1."""
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        if self.lowest > self.highest:
+            raise ValueError("`lowest` is above `highest`. Swap them.")
+        return self
+
+    def listener(self, rng: Random) -> Listener:
+        level = rng.randint(*(round(each * TENTHS) for each in (self.lowest, self.highest)))
+        return Listener(level, self.dismissing, self.returning)
+
+
 class Person(NamedTuple):
     judge: Judge
     solver: Solver
@@ -85,6 +111,8 @@ class Person(NamedTuple):
     speeder: bool
     stops_at: float | None
     """For a dropout, the share of the study after which they go."""
+    listener: Listener | None = None
+    """For someone who tires of advice."""
 
 
 class ItemTraits(NamedTuple):
@@ -110,6 +138,10 @@ class People(Model):
     """The median chance of a right answer without help, lapses aside."""
     skill_sd: Spread = 0.4
     """Its spread between people, in log-odds."""
+    skill_by_kind: Annotated[dict[str, Share], Rows("kind", headings=("Kind of item", "Skill"))] = (
+        Field({}, exclude_if=is_empty)
+    )
+    """In place of `skill`, on these kinds of item, in blocks with a `kind_column` or a `timing`."""
     sensitivity: float = Field(Judge.sensitivity, ge=0.5, lt=1, title="Sensitivity (AUROC)")
     """The median chance that someone is surer of a right answer than of a wrong one."""
     sensitivity_sd: Spread = 0.3
@@ -136,6 +168,9 @@ class People(Model):
     """The spread between items in the log-odds of taking the advice."""
     learning: Learning | None = None
     """With this, people learn from feedback what the AI's confidence means."""
+    tiring: Tiring | None = Field(None, title="Tiring of advice", exclude_if=is_empty)
+    """With this, people tire of needless advice, dismiss it, and may switch the AI off. Their
+    engagement, and not their `trust`, then decides whether they take advice that comes unasked."""
     ideal: bool = Field(False, title="Ideal observers")
     """Whether people know what the AI's confidence means, and always give the likelier answer."""
     solving: Solving = Solving()
@@ -159,6 +194,8 @@ class People(Model):
     def _knows_or_learns(self) -> Self:
         if self.ideal and self.learning:
             raise ValueError("an `ideal` observer has nothing to learn. Leave out `learning`.")
+        if self.ideal and self.tiring:
+            raise ValueError("an `ideal` observer never tires. Leave out `tiring`.")
         return self
 
     @classmethod
@@ -214,6 +251,7 @@ class People(Model):
         speeder, drops_out = rng.random() < self.speeders, rng.random() < self.dropouts
         stops_at = rng.random()
         solver = self.solving.solver(rng, logit(skill) - logit(self.skill))
+        listener = self.tiring.listener(_fork(rng)) if self.tiring else None
         judge = Judge(
             skill,
             trust,
@@ -224,7 +262,13 @@ class People(Model):
             learning_rates=self.learning.rates(rng) if self.learning else (),
             ideal=self.ideal,
         )
-        return Person(judge, solver, pace, speeder, stops_at if drops_out else None)
+        return Person(judge, solver, pace, speeder, stops_at if drops_out else None, listener)
+
+    def edge_on(self, kind: object) -> float:
+        """What this kind of item adds to the log-odds of anyone's skill."""
+        if not isinstance(kind, str) or kind not in self.skill_by_kind:
+            return 0
+        return logit(self.skill_by_kind[kind]) - logit(self.skill)
 
     def item(self, name: str, seed: str = "") -> ItemTraits:
         """The same for everyone who meets it, in whatever order and process."""

@@ -4,9 +4,11 @@ from collections import Counter
 from dataclasses import replace
 
 from experiments.paradigms.advice.clips import play_if_needed
+from experiments.paradigms.advice.incentives import is_within
 from experiments.paradigms.advice.knowledge import Known, cue
 from experiments.paradigms.advice.scales import Scale
 from experiments.paradigms.advice.timing import sit_through, take_time
+from experiments.paradigms.advice.tiring import heeds, is_wearing, turn_away
 from experiments.paradigms.base import Json
 from experiments.paradigms.bot import Bot
 from experiments.paradigms.survey.bot import answer_all
@@ -64,6 +66,8 @@ def _commonest(dots: Json, bot: Bot) -> str:
 
 def _aside(screen: Json, bot: Bot) -> Json | None:
     """What it does on a screen before it responds."""
+    if declined := turn_away(screen, bot):
+        return declined
     if screen["stage"] in ("judge", "final", "watch") and (look := _look_closer(screen, bot)):
         return look
     if (chat := screen.get("assistant")) and chat["open"] and bot.rng.random() < WRITES:
@@ -107,7 +111,13 @@ def _label(screen: Json, bot: Bot) -> Json:
         if screen["stage"] == "judge":
             agrees = advice["answer"] == own.answer
             return _judgement(screen, bot, judge.believe(own.confidence, agrees, stated))
-        own = judge.revise(bot.rng, answers, own, advice["answer"], stated)
+        if is_wearing(screen, bot):
+            right = {"right_alone": own.answer == truth, "advice_right": advice["answer"] == truth}
+            if heeds(screen, bot, **right):
+                own = Opinion(advice["answer"], max(own.confidence, stated or 0))
+            own = own._replace(answer=judge.slip(bot.rng, answers, own.answer))
+        else:
+            own = judge.revise(bot.rng, answers, own, advice["answer"], stated)
     return {"answer": own.answer, "confidence": scale.rating(own.confidence, own.answer)}
 
 
@@ -123,10 +133,18 @@ def _estimate(screen: Json, bot: Bot) -> Json:
         return help_wanted
     if screen["stage"] == "judge":
         return _judgement(screen, bot, bot.judge.trust)
-    if advice:
+    if advice and is_wearing(screen, bot):
+        own = _heeded_estimate(screen, bot, own, float(advice["answer"]))
+    elif advice:
         own = bot.judge.revise_estimate(bot.rng, own, float(advice["answer"]))
     rating = Scale(**screen["scale"]).rating(confidence, own)
     return {"answer": _typed(own), "confidence": rating}
+
+
+def _heeded_estimate(screen: Json, bot: Bot, own: float, advice: float) -> float:
+    truth = float(_truth(screen["item"], bot)[0])
+    alone, advised = (is_within(x, truth, screen["tolerance"] * abs(truth)) for x in (own, advice))
+    return advice if heeds(screen, bot, right_alone=alone, advice_right=advised) else own
 
 
 def _typed(estimate: float) -> float:
