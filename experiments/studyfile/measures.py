@@ -23,7 +23,7 @@ Levels = Mapping[str, str]
 EVERY_METRIC = {**METRICS, **{metric.key: metric for metric in ratings.METRICS}}
 # A table has these columns only if some trial, of any condition, has one of those.
 ONLY_WITH = {
-    "final_assigned": {"requested", "delegated"},
+    "final_assigned": {"requested", "delegated", "timed_shown"},
     "aided": {"withheld"},
     **{f"solo_seconds_{phase}": {f"requests_{phase}"} for phase in ("before", "during", "after")},
     "objects_right_tested": {"objects_right_before"},

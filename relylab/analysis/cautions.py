@@ -19,6 +19,11 @@ from relylab.trials.selection import counted
 
 FEW_PARTICIPANTS = 10
 WIDE_RANGE = 20
+NOT_AT_RANDOM = (
+    "The trials on which advice was shown weren't picked at random, so reliance on them can differ "
+    "between conditions just because their items do. Compare timing policies by final accuracy or "
+    "by reliance as assigned, which count the silent trials too."
+)
 
 
 def about_design(
@@ -214,10 +219,18 @@ def _about_advice(
             "that happens to match. delegation_rate is the choice itself, and --by delegated "
             "separates people's own answers from the adviser's."
         )
-    if exposure.withheld.any():
+    if exposure.selective.any():
         yield (
-            f"Trials whose advice was withheld by design ({exposure.withheld.sum():,}) give the "
-            "unaided baseline, and don't count towards reliance."
+            f"On {counted(int(exposure.selective.sum()), 'trial')}, a timing policy kept silent "
+            "because of the item or the person, or the AI was switched off. Those aren't a random "
+            "sample, so they give no unaided baseline, and count as trials with advice on offer. "
+            f"{NOT_AT_RANDOM}"
+        )
+    if exposure.baseline.any():
+        yield (
+            f"Trials whose advice was withheld by design ({exposure.baseline.sum():,}) give the "
+            "unaided baseline, and don't count towards reliance"
+            + (" where advice was seen." if (exposure.baseline & exposure.timed).any() else ".")
         )
     elif "initial" not in frame:
         yield (

@@ -4,9 +4,12 @@
 |---|---|
 | `truth`, `initial`, `advice`, `final` | an estimate, or a label's number |
 | `final_seen` | the final answer, where advice was seen |
-| `final_assigned` | the same where it was on offer; only if people could choose to look |
-| `aided`, `withheld` | the answer where advice was on offer, and withheld; only if some was |
-| `unaided` | the initial answer where advice was seen, and the answer where it was withheld |
+| `final_assigned` | the same where it was on offer; only if it could go unseen |
+| `aided`, `withheld` | the answer where advice was on offer, and in the baseline; only with one |
+| `unaided` | the initial answer where advice was seen, and the answer in the baseline |
+| `offered`, `dismissed`, `ai_off` | 1 or 0, where there was a timing policy, a button or a switch |
+| `timed_shown` | 1 where advice was seen and 0 where not, under a policy or with a switch |
+| `selective` | 1 where advice was withheld because of the item or the person; only if some was |
 | `bound_own`, `bound_advice`, `bound_final` | the answers on trials under a binding choice |
 | `bound_X_chose_self`, `bound_X_chose_ai` | the same, of those who chose so |
 | `X_right` | 1 where answer X is the truth, else 0 |
@@ -28,7 +31,7 @@ import pandas as pd
 from relylab.analysis.exposure import Exposure, marked
 from relylab.metrics.tally import Booleans, Floats, Integers, same
 from relylab.trials.puzzles import PHASES
-from relylab.trials.roles import ANSWERS, CONFIDENCES, PUZZLE_MEASURES
+from relylab.trials.roles import ANSWERS, CONFIDENCES, PUZZLE_MEASURES, TIMING_FLAGS
 from relylab.trials.scales import rating_column
 
 Columns: TypeAlias = dict[str, Floats]
@@ -44,9 +47,14 @@ def derive_columns(frame: pd.DataFrame, exposure: Exposure) -> Columns:
     for role in ("requested", "delegated"):
         if role in frame and (frame[role].notna() & ~bound).any():
             columns[role] = _only(_floats(frame[role]), exposure.optional)
-    columns |= {
-        role: _floats(frame[role]) for role in ("judged_right", "timed_out") if role in frame
-    }
+    flags = ("judged_right", "timed_out", *TIMING_FLAGS)
+    columns |= {role: _floats(frame[role]) for role in flags if role in frame}
+    if not (deciding := frame.filter(["offered", "ai_off"])).empty:
+        is_known = exposure.seen | exposure.optional | exposure.withheld
+        is_known &= deciding.notna().any(axis="columns").to_numpy()
+        columns["timed_shown"] = _only(exposure.seen.astype(float), is_known)
+    if exposure.selective.any():
+        columns["selective"] = exposure.selective.astype(float)
     if "objects_right" in frame:
         columns |= dict(_by_phase(frame))
     for role, answer in CONFIDENCES.items():
@@ -87,15 +95,15 @@ def _by_exposure(answers: Columns, exposure: Exposure) -> Iterator[tuple[str, Fl
     final = answers["final"]
     initial = answers.get("initial", np.full_like(final, np.nan))
     # Other platforms may keep an unaided trial's one answer in `initial`.
-    withheld = _only(np.where(np.isnan(final), initial, final), exposure.withheld)
+    withheld = _only(np.where(np.isnan(final), initial, final), exposure.baseline)
 
     yield "final_seen", _only(final, exposure.seen)
-    if exposure.optional.any():
-        yield "final_assigned", _only(final, exposure.on_offer)
-    if exposure.withheld.any():
+    if (exposure.optional | exposure.timed).any():
+        yield "final_assigned", _only(final, exposure.assigned)
+    if exposure.baseline.any():
         yield "aided", _only(final, exposure.on_offer)
         yield "withheld", withheld
-    if exposure.withheld.any() or "initial" in answers:
+    if exposure.baseline.any() or "initial" in answers:
         yield "unaided", np.where(exposure.seen, initial, withheld)
 
 

@@ -9,6 +9,11 @@ import pandas as pd
 from relylab.errors import UserError, suggest
 from relylab.metrics.tally import Booleans
 from relylab.trials import Trials
+from relylab.trials.cells import as_text
+from relylab.trials.roles import TIMING_FLAGS
+
+# The values of `offer_reason` for a silence that owes nothing to the item or the person.
+NEVER, NOT_DRAWN = "never", "not drawn"
 
 
 @dataclass(frozen=True)
@@ -19,10 +24,22 @@ class Exposure:
     seen: Booleans
     optional: Booleans  # the person chose whether to look or to delegate
     withheld: Booleans
+    timed: Booleans  # a policy that does give advice, or the person's switch, decided if it came
+    selective: Booleans  # withheld by one of those, and not by lot
 
     @property
     def on_offer(self) -> Booleans:
-        return self.seen | self.optional
+        """Keeping silent when that seems best is part of how such an AI helps."""
+        return self.seen | self.optional | self.selective
+
+    @property
+    def assigned(self) -> Booleans:
+        return self.on_offer | (self.timed & self.withheld)
+
+    @property
+    def baseline(self) -> Booleans:
+        """The trials that stand for people without advice."""
+        return self.withheld & ~self.selective
 
 
 def exposure_of(
@@ -40,17 +57,29 @@ def exposure_of(
             f"{trials.name} says that advice was shown on {conflicts:,} of the trials declared "
             "unaided. Check the name given to --unaided-condition or --unaided-block."
         )
+    timing = frame.filter([role for role in TIMING_FLAGS if role in trials.columns])
+    timing = timing.reindex(columns=["offered", "ai_off"]).astype("boolean")
     if "advice_shown" not in frame:
-        shown = shown.fillna(True)
+        shown = shown.fillna(timing["offered"].fillna(True) & ~timing["ai_off"].fillna(False))
     had_choice = flags[["requested", "delegated"]].notna().any(axis=1).to_numpy()
     optional = (had_choice | marked(frame, "advice_optional")) & ~declared
     # A trial that timed out may only have ended before its advice was due.
     hidden = ~shown.to_numpy(bool, na_value=True) & ~marked(frame, "timed_out")
+    withheld = (declared | (hidden & ~optional)) & decided
+    timed = timing.notna().any(axis=1).to_numpy() & ~declared & decided & ~_because(frame, NEVER)
     return Exposure(
         seen=shown.to_numpy(bool, na_value=False) & ~declared & decided,
         optional=optional & decided,
-        withheld=(declared | (hidden & ~optional)) & decided,
+        withheld=withheld,
+        timed=timed,
+        selective=withheld & timed & ~_because(frame, NOT_DRAWN),
     )
+
+
+def _because(frame: pd.DataFrame, reason: str) -> Booleans:
+    if "offer_reason" not in frame:
+        return np.zeros(len(frame), bool)
+    return as_text(frame["offer_reason"]).eq(reason).to_numpy(bool)
 
 
 def marked(frame: pd.DataFrame, flag: str) -> Booleans:

@@ -26,6 +26,8 @@ def arrange(trials: Trials, by: Sequence[str]) -> Trials:
     """
     roles = ["participant", "condition", "block", *ANSWERS, *CONFIDENCES]
     roles += [role for role in FLAGS if role in trials.columns or role not in OWN_FLAGS]
+    if "offered" in trials.columns:
+        roles.append("offer_reason")
     if "objects_right" in trials.frame:
         roles += PUZZLES
     if trials.games:

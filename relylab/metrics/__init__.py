@@ -46,6 +46,7 @@ from relylab.metrics.reliance import (
     switch,
     under_reliance,
 )
+from relylab.metrics.timing import errors_reached, needless_offers
 
 __all__ = [
     "METRICS",
@@ -60,6 +61,7 @@ __all__ = [
     "discrimination_gap",
     "ece",
     "ece_floor",
+    "errors_reached",
     "false_alarm_rate",
     "gain",
     "gain_over_solo",
@@ -67,6 +69,7 @@ __all__ = [
     "hit_rate",
     "judgement_accuracy",
     "mae",
+    "needless_offers",
     "observer_rescue_rate",
     "over_reliance",
     "over_reliance_added",

@@ -42,6 +42,9 @@ TOPICS = [
     ["The weight of advice was {weight_of_advice}."],
     ["Where they could, people asked for advice on a share of {request_rate} of trials."],
     ["Where they could, people handed over a share of {delegation_rate} of decisions."],
+    ["Of the advice that was shown, a share of {needless_offer_rate} followed a right answer."],
+    ["Where they could, people dismissed a share of {dismissal_rate} of the advice shown."],
+    ["Where it had a switch, the AI was off on a share of {ai_off_rate} of trials."],
     ["When advice went against a first answer, people switched to it at a rate of {switch}."],
     [
         "People followed wrong advice at a rate of {over_reliance}, and gave that same wrong "
@@ -75,6 +78,8 @@ def sentences(findings: Findings) -> Iterator[str]:
         for key, found in results.overall.metrics.items()
         if not math.isnan(found.value)
     }
+    if findings.has("selective"):  # the baseline then has other items than the advice shown has
+        texts.pop("over_reliance_unaided", None)
     yield from differences.of_factors(results)
     yield from _outcomes(results, texts, choices=True)
     for topic in TOPICS:

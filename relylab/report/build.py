@@ -32,6 +32,7 @@ from relylab.report.chapters import (
     reliance,
     scales,
     sensitivity,
+    timing,
 )
 from relylab.report.chapters.games import connections, observers, policies, rescues, teammates
 from relylab.report.document import OnProgress, Report, quietly
@@ -48,6 +49,7 @@ CHAPTERS = {
     "Teammates": [teammates],
     "Helping": [observers, policies, rescues],
     "Outcomes": [outcomes, scales],
+    "Timing of advice": [timing],
     "Reliance": [reliance, paths, sensitivity],
     "Learning": [learning],
     "Confidence": [confidence, metacognition],

@@ -25,6 +25,8 @@ _LACKING = {
     "initial": "people gave no answer before the advice",
     **dict.fromkeys(["advice", "final_seen", "final_assigned", "aided"], "people had no advice"),
     **dict.fromkeys(["requested", "delegated", "requests_during"], "people had no such choice"),
+    **dict.fromkeys(["dismissed", "ai_off"], "people had no such choice"),
+    **dict.fromkeys(["offered", "timed_shown"], "there was no timing policy"),
     "withheld": "no advice was withheld",
 }
 _BOTH = "it needs both right and wrong answers, on one scale"
@@ -34,6 +36,8 @@ _UNDEFINED_BECAUSE: dict[object, str] = {
     metrics.rsr: "nobody saw wrong advice after a right first answer",
     metrics.over_reliance: "no trial that counts had wrong advice",
     metrics.under_reliance: "no trial that counts had right advice",
+    metrics.needless_offers: "no advice was shown",
+    metrics.errors_reached: "no first answer was wrong",
     metrics.hit_rate: "no right advice was judged",
     metrics.false_alarm_rate: "no wrong advice was judged",
     metrics.weight_of_advice: "nobody saw advice that differed from their first estimate",

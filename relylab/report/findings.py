@@ -6,6 +6,7 @@ from functools import cached_property
 import pandas as pd
 
 from relylab.analysis.results import Group, Results
+from relylab.analysis.rounds import is_round
 from relylab.analysis.scored import EVERYONE
 from relylab.trials import Trials
 
@@ -33,6 +34,14 @@ class Findings:
         if 0 < len(conditions) <= MOST_GROUPS_DRAWN:
             return conditions
         return {EVERYONE: self.results.overall}
+
+    @property
+    def scores_by_condition(self) -> pd.DataFrame:
+        """Those of trials that aren't rounds, with their place in `groups` as `condition`."""
+        scores = self.scores.drop(self.trials.frame.index[is_round(self.trials)])
+        if self.groups.get(EVERYONE) is self.results.overall:
+            scores = scores.assign(group=EVERYONE)
+        return scores.rename(columns={"group": "condition"}).dropna(subset="condition")
 
     def scores_of(self, group: str) -> pd.DataFrame:
         if self.groups[group] is self.results.overall:

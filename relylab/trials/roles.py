@@ -10,7 +10,8 @@ from relylab.trials.games import find_game_roles, is_game_role
 NAMES = ("participant", "condition", "block", "trial", "item")
 ANSWERS = ("truth", "initial", "advice", "final")
 # Another platform's column of one of these names may mean anything, so there it needs --map.
-OWN_FLAGS = ("watched", "bound", "advice_agreed")
+TIMING_FLAGS = ("offered", "dismissed", "ai_off")
+OWN_FLAGS = ("watched", "bound", "advice_agreed", *TIMING_FLAGS)
 FLAGS = (
     *("advice_shown", "requested", "delegated", "advice_optional", "judged_right", "timed_out"),
     *OWN_FLAGS,
@@ -75,7 +76,12 @@ def find_roles(table: Table, mapping: Mapping[str, str]) -> dict[str, str]:
     declared = {plain_name(role) for role in mapping}
     if not is_export(found):
         unmapped = {role for role in OWN_FLAGS if plain_name(role) not in declared}
+        if len({*TIMING_FLAGS, "offer_reason", "item_kind"} & {*table.columns}) > 1:
+            unmapped -= {*TIMING_FLAGS}  # together, they can mean nothing else
         found = {role: column for role, column in found.items() if role not in unmapped}
+    elif "block" in found:  # a factor may have one of these names, and factors stand before it
+        factors = {*TIMING_FLAGS} & {*table.columns[: table.columns.index(found["block"])]}
+        found = {role: column for role, column in found.items() if role not in factors}
     guesses = [
         f"'{column}' as {role}"
         for role, column in found.items()

@@ -80,7 +80,12 @@ score <- function(trials) {
   optional <- !is.na(requested) | !is.na(delegated) | is_true(trials, "advice_optional")
   hidden <- column(trials, "advice_shown") == "false"
   withheld <- hidden & !optional & !is_true(trials, "timed_out") & free
-  optional <- optional & free
+  # A timing policy's silences count as assigned. Only those that were drawn by lot are a baseline.
+  reason <- column(trials, "offer_reason")
+  timed <- column(trials, "offered") %in% c("true", "false") | is_true(trials, "ai_off")
+  silent <- withheld & timed & reason != "never"
+  optional <- (optional & free) | silent
+  withheld <- withheld & (!silent | reason == "not drawn")
   own <- ifelse(is.na(initial), only(final, delegated == 0), initial)
   rating <- sign(number(trials, "certainty_rating"))
   scores <- data.frame(request_rate = requested, delegation_rate = only(delegated, free),

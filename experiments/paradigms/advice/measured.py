@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from experiments.paradigms.advice.settings import AdviceSettings
+from experiments.timing_policies.rules import AtRandom
 
 BY_FLOW = {
     "never": ["withheld", "unaided"],
@@ -29,12 +30,22 @@ def metric_columns(settings: AdviceSettings) -> Iterator[str]:
         yield from (f"initial{ending}" for ending in endings)
     if settings.final_answer and settings.flow != "watch":
         yield from (f"final{ending}" for ending in endings)
-        yield from (columns := BY_FLOW.get(settings.flow, SHOWN))
+        yield from (columns := BY_FLOW.get("never" if settings.is_silent else settings.flow, SHOWN))
         if settings.answers_first and "final_seen" in columns:
             yield "unaided"
-        if settings.timing or settings.switch_off:
+        if isinstance(settings.timing, AtRandom):  # other policies' silences are no baseline
             yield from BY_FLOW["never"]
+    yield from _of_offers(settings)
     if settings.scoring == "quadratic" or (settings.flow == "on_request" and settings.request_cost):
         yield "points"  # which otherwise only repeat the accuracy
     if settings.deadline_seconds:
         yield "timed_out"
+
+
+def _of_offers(settings: AdviceSettings) -> Iterator[str]:
+    if settings.timing:
+        yield from ["offered", "timed_shown"]
+    if settings.switch_off:
+        yield from ["ai_off", "timed_shown"]
+    if (settings.dismiss or settings.switch_off) and not settings.is_silent:
+        yield "dismissed"

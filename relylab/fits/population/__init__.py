@@ -115,6 +115,12 @@ def _notes(findings: Findings) -> Iterator[str]:
             "No column names a condition. If there were several, their differences count as "
             f"differences between people. {rows.trials.remedy('condition')}"
         )
+    if "timed_shown" in rows.frame or findings.earlier.tiring or findings.earlier.skill_by_kind:
+        yield (
+            "Skill is averaged over kinds of item, and trust over any tiring of advice. A "
+            "population's `skill_by_kind` and `tiring` take their place, and aren't fitted here: "
+            "`relylab fit engagement` estimates those."
+        )
     if "ideal" in findings.changes:
         yield "The earlier people were ideal observers. The fitted ones are not."
 

@@ -26,6 +26,8 @@ def advised(rows: Rows) -> pd.DataFrame:
     usable = truth.notna() & advice.notna() & final.notna() & rows.column("initial").isna()
     # Those who choose to look, or to delegate, are the unsure.
     usable &= rows.column("requested").isna() & rows.column("delegated").isna()
+    # A policy that picks its moments picks the hard items.
+    usable &= ~rows.column("selective").eq(1).groupby(rows.frame["group"]).transform("any")
     matches = {"right": advice == truth, "agreed": final == advice, "true": final == truth}
     found = rows.frame.assign(own=np.nan, **pd.DataFrame(matches, dtype=float))
     return found[usable & (not rows.trials.estimates)]

@@ -1,6 +1,6 @@
 """Every metric that an analysis reports, in the order in which it is shown."""
 
-from relylab.metrics.registry import advice, answers, beliefs, games, skill
+from relylab.metrics.registry import advice, answers, beliefs, games, offers, skill
 from relylab.metrics.registry.metric import Metric
 
 __all__ = ["METRICS", "Metric"]
@@ -13,6 +13,7 @@ METRICS = {
         answers.errors,
         advice.where_seen,
         advice.as_assigned,
+        offers.rates,
         beliefs.verdicts,
         beliefs.confidences,
         skill.by_phase,

@@ -22,6 +22,7 @@ class Section(StrEnum):
     ERROR = "Error"
     RELIANCE = "Reliance, where advice was seen"
     ASSIGNED = "Reliance as assigned, seen or not"
+    TIMING = "Timing of advice"
     JUDGEMENT = "Judging the adviser"
     CONFIDENCE = "Confidence"
     PUZZLES = "Puzzles"
@@ -46,7 +47,7 @@ OF_THE_ROBOT = ("signal_rate", "robot_help_rate")  # its policy sets these, and 
 MAIN = (
     *("accuracy_final", "final_mae", "bound_final_accuracy", "bound_final_mae", "agreement"),
     *("switch", "over_reliance", "under_reliance", "weight_of_advice"),
-    *("request_rate", "delegation_rate", "judgement_accuracy"),
+    *("request_rate", "delegation_rate", "judgement_accuracy", "dismissal_rate", "ai_off_rate"),
     *("team_score", "choice_share", "rescue_rate", "observer_rescue_rate", "team_tokens"),
 )
 

@@ -24,6 +24,7 @@ FEW_ITEMS = 10
 HEADLINES = (
     *("bound_final_accuracy", "bound_final_mae"),
     *("accuracy_final", "final_mae", "judgement_accuracy", "request_rate", "delegation_rate"),
+    *("needless_offer_rate", "dismissal_rate", "ai_off_rate"),
     *("weight_of_advice", "switch", "over_reliance", "over_reliance_added"),
     *("under_reliance", "calibration_gap"),
     *("discrimination_gap", "reward_rate_during", "reward_rate_after", "reward_rate_gain"),

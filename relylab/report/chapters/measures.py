@@ -12,7 +12,10 @@ from relylab.report.findings import Findings
 OWN_ECE = (
     " It does so far more in one person's few trials, so the mean ECE is above the pooled one."
 )
-LISTED_EARLIER = (Section.RELIANCE, Section.ASSIGNED, Section.BOUND, Section.RATINGS, *OUTCOMES)
+LISTED_EARLIER = (
+    *(Section.RELIANCE, Section.ASSIGNED, Section.TIMING, Section.BOUND, Section.RATINGS),
+    *OUTCOMES,
+)
 
 
 def parts(findings: Findings) -> Iterator[Exhibit | Missing]:

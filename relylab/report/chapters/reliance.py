@@ -7,6 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from relylab.analysis.cautions import NOT_AT_RANDOM
 from relylab.analysis.results import Estimate
 from relylab.metrics import Metric
 from relylab.metrics.registry.metric import Section
@@ -15,6 +16,7 @@ from relylab.report.exhibit import Exhibit, Missing
 from relylab.report.findings import Findings
 
 FEW_DISAGREEMENTS = 5
+TIMED = " That includes the trials on which a timing policy kept silent, or the AI was off."
 
 SECTIONS = {
     Section.RELIANCE: ("reliance", "Reliance by condition", "Counts advice that was shown."),
@@ -34,16 +36,20 @@ def parts(findings: Findings) -> Iterator[Exhibit | Missing]:
         baselines = {metric.baseline for metric in listed}
         wanted = [metric for metric in listed if metric.key not in baselines]
         if drawn := [metric for metric in wanted if _is_drawn(findings, metric)]:
+            is_selected = section == Section.RELIANCE and findings.has("selective")
+            timed = TIMED * (section == Section.ASSIGNED and findings.has("timed_shown"))
             yield Exhibit(
                 name,
                 title,
-                f"{counts} {estimates.how_to_read(results, listed)}{_about_marks(findings, drawn)}",
+                f"{counts}{timed} {estimates.how_to_read(results, listed)}"
+                + _about_marks(findings, drawn),
                 data=pd.concat(
                     [estimates.tidy(results, listed), estimates.points(findings, drawn)]
                 ),
                 draw=partial(_draw, findings, drawn),
                 table=estimates.table(results, listed),
                 cautions=[
+                    *[NOT_AT_RANDOM] * is_selected,
                     *estimates.cautions(findings, wanted),
                     *_few_disagreements(findings, drawn),
                 ],

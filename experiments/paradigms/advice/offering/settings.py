@@ -9,6 +9,7 @@ from experiments import registry
 from experiments.declare import Column, Model, Text, is_empty
 from experiments.installed import Installed
 from experiments.timing_policies.base import TimingPolicy
+from experiments.timing_policies.rules import Never
 
 POLICIES = Installed("policy", registry.timing_policies, unset="None: advice on every trial")
 
@@ -33,6 +34,11 @@ class OfferSettings(Model):
         """Whether advice may be withheld or turned away."""
         return bool(self.timing) or self.dismiss or self.switch_off
 
+    @property
+    def is_silent(self) -> bool:
+        """Whether its policy is to offer none."""
+        return isinstance(self.timing, Never)
+
 
 def offer_columns(settings: OfferSettings) -> Iterator[Column]:
     if settings.timing or settings.kind_column:
@@ -42,7 +48,6 @@ def offer_columns(settings: OfferSettings) -> Iterator[Column]:
             "offered",
             bool,
             "Whether the timing policy chose to offer advice. None is shown while the AI is off.",
-            outcome=True,
         )
         yield Column("offer_reason", str, "The policy's reason.")
         yield from settings.timing.trial_columns()
@@ -52,12 +57,10 @@ def offer_columns(settings: OfferSettings) -> Iterator[Column]:
             bool,
             "Whether the person put the advice away before answering, by its button or the "
             "switch. It still counts in `advice_shown`. Empty where there was none to put away.",
-            outcome=True,
         )
     if settings.switch_off:
         yield Column(
             "ai_off",
             bool,
             "Whether the AI was switched off when its advice was due, or at the last answer.",
-            outcome=True,
         )

@@ -13,11 +13,6 @@ def parts(findings: Findings) -> Iterator[Exhibit | Missing]:
         return
     if is_round(findings.trials).all():
         return
-    # With too many conditions to draw, there is one group of everyone.
-    names = list(findings.groups)
-    scores = findings.scores.drop(findings.trials.frame.index[is_round(findings.trials)])
-    if findings.groups[names[0]] is findings.results.overall:
-        scores = scores.assign(group=names[0])
-    scores = scores.rename(columns={"group": "condition"}).dropna(subset="condition")
+    scores = findings.scores_by_condition
     yield from curves.parts(findings, scores)
     yield from verdicts.parts(findings, scores)

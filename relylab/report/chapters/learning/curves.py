@@ -1,7 +1,7 @@
 """Learning curves, and the change from early to late trials."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import partial
 
 import pandas as pd
@@ -48,15 +48,12 @@ def parts(findings: Findings, scores: pd.DataFrame) -> Iterator[Exhibit | Missin
         yield Missing("Learning curves", "They need at least two trials from each participant.")
         return
     names = list(findings.groups)
-    with_intervals = len(names) <= MOST_CURVES_WITH_INTERVALS
     yield Exhibit(
         "learning-curves",
         "Learning curves",
-        "Each point pools the trials at those positions in participants' runs. "
-        + ("Bars are" if with_intervals else "The CSV file has")
-        + " 95% intervals, from resampling participants.",
+        how_to_read(names),
         curves,
-        draw=partial(_draw, curves, names, with_intervals),
+        draw=partial(draw, curves, names, MEASURES),
         cautions=[*_about_order(findings, scores), *_about_numbers(findings, scores, curves)],
     )
     stages = by_stage(scores, metrics)
@@ -83,9 +80,19 @@ def _measured(findings: Findings) -> list[Metric]:
     return [METRICS[key] for key in keys]
 
 
-def _draw(curves: pd.DataFrame, names: list[str], with_intervals: bool, figure: Figure) -> None:
+def how_to_read(names: list[str]) -> str:
+    where = "Bars are" if len(names) <= MOST_CURVES_WITH_INTERVALS else "The CSV file has"
+    return (
+        f"Each point pools the trials at those positions in participants' runs. {where} 95% "
+        "intervals, from resampling participants."
+    )
+
+
+def draw(
+    curves: pd.DataFrame, names: list[str], labels: Mapping[str, tuple[str, str]], figure: Figure
+) -> None:
     keys = list(curves["measure"].unique())
-    grid = drawing.panel_grid(figure, [MEASURES[key][0] for key in keys])
+    grid = drawing.panel_grid(figure, [labels[key][0] for key in keys])
     spacing = (curves["last"] - curves["first"] + 1).min() * min(0.1, 0.4 / len(names))
     for axes, key in zip(grid, keys, strict=True):
         for number, name in enumerate(names):
@@ -94,12 +101,12 @@ def _draw(curves: pd.DataFrame, names: list[str], with_intervals: bool, figure: 
             x = drawing.middles(found) + spacing * (number - (len(names) - 1) / 2)
             style = figures.series(number)
             style.update(label=figures.label(name), markersize=4)
-            if with_intervals:
+            if len(names) <= MOST_CURVES_WITH_INTERVALS:
                 drawing.points(axes, x, found, **style)
             else:
                 axes.plot(x, found["value"], linewidth=0.9, **style)
         drawing.trial_axis(axes, curves, most_labels=7 if len(keys) in (1, 2, 4) else 4)
-        axes.set(xlabel="Trial", ylabel=MEASURES[key][1])
+        axes.set(xlabel="Trial", ylabel=labels[key][1])
         axes.grid(axis="y")
     if len(names) > 1:
         _legend(figure, names)
