@@ -19,6 +19,7 @@ HEADINGS = {
     "tabular-explanations": "Explaining decisions",
     "highlighted-text": "Highlighting words",
     "cognitive-forcing": "Making people think",
+    "advice-timing": "When to speak",
     "uncertainty-wording": "Hedged answers",
     "algorithm-aversion": "Oneself or the model",
     "calibration-gap": "Judging explanations",
