@@ -6,7 +6,7 @@ from django import forms
 from django.http import HttpRequest, HttpResponseBase
 from unfold import widgets
 
-from analysis import downloads, results_pages, tabs  # noqa: F401 (it registers its pages)
+from analysis import downloads, panels, results_pages, tabs  # noqa: F401 (it registers its pages)
 from analysis.dataset_pages import record_shared
 from analysis.exports import study_stem
 from analysis.monitor import pages  # noqa: F401 (it registers its pages)
@@ -20,6 +20,7 @@ from experiments.models import Study
 from experiments.study_pages import back_to, study_panel, study_view
 from experiments.versions import design_of
 from participants.models import Source
+from participants.panel.links import has_panel
 
 
 def _select(choices: Any) -> forms.ChoiceField:
@@ -27,7 +28,7 @@ def _select(choices: Any) -> forms.ChoiceField:
 
 
 class ExportForm(forms.Form):
-    table = _select([(name, name.capitalize()) for name in TABLES])
+    table = _select([(name, name.capitalize()) for name in (*TABLES, *panels.TABLES)])
     source = _select(Source.choices)
     format = _select([("csv", "CSV"), ("xlsx", "Excel"), ("parquet", "Parquet")])
     with_ids = forms.BooleanField(
@@ -42,6 +43,8 @@ def data(request: HttpRequest, study: Study) -> dict[str, Any]:
     form = ExportForm(initial={"source": sources[0]}) if sources else None
     if form and not may(request.user, SEE_IDS, study):
         del form.fields["with_ids"]
+    if form and not has_panel(study):
+        form.fields["table"] = _select([(name, name.capitalize()) for name in TABLES])
     return {
         "progress": [
             (source, attrition(study, source))

@@ -17,6 +17,8 @@ ROW_IS = {
     "messages": "message to a live assistant, with its reply",
     "rounds": "round of a game that a participant played live",
     "moves": "move in such a round, by any player",
+    "consensus": "item of the expert panel's bank",
+    "labels": "item of the expert panel's bank",
 }
 BY_A_MODEL = "**These data are simulated.** `played_by` names the model or bot of each run."
 NOT_REAL: dict[str, str] = {

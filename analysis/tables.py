@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from django.db.models import Exists, Max, OuterRef
 
-from analysis import columns, messages, players, rounds
+from analysis import columns, messages, panels, players, rounds
 from analysis.contents import Content, contents_of
 from analysis.exclusions import reasons_for
 from analysis.items import items_of
@@ -53,6 +53,8 @@ class Table:
 
 def study_table(study: Study, name: str, source: str, *, with_ids: bool = False) -> Table:
     """The table for the runs that have begun by now. Its memory use doesn't grow with them."""
+    if name in panels.TABLES:
+        return Table(name, study, source, *panels.panel_table(study, name, source))
     runs = _Runs(study, source)
     if name == "items":
         return Table(name, study, source, runs.versions, *items_of(runs.versions))

@@ -21,6 +21,7 @@ from experiments.presets.adapting import with_bank
 from experiments.presets.advised import on_stored_bank
 from experiments.providers import provider_problems
 from experiments.rewriting import renamed
+from experiments.signals import going_live
 from experiments.study_access import awaited_by_others, entry_problems, refuse_others_studies
 from experiments.studyfile.problems import Problems
 from experiments.studyfile.reader import StudyFile, read_study, read_study_once
@@ -214,7 +215,7 @@ def open_study(study: Study, *, by: Actor = None) -> Study:
     with transaction.atomic():
         study = lock(study)
         before = study.version_id, study.status
-        study.version, study.status = _checked_version(study, bank_names(by)), Study.Status.OPEN
+        study.version, study.status = _next_live_version(study, by), Study.Status.OPEN
         if problems := provider_problems(design_of(study.version.pk)):
             raise UserError("The study's live assistant can't be reached.", problems)
         study.save()
@@ -264,7 +265,7 @@ def _store(study: Study, file: StudyFile, by: Actor, *, created: bool) -> Loaded
     notes, before = list(_side_effects(study, file)), (study.text, study.version_id)
     study.title, study.text, study.file_name = file.design.title, file.text, file.name
     if is_open := study.status == Study.Status.OPEN:
-        study.version = _checked_version(study, bank_names(by))
+        study.version = _next_live_version(study, by)
     study.save()
     if created:
         found_team(study, by, sees_ids=True)
@@ -296,6 +297,12 @@ def _side_effects(study: Study, file: StudyFile) -> Iterator[str]:
         kept.parent.mkdir(exist_ok=True)
         kept.write_text(study.text, encoding="utf-8")
         yield f"This replaces text that was edited in the admin. That text is kept in {kept}."
+
+
+def _next_live_version(study: Study, by: Actor) -> Version:
+    version = _checked_version(study, bank_names(by))
+    going_live.send(Study, study=study, version=version)
+    return version
 
 
 def _checked_version(study: Study, suggestions: Sequence[str] = ()) -> Version:

@@ -33,6 +33,7 @@ class Tab(NamedTuple):
     title: str
     url_name: str
     permission: str
+    only_if: Callable[[Study], bool] | None = None
 
 
 PANELS: list[Panel] = []
@@ -56,14 +57,19 @@ def study_panel(
 
 
 def study_view(
-    name: str, *, needs: str, route: str = "", tab: tuple[int, str] | None = None
+    name: str,
+    *,
+    needs: str,
+    route: str = "",
+    tab: tuple[int, str] | None = None,
+    only_if: Callable[[Study], bool] | None = None,
 ) -> Callable[[StudyView], StudyView]:
     """Serve the function under every study as `admin:study_<name>`, at `route` or its name.
 
-    `tab` is its place and title among the study's tabs.
+    `tab` is its place and title among the study's tabs, and `only_if` says which studies have it.
     """
     if tab:
-        TABS.append(Tab(*tab, f"admin:study_{name}", needs))
+        TABS.append(Tab(*tab, f"admin:study_{name}", needs, only_if))
 
     def register(view: StudyView) -> StudyView:
         def guarded(request: HttpRequest, pk: int, **parameters: Any) -> Any:
@@ -130,7 +136,7 @@ def _tabs(request: HttpRequest, study: Study) -> list[dict[str, Any]]:
     addresses = {
         tab.title: reverse(tab.url_name, args=[study.pk])
         for tab in [overview, *sorted(TABS)]
-        if may(request.user, tab.permission, study)
+        if may(request.user, tab.permission, study) and (not tab.only_if or tab.only_if(study))
     }
     return [
         {"title": title, "address": address, "current": request.path.startswith(address)}

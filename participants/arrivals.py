@@ -12,7 +12,7 @@ from experiments.models import Study
 from experiments.versions import design_of
 from participants.models import LONGEST_ID, Source
 from participants.recruiters.base import Reason, Recruiter, Refused, Visit
-from participants.recruiters.known import RECRUITERS
+from participants.recruiters.known import RECRUITERS, sole_recruiter
 
 __all__ = [
     "Arrival", "Reason", "Refused", "entry_path", "read_arrival", "recruiter_of", "rehearsal_id",
@@ -78,8 +78,7 @@ def rehearsal_id(source: Source) -> str:
 
 
 def _named_by(study: Study) -> Recruiter | None:
-    name = design_of(study.version_id).recruiter if study.version_id else None
-    return RECRUITERS[name] if name else None
+    return sole_recruiter(design_of(study.version_id)) if study.version_id else None
 
 
 def _key(study: Study, **grant: str | None) -> str:

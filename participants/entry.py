@@ -15,6 +15,7 @@ from experiments.models import Study
 from experiments.planning import Plan, draw_plan
 from experiments.studies import lock, rehearsal_version
 from experiments.studyfile.design import Cell, Condition
+from experiments.studyfile.panels import panel_of
 from experiments.versions import banks_of, design_of
 from participants.admission.history import lock_person, trace_in
 from participants.admission.rules import Carried, check_device, check_history
@@ -93,6 +94,8 @@ def _open_cells(
     version: str, held: dict[str, int], carried: Carried, now: datetime
 ) -> Sequence[Cell]:
     design = design_of(version)
+    if panel_of(design):  # its places are named, and each is kept for its expert
+        return design.conditions
     if carried.cells is None:
         cells = with_room(design.conditions, held, design.participants)
     else:

@@ -14,6 +14,7 @@ from participants.arrivals import entry_path
 from participants.jobs import TRIES, add_missing_bots
 from participants.launch_evidence import gather
 from participants.launch_list import advice, checklist
+from participants.panel.links import has_panel
 from stimuli.banks import bank_names
 
 
@@ -38,6 +39,7 @@ def launch(request: HttpRequest, study: Study) -> HttpResponse:
         blocked=states["blocks"],
         warnings=states["warns"],
         link=absolute(request, entry_path(study)) if is_open else None,
+        has_panel=has_panel(study),
         bots_job=add_missing_bots.jobs(study).unfinished().first(),
     )
 

@@ -15,8 +15,9 @@ from experiments.models import Study
 from experiments.study_pages import back_to, render, study_panel, study_view
 from participants import jobs
 from participants.arrivals import entry_path, rehearsal_query, scratch_query
-from participants.bots.pages import BOTS_AT_A_CLICK
+from participants.bots.pages import bots_at_a_click
 from participants.models import Source
+from participants.panel.links import has_panel
 from participants.preview_places import find_place, step_called
 from participants.preview_runs import clear_rehearsals, previewed_design, rehearsals
 from relylab.errors import UserError
@@ -30,7 +31,8 @@ def recruiting(request: HttpRequest, study: Study) -> dict[str, Any]:
     return {
         "link": absolute(request, entry_path(study)),
         "may_edit": may(request.user, TO_EDIT, study),
-        "bots": BOTS_AT_A_CLICK,
+        "bots": bots_at_a_click(study),
+        "has_panel": has_panel(study),
         "bots_job": jobs.add_bots.jobs(study).unfinished().first(),
         "rehearsed": rehearsals(study).exists(),
     }

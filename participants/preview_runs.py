@@ -12,6 +12,7 @@ from experiments.studyfile.design import Design
 from experiments.versions import SCRATCH, as_scratch, design_of, scratch_digest, unsaved_version
 from participants.lobby.models import Group
 from participants.models import Answers, Event, Run, RunQuerySet, Source, Tally, Trial
+from participants.panel.models import Panel
 from participants.rooms.models import Room
 
 
@@ -77,6 +78,7 @@ def _delete(runs: RunQuerySet) -> int:
     Room.objects.filter(opened_by__in=runs).update(fence=F("fence") + 1)  # nor can its rooms
     for log in (Event, Trial, Answers):
         log.objects.filter(run__in=runs).delete()
+    Panel.objects.filter(seats__run__in=runs).only("pk").delete()
     Group.objects.filter(seats__run__in=runs).delete()
     runs.only("pk").delete()
     return count

@@ -12,7 +12,8 @@ from relylab.errors import UserError
 
 COMMANDS = [
     *("serve", "bank", "questionnaire", "study", "bots", "rehearse", "export", "analyze", "fit"),
-    *("simulate", "replay", "power", "llm", "withdraw", "admin", "backup", "restore", "doctor"),
+    *("simulate", "replay", "power", "llm", "panel", "withdraw"),
+    *("admin", "backup", "restore", "doctor"),
 ]
 
 

@@ -14,7 +14,9 @@ OR = "Default: the study's population's, or"
 
 @click.command()
 @click.argument("slug")
-@click.option("-n", "count", type=click.IntRange(1), required=True, help="How many bots.")
+@click.option(
+    "-n", "count", type=click.IntRange(1), help="How many bots. An expert panel needs none."
+)
 @click.option("--seed", type=int, help="Makes the same runs on any fresh copy of the study.")
 @click.option("--url", help="Play over HTTP on this server, which must share the database.")
 @click.option("--skill", type=SHARE, help=f"Typical accuracy without help. {OR} {Judge.skill}.")
@@ -32,7 +34,7 @@ OR = "Default: the study's population's, or"
 )
 def bots(
     slug: str,
-    count: int,
+    count: int | None,
     seed: int | None,
     url: str | None,
     written: tuple[str, ...],
@@ -42,10 +44,14 @@ def bots(
     start_django()
     from experiments.effects import effects_of, read_effect
     from experiments.studies import find_study
-    from participants.bots import people_of, run_bots, simulated_runs
+    from participants.bots import in_whole_panels, people_of, run_bots, simulated_runs
+    from participants.panel.links import has_panel
     from participants.preview_runs import previewed_design
 
     study = find_study(slug)
+    if count is None and not has_panel(study):
+        raise click.UsageError("Missing option '-n'. Say how many bots, such as -n 20.")
+    count = in_whole_panels(count or 1, previewed_design(study))
     effects = [read_effect(text, previewed_design(study)) for text in written]
     if effects and (earlier := simulated_runs(study)):
         click.echo(
@@ -64,4 +70,7 @@ def bots(
     click.echo(f"Simulated runs: {summary}.")
     for effect in [*own_effects, *effects]:
         click.echo(f"Planted: {effect}")
-    click.echo(f"To see them: relylab analyze --study {slug} --source simulated")
+    if has_panel(study):
+        click.echo("To see the simulated panel, open the study's Panel tab in the admin.")
+    else:
+        click.echo(f"To see them: relylab analyze --study {slug} --source simulated")

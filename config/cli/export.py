@@ -11,6 +11,7 @@ from relylab.errors import UserError
 
 FORMATS = ["csv", "xlsx", "parquet"]
 TABLES = ["trials", "participants", "events", "items", "review", "messages", "rounds", "moves"]
+TABLES += ["consensus", "labels"]  # an expert panel's
 DATA_SET = "psych-ds"
 
 

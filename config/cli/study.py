@@ -138,9 +138,13 @@ def open_(slug: str) -> None:
     from core.addresses import absolute
     from experiments.studies import open_study
     from participants.arrivals import entry_path
+    from participants.panel.links import has_panel
 
     opened = open_study(found)
     click.echo(f"'{slug}' is open, as version {opened.version}.")
+    if has_panel(opened):
+        click.echo(f"Each expert has a link of their own: relylab panel links {slug}")
+        return
     click.echo(f"Link: {absolute(None, entry_path(opened))}")
     if not settings.PUBLIC_URL:
         click.echo("It works while `relylab serve` runs. With --host or --port, use that address.")

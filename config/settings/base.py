@@ -43,6 +43,7 @@ INSTALLED_APPS = [
     "participants.admission",
     "participants.lobby",
     "participants.rooms",
+    "participants.panel",
     "participants.prolific",
     "participants.pay",
     "participants.quality",

@@ -48,6 +48,9 @@ class World(Protocol):
     def stream(self, provider: str, prompt: Prompt) -> AsyncGenerator[str | Reply]:
         """A language model's text so far, each time that it grows, and last its `Reply`."""
 
+    async def next_item(self, effect: Any) -> Result:
+        """What this run's panel answers to an expert's `NextItem`."""
+
 
 class Effect(Model):
     """It is stored with its action, and performed after the commit, at most once."""

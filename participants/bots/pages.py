@@ -12,16 +12,21 @@ from experiments.study_pages import render, render_job, study_view
 from participants import jobs
 from participants.bots import simulated_runs
 from participants.bots.forms import CountForm, EffectForms
+from participants.panel.links import has_panel, settings_of
 from participants.preview_runs import previewed_design
 from relylab.errors import UserError
 
 BOTS_AT_A_CLICK = 20
 
 
+def bots_at_a_click(study: Study) -> int:
+    return len(settings_of(study).experts) if has_panel(study) else BOTS_AT_A_CLICK
+
+
 @study_view("bots", needs="experiments.change_study")
 @require_POST
 def add_bots(request: HttpRequest, study: Study) -> HttpResponse:
-    job = jobs.add_bots.enqueue(study, slug=study.slug, count=BOTS_AT_A_CLICK)
+    job = jobs.add_bots.enqueue(study, slug=study.slug, count=bots_at_a_click(study))
     return redirect("admin:study_bots_progress", study.pk, job.pk)
 
 
@@ -50,4 +55,6 @@ def bots_progress(request: HttpRequest, study: Study, number: int) -> HttpRespon
     job = get_object_or_404(jobs.add_bots.jobs(study), pk=number)
     planted = [Effect(**each) for each in job.arguments.get("effects", [])]
     template = "admin/participants/bots_progress.html"
-    return render_job(request, job, template, study, title="Bots", planted=planted)
+    return render_job(
+        request, job, template, study, title="Bots", planted=planted, has_panel=has_panel(study)
+    )

@@ -5,9 +5,11 @@ from datetime import datetime, timedelta
 from asgiref.sync import async_to_sync, sync_to_async
 
 from experiments.paradigms.bot import Bot
+from experiments.paradigms.expert_labels.asking import NextItem
 from participants import log
 from participants.effects import errands
 from participants.effects.performing import Performer
+from participants.panel.asking import next_offer
 
 
 def settle(
@@ -23,7 +25,10 @@ def settle(
         return now
     if simulated:
         if (found := errands.take(token, seq, now)) and found.effect:
-            result = found.effect.simulated_result(bot)
+            if isinstance(found.effect, NextItem):  # a panel reaches nothing outside
+                result = next_offer(token, found.effect, now).as_result()
+            else:
+                result = found.effect.simulated_result(bot)
             now += timedelta(seconds=found.effect.seconds_taken(result))
             errands.record(token, seq, result, now)
     elif not progress.live:

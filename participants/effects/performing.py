@@ -18,7 +18,9 @@ from django.utils import timezone
 
 from core.outages import DATABASE_OUTAGE
 from experiments.paradigms.effect import Effect, Result
+from experiments.paradigms.expert_labels.asking import NextItem
 from participants.effects import errands
+from participants.panel.asking import next_offer
 from relylab.errors import UserError
 from stimuli.llm.chat import Prompt, Reply
 from stimuli.llm.providers import endpoint_of, find_provider
@@ -90,7 +92,8 @@ class Performer:
         try:
             while found := await self.database(errands.take, token, seq, self.clock()):
                 if found.effect:
-                    await self._lease(found.id, text, self._perform(found.effect, text, record))
+                    world = Surroundings(self, token, text, record)
+                    await self._lease(found.id, text, self._perform(found.effect, world))
                     return
                 text.set(found.text)
                 await asyncio.sleep(SHARE_SECONDS)
@@ -100,10 +103,7 @@ class Performer:
             del self.attended[token, seq]
             text.announce()
 
-    async def _perform(
-        self, effect: Effect, text: Text, record: Callable[[Result], Awaitable[None]]
-    ) -> None:
-        world = Surroundings(self, text, record)
+    async def _perform(self, effect: Effect, world: "Surroundings") -> None:
         try:
             async with asyncio.timeout(effect.seconds), self.lines[effect.line]:
                 result = await effect.perform(world)
@@ -116,8 +116,11 @@ class Performer:
             result = Result(
                 status="failed", problem="It met an error, which the server has logged."
             )
-        whole = {"text": result.text or text.so_far, "details": world.details | result.details}
-        await record(result.model_copy(update=whole))
+        whole = {
+            "text": result.text or world.text.so_far,
+            "details": world.details | result.details,
+        }
+        await world.record(result.model_copy(update=whole))
 
     async def _lease(self, errand: int, text: Text, work: Coroutine[Any, Any, None]) -> None:
         self.leased[errand] = text
@@ -149,9 +152,13 @@ class Surroundings:
     """One effect's `World`."""
 
     def __init__(
-        self, performer: Performer, text: Text, record: Callable[[Result], Awaitable[None]]
+        self,
+        performer: Performer,
+        token: str,
+        text: Text,
+        record: Callable[[Result], Awaitable[None]],
     ) -> None:
-        self.performer, self.text, self.record = performer, text, record
+        self.performer, self.token, self.text, self.record = performer, token, text, record
         self.details: dict[str, Any] = {}
 
     async def tell(self, text: str) -> None:
@@ -171,6 +178,10 @@ class Surroundings:
                 yield piece
         finally:
             await pieces.aclose()
+
+    async def next_item(self, effect: NextItem) -> Result:
+        now = self.performer.clock()
+        return (await self.performer.database(next_offer, self.token, effect, now)).as_result()
 
 
 def _reconnecting(work: Callable[..., T], *arguments: Any) -> T:

@@ -16,6 +16,7 @@ from participants.prolific.models import Listing
 
 RECRUITERS = {"prolific": "Prolific", "mturk": "MTurk", "connect": "Connect", "sona": "Sona"}
 RECRUITERS |= {"link": "a plain link", "anonymous": "an anonymous link", "lab": "single-use links"}
+RECRUITERS |= {"panel": "the experts' links"}
 
 
 class Sums(NamedTuple):

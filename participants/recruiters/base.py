@@ -22,7 +22,7 @@ Reason = Literal[
     "no_id", "bad_id", "wrong_recruiter", "unfilled", "bad_key", "unsigned", "cannot_verify",
     "not_accepted", "foreign_host", "bad_ticket", "other_browser",
     "not_open", "paused", "closed", "full", "took_part_before", "not_invited", "wrong_device",
-    "took_part_here",
+    "took_part_here", "not_on_panel",
 ]  # fmt: skip
 
 
@@ -65,6 +65,8 @@ class Recruiter:
     """What the researcher's link needs for the recruiter to fill in."""
     knows_browsers: ClassVar[bool] = False
     """Whether it needs `Visit.browser` to last, which takes a cookie."""
+    has_secret_links: ClassVar[bool] = False
+    """Whether its links can't be guessed, so that one reopens its run in any browser."""
 
     @property
     def advice(self) -> str:

@@ -86,7 +86,7 @@ def _let_in(request: HttpRequest, visit: Visit) -> HttpResponse:
     hint(study.pk, run.source)
 
     cookies = {"browser": visit.browser} if recruiter.knows_browsers else {}
-    if design_of(run.version_id).resume == "same_browser":
+    if design_of(run.version_id).resume == "same_browser" and not recruiter.has_secret_links:
         name = f"run-{run.pseudonym}"
         # Until its first response a run holds nothing to protect, and a double click must work.
         if run.seq and not constant_time_compare(request.COOKIES.get(name, ""), run.token):

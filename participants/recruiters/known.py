@@ -1,5 +1,8 @@
 """Every recruiter, with the two that need no more than a few lines."""
 
+from experiments.studyfile.design import Design
+from experiments.studyfile.panels import panel_of
+from participants.panel.recruiter import ByInvitation
 from participants.recruiters.base import Recruiter, Site, Visit
 from participants.recruiters.lab import Lab
 from participants.recruiters.mturk import MTurk
@@ -31,5 +34,20 @@ class Anonymous(Recruiter):
 # A recruiter adds its parameters to whatever the link holds, so those that do are tried first.
 RECRUITERS: dict[str, Recruiter] = {
     each.name: each
-    for each in (Prolific(), MTurk(), Connect(), Recruiter(), Sona(), Lab(), Anonymous())
+    for each in (
+        Prolific(),
+        MTurk(),
+        Connect(),
+        Recruiter(),
+        Sona(),
+        Lab(),
+        Anonymous(),
+        ByInvitation(),
+    )
 }
+
+
+def sole_recruiter(design: Design) -> Recruiter | None:
+    """The only one that lets people in, if the study names one or has a panel of experts."""
+    name = ByInvitation.name if panel_of(design) else design.recruiter
+    return RECRUITERS[name] if name else None

@@ -13,6 +13,7 @@ from experiments.models import Study
 from experiments.studies import study_file
 from experiments.study_pages import render, study_panel, study_view
 from experiments.studyfile.design import Design
+from experiments.studyfile.panels import panel_of
 from experiments.versions import design_of
 from participants.recruiters import credits, mturk, prolific
 from participants.recruiters.exits import Exit, exits_of, own_codes
@@ -52,6 +53,7 @@ def links(request: HttpRequest, study: Study) -> dict[str, Any]:
     offered = [RECRUITERS[name] for name in ([named] if named else IN_ORDER)]
     codes = setup.prolific_codes | (own_codes(design.completion) if design else {})
     return {
+        "has_panel": bool(design and panel_of(design)),
         "named": named and RECRUITERS[named],
         "offers": [Offer(each.name, each.label, each.link(study, site)) for each in offered],
         "opened": named or request.GET.get("for"),

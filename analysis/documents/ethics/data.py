@@ -22,7 +22,7 @@ from experiments.paradigms.survey.questions import FreeText
 from experiments.studyfile.design import Design
 from experiments.studyfile.panels import panel_of
 from participants.recruiters.door import BROWSER_MEMORY
-from participants.recruiters.known import RECRUITERS
+from participants.recruiters.known import RECRUITERS, sole_recruiter
 from participants.rights.models import Retention
 from participants.rights.telling import copies_last_days
 
@@ -30,7 +30,7 @@ from participants.rights.telling import copies_last_days
 def data_kept(subject: Subject) -> dict[str, Any]:
     design, study = subject.design, subject.study
     every = [each.settings for step in design.steps for each in step.paradigms]
-    named = [RECRUITERS[design.recruiter]] if design.recruiter else []
+    named = [sole] if (sole := sole_recruiter(design)) else []
     # With no recruiter named, anyone may come by any link that carries an ID.
     recruiters = named or [each for each in RECRUITERS.values() if each.name != "anonymous"]
     surveys = (each for each in every if isinstance(each, HandoverSettings))

@@ -124,8 +124,8 @@ async function lookAgain(look, milliseconds, { shown, gone }) {
 function done(screen, ui) {
   const { h, gettext } = ui;
   return [
-    ui.heading(gettext("The panel is done")),
-    h("p.lead", {}, gettext("No more labels are needed. Thank you.")),
+    ui.heading(gettext("Your part is done")),
+    h("p.lead", {}, gettext("No more labels are needed from you. Thank you.")),
     h("p.hint", {}, tally(screen, ui)),
     ui.form([], () => ({})),
   ];

@@ -10,7 +10,7 @@ STAGES = {
     "ready": "Before the first item",
     "item": "An item",
     "waiting": "With nothing to label",
-    "done": "When the panel is done",
+    "done": "When their part is done",
 }
 
 
@@ -41,5 +41,5 @@ def desk_in_words(screen: Json, _: Gettext) -> Iterator[str]:
         yield _("This page looks for more by itself.")
         yield _("You may close it, and come back later by the same link.")
     else:
-        yield _("The panel is done")
-        yield _("No more labels are needed. Thank you.")
+        yield _("Your part is done")
+        yield _("No more labels are needed from you. Thank you.")

@@ -16,7 +16,7 @@ from participants.model_player.screens.wording import gettext_of, plain
 from participants.pages import page
 from participants.recruiters.base import Recruiter
 from participants.recruiters.exits import Departure, Exit, own_codes
-from participants.recruiters.known import RECRUITERS
+from participants.recruiters.known import RECRUITERS, sole_recruiter
 from participants.rights.telling import copies_last_days
 
 SAMPLE_CODE, SAMPLE_ID, SAMPLE_RECEIPT = "SAMPLE", "SAMPLE-ID", "XXXX-XXXX-XXXX-XXXX"
@@ -36,7 +36,7 @@ ENDINGS: dict[Exit, tuple[str, str]] = {
 class Surroundings:
     def __init__(self, study_id: int, design: Design) -> None:
         self.study_id, self.design = study_id, design
-        self.recruiter: Recruiter = RECRUITERS[design.recruiter or "link"]
+        self.recruiter: Recruiter = sole_recruiter(design) or RECRUITERS["link"]
         self.codes = self.recruiter.default_codes(study_id) | own_codes(design.completion)
 
     def way_in(self) -> Iterator[Exhibit]:

@@ -1,0 +1,1 @@
+from participants.panel import pages  # noqa: F401 (registered)

@@ -1,0 +1,94 @@
+"""What a researcher does for a live panel. The admin and the command both come through here."""
+
+import secrets
+from contextlib import suppress
+from urllib.parse import urlencode
+
+from django.db import transaction
+from django.utils import timezone
+
+from core import audit
+from core.access import Actor
+from experiments.models import Study
+from experiments.paradigms.expert_labels.settings import PanelSettings
+from experiments.studies import lock, study_file
+from experiments.studyfile.panels import panel_of
+from experiments.versions import design_of
+from participants.models import Source
+from participants.panel import jobs
+from participants.panel.models import Expert, Panel
+from participants.panel.recruiter import ByInvitation
+from participants.rights.receipts import new_receipt
+from relylab.errors import UserError, suggest
+
+
+def has_panel(study: Study) -> bool:
+    """Every page of every study asks, so most are told by their text alone."""
+    if "expert_labels" in study.text:
+        with suppress(UserError):
+            return bool(settings_of(study))
+    return False
+
+
+def settings_of(study: Study) -> PanelSettings:
+    """Those that experts get, or will once the study opens."""
+    design = design_of(study.version_id) if study.version_id else study_file(study).design
+    if (settings := panel_of(design)) is None:
+        raise UserError(
+            f"The study '{study.slug}' has no expert panel. Add an `expert_labels` step and open "
+            "the study, or start from the preset `expert-panel`."
+        )
+    return settings
+
+
+def experts_of(study: Study) -> list[Expert]:
+    """In the study's order. A name gets its link when that is first asked for."""
+    names, stored = settings_of(study).experts, Expert.objects.filter(study=study)
+    if missing := set(names) - set(stored.values_list("name", flat=True)):
+        new = [Expert(study=study, name=name, key=_secret()) for name in sorted(missing)]
+        Expert.objects.bulk_create(new, ignore_conflicts=True)
+    return sorted(stored.filter(name__in=names), key=lambda expert: names.index(expert.name))
+
+
+def link_of(study: Study, expert: Expert, site_url: str) -> str | None:
+    query = urlencode({ByInvitation.id_param: expert.key})
+    return f"{ByInvitation().link(study, site_url)}?{query}" if expert.key else None
+
+
+@transaction.atomic
+def replace_link(study: Study, name: str, *, by: Actor = None) -> None:
+    """Whoever had the old link had the run's address and receipt too, so all three change."""
+    expert = _find(lock(study), name)
+    if not expert.key:
+        raise UserError(f"The ID of {name} has been removed, so no link leads to their run.")
+    expert.key = _secret()
+    expert.save(update_fields=["key"])
+    theirs = study.runs.filter(source=Source.LIVE, recruiter=ByInvitation.name, recruiter_id=name)
+    theirs.update(token=_secret(), receipt=new_receipt())
+    audit.record(by, audit.EDIT, study, f"Replaced the link of the expert {name}.")
+
+
+@transaction.atomic
+def set_away(study: Study, name: str, *, away: bool, by: Actor = None) -> None:
+    if Expert.objects.filter(pk=_find(study, name).pk, away=not away).update(away=away):
+        audit.record(by, audit.EDIT, study, f"Marked {name} as {'away' if away else 'back'}.")
+        if panel := Panel.objects.latest_of(study, Source.LIVE):
+            jobs.tend_panel.enqueue(study, panel=panel.pk)
+
+
+@transaction.atomic
+def fit_again(study: Study) -> None:
+    if panel := Panel.objects.locked().filter(study=study, source=Source.LIVE).first():
+        jobs.refit_panel.enqueue(study, panel=panel.pk, number=panel.ask_for_a_fit(timezone.now()))
+        panel.save()
+
+
+def _find(study: Study, name: str) -> Expert:
+    experts = {expert.name: expert for expert in experts_of(study)}
+    if name not in experts:
+        raise UserError(f"The panel has no expert '{name}'. {suggest(name, experts)}")
+    return experts[name]
+
+
+def _secret() -> str:
+    return secrets.token_urlsafe(24)

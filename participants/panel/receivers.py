@@ -1,0 +1,49 @@
+"""What a panel does when a run ends or is erased, and when its study is edited."""
+
+from typing import Any
+
+from django.db.models import Exists, OuterRef, QuerySet
+from django.dispatch import receiver
+
+from experiments.models import Study, Version
+from experiments.signals import going_live
+from participants.models import Run, Source
+from participants.panel.models import Expert, Panel, Seat
+from participants.panel.recruiter import ByInvitation
+from participants.signals import erasing, forgetting_ids, run_ended
+
+# The rest is imported when it is needed, since it brings in SciPy, which most commands do without.
+
+
+@receiver(run_ended)
+def pass_on_questions(run_id: int, recruiter: str, **_: Any) -> None:
+    if recruiter == ByInvitation.name:
+        from participants.panel import jobs
+
+        study = Study.objects.get(runs=run_id)
+        if panel := Panel.objects.latest_of(study, Source.LIVE):
+            jobs.tend_panel.enqueue(study, panel=panel.pk)
+
+
+@receiver(erasing)
+def erase_labels(run: Run, **_: Any) -> None:
+    if run.recruiter == ByInvitation.name or Seat.objects.filter(run=run).exists():
+        from participants.panel.changes import erase_expert
+
+        erase_expert(run)
+
+
+@receiver(forgetting_ids)
+def forget_links(runs: QuerySet[Run], **_: Any) -> None:
+    theirs = runs.filter(
+        recruiter=ByInvitation.name, study=OuterRef("study"), recruiter_id=OuterRef("name")
+    )
+    Expert.objects.filter(Exists(theirs)).update(key="")
+
+
+@receiver(going_live)
+def follow_edit(study: Study, version: Version, **_: Any) -> None:
+    if study.runs.filter(source=Source.LIVE, recruiter=ByInvitation.name).exists():
+        from participants.panel.changes import change_version
+
+        change_version(study, version)

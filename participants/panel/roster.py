@@ -1,0 +1,78 @@
+"""Who is on a panel, and who is here. Absence is a comparison with the clock."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db.models import Q, TextChoices
+
+from participants.models import Run, Source, Status
+from participants.panel.brief import brief_of
+from participants.panel.models import Expert, Panel, Seat
+from participants.panel.recruiter import ByInvitation
+
+ABOUT_A_RUN = ("pseudonym", "recruiter_id", "ending", "last_seen_at")
+
+
+class Presence(TextChoices):
+    HERE = "here"
+    NOT_COME = "not_come", "Has not come"
+    SILENT = "silent"
+    AWAY = "away", "Marked as away"
+    DONE = "done"
+    LEFT = "left"
+    WITHDRAWN = "withdrawn", "Withdrew"
+
+
+@dataclass
+class Member:
+    name: str
+    seat: Seat
+    presence: Presence
+
+    @property
+    def place(self) -> int:
+        return self.seat.place
+
+    @property
+    def is_here(self) -> bool:
+        return self.presence == Presence.HERE
+
+    @property
+    def is_gone(self) -> bool:
+        """For good."""
+        return self.presence in (Presence.DONE, Presence.LEFT, Presence.WITHDRAWN)
+
+
+def members_of(panel: Panel, now: datetime) -> list[Member]:
+    """In the study's order. It stores nothing, so a seat or its run may be new to the database."""
+    brief = brief_of(panel.version_id)
+    seats = {seat.place: seat for seat in Seat.objects.filter(panel=panel.pk or 0)}
+    theirs, away = Q(pk__in=[seat.run_id for seat in seats.values()]), set()
+    if panel.source == Source.LIVE:
+        theirs |= Q(study=panel.study_id, source=Source.LIVE, recruiter=ByInvitation.name)
+        marked = Expert.objects.filter(study=panel.study_id, away=True)
+        away = set(marked.values_list("name", flat=True))
+    runs = {run.pk: run for run in Run.objects.filter(theirs).only(*ABOUT_A_RUN)}
+    by_name = {run.recruiter_id: run for run in runs.values()}
+
+    members = []
+    for place, name in enumerate(brief.experts):
+        seat = seats.get(place) or Seat(panel=panel, place=place)
+        seat.run = runs.get(seat.run_id) if seat.run_id else by_name.get(name)
+        presence = _presence(seat, name in away, now - brief.patience)
+        members.append(Member(name, seat, presence))
+    return members
+
+
+def _presence(seat: Seat, away: bool, silent_since: datetime) -> Presence:
+    if (run := seat.run) is None:
+        return Presence.AWAY if away else Presence.NOT_COME
+    if run.ending == Status.WITHDRAWN:
+        return Presence.WITHDRAWN
+    if seat.dismissed or run.ending == Status.COMPLETED:
+        return Presence.DONE
+    if run.ending or not run.recruiter_id:  # without an ID, their link no longer works
+        return Presence.LEFT
+    if away:
+        return Presence.AWAY
+    return Presence.HERE if run.last_seen_at > silent_since else Presence.SILENT
