@@ -28,6 +28,8 @@ class Design(NamedTuple):
     pace: float = 1
     skill_sd: float = 0
     """Between people, in log-odds. The model has none."""
+    dismissing: float = 0
+    """The chance of dismissing advice that isn't attended."""
 
 
 def pilot(generator: np.random.Generator, design: Design) -> pd.DataFrame:
@@ -54,9 +56,12 @@ def _trials(generator: np.random.Generator, design: Design) -> Iterator[pd.DataF
         attended = shown & happens(level / 10)
         answers = {"truth": truth, "advice": advice, "final": np.where(attended, advice, own)}
         answers |= {"initial": own} if design.first_answers else {}
+        flags = {"advice_shown": shown}
+        if design.dismissing:
+            flags["dismissed"] = shown & ~attended & happens(design.dismissing)
         yield pd.DataFrame(
             {"participant": range(people), "trial": trial, "item_kind": KINDS[kind]}
-            | {"advice_shown": shown}
+            | flags
             | {role: np.take(list("ABCD"), given) for role, given in answers.items()}
         )
         step = np.where((advice == truth) & (own != truth), 1, -1)
@@ -102,17 +107,19 @@ def _errors(estimates: pd.DataFrame, true: float) -> dict[str, float]:
     return {name: round(float(value), 3) for name, value in found.items()}
 
 
-def measure(pilots: int = 200) -> dict[str, Any]:
-    generator = np.random.default_rng(0)
+DESIGNS = {
+    "20 people, first answers": Design(20, True),
+    "60 people, first answers": Design(60, True),
+    "20 people": Design(20, False),
+    "60 people": Design(60, False),
+    "60 people who dismiss": Design(60, False, dismissing=0.5),
+    "60 people at a constant rate, first answers": Design(60, True, pace=0),
+    "60 people at a constant rate who differ in skill": Design(60, False, pace=0, skill_sd=0.7),
+}
+
+
+def measure(pilots: int = 150) -> dict[str, Any]:
     return {
-        f"{name}, {'with' if first_answers else 'no'} first answers": recovery(
-            generator, Design(people, first_answers, pace, skill_sd), pilots
-        )
-        for name, people, pace, skill_sd in [
-            ("20 people", 20, 1, 0),
-            ("60 people", 60, 1, 0),
-            ("60 people at a constant rate", 60, 0, 0),
-            ("60 people at a constant rate who differ in skill", 60, 0, 0.7),
-        ]
-        for first_answers in (True, False)
+        name: recovery(np.random.default_rng(seed), design, pilots)
+        for seed, (name, design) in enumerate(DESIGNS.items())
     }

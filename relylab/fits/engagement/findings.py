@@ -67,13 +67,14 @@ class Findings:
                 "accuracy stands in, which makes engagement look too low if these are harder and "
                 "too high if they are easier. Withhold advice on some of them.",
             )
+        was_shown = pilot.rows["offered"].any()
         if self.advice is None:
             yield (
-                "The advice's accuracy" + (", and so engagement," * pilot.rows["offered"].any()),
+                "The advice's accuracy" + (", and so engagement," if was_shown else ""),
                 f"The table doesn't hold the advice. {remedy('advice')} Or state its accuracy "
                 "with --advice-accuracy.",
             )
-        if not pilot.rows["offered"].any():
+        if not was_shown:
             yield (
                 "Engagement",
                 "Advice was never shown, so nothing says whether people attend to it. The policy "

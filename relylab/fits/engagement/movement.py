@@ -12,7 +12,7 @@ from relylab.analysis.bootstrap import SEED, Resampled
 from relylab.analysis.uncertainty import LEVEL
 from relylab.fits.engagement.pilot import Pilot
 from relylab.models.engagement import LEVELS, Seen, mean_engagement
-from relylab.models.engagement.likelihood import Offers
+from relylab.models.engagement.likelihood import Offers, Record
 from relylab.models.engagement.model import Array
 from relylab.trials.roles import ANSWERS
 
@@ -43,8 +43,9 @@ class Movement:
         places[place, column] = codes
         offers = Offers(list(records), places)
 
-        (unaided,) = _unaided(pilot, np.ones((1, pilot.people)))
-        matrices = offers.matrices(unaided, advice, PACES)
+        once = np.ones((1, pilot.people))
+        (unaided,) = _unaided(pilot, once)
+        matrices = offers.matrices(unaided, advice, PACES, _dismissing(pilot, once))
         shares, profile = offers.best_start(matrices)
         rows = rows.assign(
             own=unaided[rows["kind"]],
@@ -52,12 +53,11 @@ class Movement:
             constant=offers.attending(matrices[:, :1], shares[0])[place, column],
         )
 
-        # Each resample has its own unaided accuracies, since the start depends on them.
+        # Each resample has its own accuracies and dismissals, since the start depends on them.
         even = np.full(pilot.people, 1 / pilot.people)
         weights = np.random.default_rng(SEED).multinomial(pilot.people, even, RESAMPLES)
-        again = offers.best_start(
-            offers.matrices(_unaided(pilot, weights), advice, 1), weights[:, people]
-        )
+        matrices = offers.matrices(_unaided(pilot, weights), advice, 1, _dismissing(pilot, weights))
+        again = offers.best_start(matrices, weights[:, people])
         mean = Resampled(shares[-1] @ LEVELS, len(rows), len(people), again.shares @ LEVELS)
         return cls(rows, shares, profile, mean.uncertain.interval((0, 1)))
 
@@ -106,12 +106,26 @@ def _sampled(rows: pd.DataFrame) -> pd.DataFrame:
     return rows[rows["person"].isin(sizes.index[sizes.cumsum() <= MOST_OFFERS])]
 
 
-def _records(rows: pd.DataFrame, options: int) -> Iterator[tuple[int, Seen]]:
+def _records(rows: pd.DataFrame, options: int) -> Iterator[Record]:
     answers = rows[list(ANSWERS)]
     given = answers.astype(object).where(answers.notna(), None).to_dict("records")
-    for kind, declined, own in zip(rows["kind"], rows["declined"], given, strict=True):
+    facts = rows[["kind", "declined", "dismissable"]].itertuples(index=False)
+    for (kind, declined, dismissable), own in zip(facts, given, strict=True):
         named = {str(role): answer for role, answer in own.items()}
-        yield kind, Seen.of(offered=True, dismissed=declined, options=options, **named)
+        seen = Seen.of(offered=True, dismissed=declined, options=options, **named)
+        yield Record(kind, seen, dismissable)
+
+
+def _dismissing(pilot: Pilot, weights: np.ndarray) -> Array:
+    """How often advice was dismissed where the answer shows that it wasn't attended."""
+    rows = pilot.rows
+    differs = (rows["final"] != rows["advice"]).where(rows["advice"].notna(), rows["correct"] == 0)
+    ignored = rows["offered"] & rows["dismissable"] & rows["final"].notna() & differs
+    dismissed, all_ignored = (
+        weights @ np.bincount(rows["person"], each)
+        for each in (ignored & rows["declined"], ignored)
+    )
+    return np.asarray(dismissed / (all_ignored + 1 / 2))
 
 
 def _unaided(pilot: Pilot, weights: np.ndarray) -> Array:

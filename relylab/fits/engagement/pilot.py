@@ -38,6 +38,7 @@ class Pilot:
     | `person` | the participant's number |
     | `kind`, `earlier` | the place in `kinds` of this item and of the one before it, if any |
     | `offered`, `declined` | whether advice was on offer, and whether it was turned away |
+    | `dismissable` | whether it could have been |
     | `alone`, `advice_right`, `correct` | 1 if that answer was right, 0 if wrong, else NaN |
     """
     kinds: Sequence[str]
@@ -81,7 +82,8 @@ def read_pilot(
         block=frame["block"].cat.codes if "block" in frame else 0,
         kind=kinds.cat.codes,
         offered=seen | optional,
-        declined=(optional & ~seen) | dismissed | off,
+        declined=(optional & ~seen) | (dismissed | off).fillna(False).astype(bool),
+        dismissable=optional | dismissed.notna() | off.notna(),
         alone=same(first.to_numpy(), rows["truth"].to_numpy()),
         advice_right=same(rows["advice"].to_numpy(), rows["truth"].to_numpy()),
         correct=same(rows["final"].to_numpy(), rows["truth"].to_numpy()),
@@ -126,11 +128,13 @@ def _read(data: Data | Trials, options: ReadOptions) -> tuple[Trials, dict[str, 
 
 
 def _flags(trials: Trials, columns: Mapping[str, str], role: str) -> "pd.Series[bool]":
+    """Missing where there was no such button. A column that never says no leaves that blank."""
     if role not in columns:
-        return pd.Series(False, trials.frame.index)
+        return pd.Series(pd.NA, trials.frame.index, "boolean")
     cells = as_text(trials.frame[columns[role]])
     table = Table(trials.name, cells.to_frame(), unit=trials.unit)
-    return parse_flags(cells, role, table).fillna(False).astype(bool)
+    flags = parse_flags(cells, role, table)
+    return flags.fillna(False) if flags.all() else flags
 
 
 def _kinds(trials: Trials, column: str | None) -> pd.Series:

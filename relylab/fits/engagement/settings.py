@@ -96,7 +96,7 @@ def exhibit(timing: Mapping[str, Any], command: str) -> Exhibit:
     return Exhibit(
         "engagement-settings",
         TITLE,
-        "The kinds must be spelled as in the study's bank, and `kind_column` names their column. "
+        "The kinds must be spelled as in the study's bank, and kind_column names their column. "
         "The starting engagement is the even spread that is most like the estimated one.",
         table,
         table=table,

@@ -31,8 +31,10 @@ class Seen(NamedTuple):
     right_alone: bool | None = None
     advice_right: bool | None = None
     attended: bool | None = None
-    followed: bool | None = None
-    """Whether the final answer is the advised one, which it can be by coincidence."""
+    followed: bool = False
+    """The final answer is known to be the advised one, which it can be by coincidence."""
+    kept: bool = False
+    """It is known to be the first answer, which unrecorded advice may have repeated."""
     options: int = 2
     """Two wrong answers coincide once in `options - 1` times."""
 
@@ -64,8 +66,10 @@ class Seen(NamedTuple):
             return cls(False, correct)
         if dismissed or (advice is not None and final != advice):
             return cls(True, correct, attended=False)
+        if advice is None and initial not in (None, final):
+            return cls(True, correct, right_alone, attended=True)
         if advice is None:
-            return cls(True, correct, right_alone)
+            return cls(True, correct, right_alone, kept=initial is not None, options=options)
         if initial is None:
             return cls(True, correct, advice_right=correct, followed=True, options=options)
         return cls(True, correct, right_alone, correct, True if initial != advice else None)
@@ -81,10 +85,11 @@ class Seen(NamedTuple):
         ):
             if known is not None:
                 weights *= facts == known
-        if self.followed is not None:
-            same = np.where(RIGHT_ALONE, 1, 1 / max(self.options - 1, 1))
-            follows = np.where(ATTENDED, 1, same * (RIGHT_ALONE == ADVICE_RIGHT))
-            weights *= follows if self.followed else 1 - follows
+        agree = np.where(RIGHT_ALONE, ADVICE_RIGHT, ~ADVICE_RIGHT / max(self.options - 1, 1))
+        if self.followed:
+            weights *= np.where(ATTENDED, 1, agree)
+        if self.kept:
+            weights *= np.where(ATTENDED, agree, 1)
         return weights
 
 
@@ -97,7 +102,8 @@ def update(
     right_alone: bool | None = None,
     advice_right: bool | None = None,
     attended: bool | None = None,
-    followed: bool | None = None,
+    followed: bool = False,
+    kept: bool = False,
     options: int = 2,
 ) -> Array:
     """The belief after a trial. The arguments from `offered` on are those of `Seen`.
@@ -105,7 +111,7 @@ def update(
     People do what the model rules out, such as ignoring advice at an engagement of 1. The belief
     then moves to the nearest level that explains it, and stays as it was if none does.
     """
-    seen = Seen(offered, correct, right_alone, advice_right, attended, followed, options)
+    seen = Seen(offered, correct, right_alone, advice_right, attended, followed, kept, options)
     return revised(np.asarray(belief, dtype=float), evidence(model, kind, seen))
 
 

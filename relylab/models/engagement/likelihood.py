@@ -12,12 +12,18 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from relylab.models.engagement.belief import SLIM, Seen
-from relylab.models.engagement.model import LEVELS, MOVES, TOP, Array, chances
+from relylab.models.engagement.model import ATTENDED, LEVELS, MOVES, TOP, Array, chances
 
 LAPSE = 0.005
 ATTENDING = LAPSE + (1 - 2 * LAPSE) * LEVELS
 PRIOR_PEOPLE = 0.5  # spread over the levels, so that none is ruled out
 MOST_ROUNDS, SETTLED = 1_000, 1e-4
+
+
+class Record(NamedTuple):
+    kind: int
+    seen: Seen
+    dismissable: bool = False
 
 
 class Start(NamedTuple):
@@ -32,20 +38,26 @@ class Start(NamedTuple):
 class Offers:
     """The trials with an offer, since silence says nothing of engagement and doesn't move it."""
 
-    records: Sequence[tuple[int, Seen]]
-    """Each distinct kind of item and record."""
+    records: Sequence[Record]
+    """Each distinct one."""
     places: NDArray[np.intp]
     """In `records`, by offer and person. -1 is for after a person's last."""
 
-    def matrices(self, unaided: ArrayLike, advice: ArrayLike, pace: ArrayLike) -> Array:
-        """P(record, new level | level), by record and then by set of parameters.
+    def matrices(
+        self, unaided: ArrayLike, advice: ArrayLike, pace: ArrayLike, dismissing: ArrayLike = 0
+    ) -> Array:
+        """P(record, new level | level), up to a constant, by record and then by set of parameters.
 
         `unaided` has a row for each set and a column for each kind. The others may be single.
+        `dismissing` is the chance of dismissing advice that isn't attended. It makes advice that
+        was left standing a sign of attention, without which dismissals could only lower the start.
         """
-        kinds, seen = zip(*self.records, strict=True)
+        kinds, seen, dismissable = zip(*self.records, strict=True)
         own = np.atleast_2d(np.clip(unaided, SLIM, 1 - SLIM)).T[list(kinds)]
         events = chances(own, np.clip(advice, SLIM, 1 - SLIM), ATTENDING)
         events *= np.array([each.weights() for each in seen])[:, None, :, None]
+        dismissed = np.multiply.outer(np.outer(dismissable, dismissing), ~ATTENDED)
+        events *= 1 - dismissed[..., None]
         moved = np.einsum("rsel,elm->rslm", events, MOVES)
         stayed = events.sum(axis=2)[..., None] * np.eye(TOP + 1)
         steps = np.reshape(pace, (-1, 1, 1))

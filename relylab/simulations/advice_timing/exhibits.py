@@ -103,7 +103,7 @@ def over_trials(setting: Setting, courses: Mapping[str, Course]) -> Exhibit:
         "Engagement over the trials",
         "Engagement is the chance of attending to advice. It rises when attended advice mends an "
         "error, and falls when it is needless or wrong. Someone at 0 has switched off for good. "
-        "Near the end, the POMDP spends engagement that it has no more use for.",
+        "Near the end, the POMDP may spend engagement that it has no more use for.",
         data[["policy", "trial", "engagement", "switched_off"]].reset_index(drop=True),
         draw=partial(_draw_courses, data, _labels(setting)),
     )
@@ -151,7 +151,7 @@ def where_planning_wins(setting: Setting, cells: pd.DataFrame) -> Exhibit:
     table = {
         "Where": gains.index.map(names),
         "Pairs of accuracies": gains["size"].astype(int).astype(str),
-        "Planning's largest gain": gains["max"].map(partial(number, style="z.4f")),
+        "Largest gain, in points": (100 * gains["max"]).map(partial(number, style="z.1f")),
     }
     return Exhibit(
         "advice-timing-map",

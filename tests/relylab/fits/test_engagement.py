@@ -1,0 +1,265 @@
+"""Fitting the engagement model to pilots."""
+
+import json
+import shlex
+import textwrap
+from functools import cache
+from itertools import product
+
+import numpy as np
+import pandas as pd
+import pytest
+from ruamel.yaml import YAML
+
+import relylab
+from benchmarks.recovery.engagement import Design, pilot
+from experiments.timing_policies.pomdp import Pomdp
+from relylab.models.engagement import Seen
+from relylab.models.engagement.likelihood import LAPSE, Offers, Record
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+@pytest.fixture(autouse=True)
+def few_resamples(monkeypatch):
+    monkeypatch.setattr("relylab.fits.engagement.movement.RESAMPLES", 12)
+    monkeypatch.setattr("relylab.report.chapters.learning.cells.RESAMPLES", 50)
+
+
+@cache
+def simulated(people=12, *, first_answers=True, **design):
+    return pilot(np.random.default_rng(0), Design(people, first_answers, **design))
+
+
+def fit(table, **options):
+    return relylab.fit("engagement", table, **options)
+
+
+@cache
+def usual():
+    return fit(simulated())
+
+
+def estimates(found):
+    return {name: found.to_dict()[name] for name in ("unaided_accuracy", "start", "movement")}
+
+
+def policy_in(found):
+    """Read from the very text that the command prints."""
+    settings = YAML().load(found.text()[found.text().rindex("\ntiming:") :])["timing"]
+    assert settings == found.values["timing"]
+    assert settings.pop("policy") == "pomdp"
+    return Pomdp.model_validate(settings)
+
+
+@pytest.mark.parametrize("pace", [0, 0.4, 1])
+def test_the_likelihood_is_the_sum_over_every_path(pace):
+    outcomes, h, q = [True, False, True], 0.6, 0.8
+    records = [Record(0, Seen(True, False)), Record(0, Seen(True, True))]
+    offers = Offers(records, np.array([[1, 0], [0, -1], [1, -1]]))
+    likelihood, scale = offers.by_start(offers.matrices([h], q, pace))
+
+    def over_paths(level, outcomes):
+        if not outcomes:
+            return 1
+        total, attends = 0, LAPSE + (1 - 2 * LAPSE) * level / 10
+        for alone, advice, attended, moves in product((False, True), repeat=4):
+            facts = zip((alone, advice, attended, moves), (h, q, attends, pace), strict=True)
+            chance = np.prod([p if fact else 1 - p for fact, p in facts])
+            step = attended * moves * (1 if advice and not alone else -1)
+            if chance and (advice if attended else alone) == outcomes[0]:
+                total += chance * over_paths(min(max(level + step, 0), 10), outcomes[1:])
+        return total
+
+    for (person, own), level in product(enumerate([outcomes, [False]]), (0, 4, 10)):
+        found = likelihood[0, person, level] * np.exp(scale[0, person])
+        assert found == pytest.approx(over_paths(level, own))
+
+
+@pytest.mark.parametrize("first_answers", [True, False])
+def test_known_parameters_are_recovered(first_answers):
+    found = fit(simulated(400, first_answers=first_answers)).to_dict()
+    for estimate, true, within in [
+        (found["unaided_accuracy"]["familiar"], 0.9, 0.03),
+        (found["unaided_accuracy"]["unfamiliar"], 0.45, 0.06),
+        (found["advice_accuracy"], 0.9, 0.02),
+        (found["next_kind"]["familiar"]["unfamiliar"], 0.15, 0.02),
+        (found["next_kind"]["unfamiliar"]["familiar"], 0.3, 0.04),
+        (found["start"], 0.7, 0.07),
+    ]:
+        assert estimate["value"] == pytest.approx(true, abs=within)
+        assert estimate["low"] < estimate["value"] < estimate["high"]
+    assert found["movement"]["verdict"] == "moves"
+    assert found["not_estimated"] == []
+
+
+@pytest.mark.parametrize(("pace", "verdict"), [(0, "constant"), (0.4, "moves_slowly")])
+def test_people_who_do_not_keep_the_models_pace(pace, verdict):
+    found = fit(simulated(80, pace=pace))
+    assert found.values["movement"]["verdict"] == verdict
+    assert found.values["movement"]["pace"]["value"] == pytest.approx(pace, abs=0.2)
+    assert "which these people don't keep" in " ".join(found.text().split())
+
+
+def test_counts_are_the_tables_own():
+    table, found = simulated(first_answers=False), fit(simulated(first_answers=False)).values
+    alone = table[~table["advice_shown"] & (table["item_kind"] == "unfamiliar")]
+    unfamiliar = found["unaided_accuracy"]["unfamiliar"]
+    assert unfamiliar["value"] == pytest.approx((alone["final"] == alone["truth"]).mean())
+    assert unfamiliar["n"] == len(alone)
+
+
+def test_the_printed_settings_load_and_the_printed_command_runs(cli):
+    names = {"familiar": "no: 1, #2", "unfamiliar": 'très "dur"'}
+    found = fit(simulated().replace({"item_kind": names}))
+    policy, hard = policy_in(found), usual().values["unaided_accuracy"]["unfamiliar"]["value"]
+    assert policy.unaided_accuracy['très "dur"'] == pytest.approx(hard, abs=5e-4)
+    middle = (policy.lowest_engagement + policy.highest_engagement) / 2
+    assert middle == pytest.approx(found.values["start"]["value"], abs=0.05)
+    on_the_page = found.tables["engagement-settings"]["Text"][1]
+    assert YAML().load(on_the_page) == YAML().load(found.block)
+
+    _, *command = shlex.split(found.values["simulate"])
+    ran = json.loads(cli(*command, "--people=10", "--map-points=2", "--json").stdout)
+    assert ran["parameters"]["unaided"] == list(policy.unaided_accuracy.values())
+
+
+def test_another_platforms_file(cli, tmp_path):
+    names = {"participant": "Subject", "truth": "Key", "final": "Resp 2", "initial": "Resp 1"}
+    names |= {"item_kind": "Difficulty", "advice_shown": "AI on", "trial": "Nr"}
+    table = simulated().sample(frac=1, random_state=0).assign(practice="no")
+    table.loc[::50, "item_kind"] = table["item_kind"].str.upper() + " "
+    table = pd.concat([table, table.head(30).assign(practice="yes", item_kind="warm-up")])
+    table["advice_shown"] = table["advice_shown"].map({True: "Yes", False: "No"})
+    table.rename(columns=names).to_csv(tmp_path / "t.csv", sep=";", index=False)
+    maps = [f"--map={role}={column}" for role, column in names.items()]
+    found = json.loads(cli("fit", "engagement", tmp_path / "t.csv", *maps, "--json").stdout)
+    assert found["timing"] == usual().values["timing"]
+    assert found["movement"]["statistic"] == pytest.approx(usual().values["movement"]["statistic"])
+    assert "Left out 30 trials marked as practice." in found["notes"]
+
+
+def test_an_unaided_condition_can_be_declared():
+    table = simulated(first_answers=False)
+    table = table.assign(condition=table["advice_shown"].map({True: "ai", False: "alone"}))
+    declared = fit(table.drop(columns="advice_shown"), unaided_conditions="alone")
+    assert estimates(declared) == estimates(fit(table))
+
+
+def test_dismissals_narrow_the_start_and_do_not_drag_it_down():
+    table = simulated(120, first_answers=False, dismissing=0.7)
+    found, without = (fit(own).values["start"] for own in (table, table.drop(columns="dismissed")))
+    assert found["value"] == pytest.approx(0.7, abs=0.06)
+    assert found["high"] - found["low"] < without["high"] - without["low"]
+
+
+def test_switching_off_counts_as_dismissing_and_may_be_marked_only_where_it_happened():
+    table = simulated(dismissing=0.7)
+    marked = table.assign(off=table["dismissed"].map({True: "yes", False: ""}))
+    found = fit(marked.drop(columns="dismissed"), map={"ai_off": "off"})
+    assert estimates(found) == estimates(fit(table))
+
+
+def test_someone_who_does_what_the_model_rules_out():
+    """They follow wrong advice 35 times, which would have switched them off after 10."""
+    devoted = simulated().query("participant == 0").assign(participant=99, advice_shown=True)
+    found = fit(pd.concat([simulated(), devoted.assign(truth="A", advice="B", final="B")]))
+    assert np.isfinite([found.values["start"]["low"], found.values["movement"]["statistic"]]).all()
+
+
+@pytest.mark.parametrize(
+    ("change", "unknown", "settings"),
+    [
+        (
+            lambda t: t.drop(columns="initial").assign(advice_shown=True),
+            "Unaided accuracy, and so engagement",
+            None,
+        ),
+        (
+            lambda t: t.drop(columns="initial").assign(advice_shown=t["item_kind"] != "familiar"),
+            "Unaided accuracy on 'unfamiliar'",
+            {"unaided_accuracy", "other_accuracy", "lowest_engagement"},
+        ),
+        (lambda t: t.assign(advice_shown=False), "Engagement", {"unaided_accuracy"}),
+        (
+            lambda t: t.assign(advice=t["initial"], final=t["initial"]),
+            "Engagement",
+            {"unaided_accuracy"},
+        ),
+        (
+            lambda t: t.drop(columns="advice"),
+            "The advice's accuracy, and so engagement",
+            {"unaided_accuracy"},
+        ),
+        (
+            lambda t: t.drop(columns="item_kind"),
+            "Which kind of item follows which",
+            {"other_accuracy", "lowest_engagement"},
+        ),
+        (
+            lambda t: t.assign(item_kind="easy"),
+            "Which kind of item follows which",
+            {"unaided_accuracy", "lowest_engagement"},
+        ),
+    ],
+)
+def test_it_says_what_a_pilot_cannot_identify(change, unknown, settings):
+    found = fit(change(simulated()))
+    assert [each["what"] for each in found.to_dict()["not_estimated"]] == [unknown]
+    assert "cannot be estimated" in " ".join(found.text().split())
+    if settings is None:
+        assert "timing:" not in found.text()
+    else:
+        given = policy_in(found).model_fields_set
+        assert given & {"unaided_accuracy", "other_accuracy", "lowest_engagement"} == settings
+
+
+def test_the_advices_accuracy_can_be_stated_in_place_of_the_advice():
+    found = fit(simulated(120).drop(columns="advice"), advice_accuracy=0.9).values
+    assert found["start"]["value"] == pytest.approx(0.7, abs=0.07)
+
+
+def test_predictions_are_drawn_over_the_data():
+    found = fit(simulated(120))
+    curve = found.tables["engagement-following"]
+    model, constant = (
+        (curve[name] - curve["value"]).abs().mean() for name in ("model", "constant")
+    )
+    assert model < 0.05 < constant
+    (axes,) = found.report.figure("engagement-following").axes
+    drawn = {line.get_label(): list(line.get_ydata()) for line in axes.lines}
+    assert (drawn["People"], drawn["Model"]) == (list(curve["value"]), list(curve["model"]))
+
+
+@pytest.mark.parametrize(
+    ("change", "options", "message"),
+    [
+        ({"item_kind": lambda t: t["trial"]}, {}, "has 35 values.*up to 12 kinds"),
+        ({"dismissed": "perhaps"}, {}, "'dismissed' should hold true or false"),
+        ({}, {"map": {"item_kind": "item_knd"}}, "Did you mean 'item_kind'"),
+        ({"final": ""}, {}, "lacks final"),
+        ({"item_kind": "NA"}, {}, "no trial with a truth, a kind and an answer"),
+        ({}, {"advice_accuracy": 90}, "from 0 to 1"),
+        ({}, {"options": 1}, "at least 2"),
+    ],
+)
+def test_refusals(change, options, message):
+    with pytest.raises(relylab.UserError, match=message):
+        fit(simulated().assign(**change), **options)
+
+
+@pytest.mark.django_db
+def test_the_preset_needs_no_options_and_takes_the_settings(cli, tmp_path):
+    cli("study", "new", "advice-timing", "--slug", "pilot")
+    cli("bots", "pilot", "-n", 4)
+    printed = cli("fit", "engagement", "--study", "pilot", "--source", "simulated").stdout
+    assert "140 trials from 4 participants" in printed
+
+    study = cli("study", "dump", "pilot").stdout
+    before, after = study[: study.index("    timing:\n")], study[study.index("    dismiss:") :]
+    pasted = textwrap.indent(printed[printed.rindex("timing:\n") :], "    ")
+    (tmp_path / "next.yaml").write_text(before + pasted + after, encoding="utf-8")
+    for command in ("load", tmp_path / "next.yaml"), ("check", "pilot"):
+        result = cli("study", *command)
+        assert not result.exit_code, result.stderr
+    assert "next_kind" in cli("study", "dump", "pilot").stdout
