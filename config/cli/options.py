@@ -35,8 +35,27 @@ def _to_mapping(ctx: click.Context, param: click.Parameter, pairs: Iterable[str]
     return mapping
 
 
+def to_numbers(ctx: click.Context, param: click.Parameter, text: str | None) -> list[float] | None:
+    try:
+        return None if text is None else [float(each) for each in text.split(",")]
+    except ValueError:
+        raise click.BadParameter(
+            "Give numbers with commas between them, as in 0,0.1,0.5."
+        ) from None
+
+
+def file_options(command: F) -> F:
+    """Adds the keyword arguments of `relylab.tables.read_table`."""
+    return stacked(
+        click.option("--encoding", help="The file's encoding, such as cp1252 or mac_roman."),
+        click.option("--separator", help="What separates the cells, such as ';' or 'tab'."),
+        click.option("--sheet", help="The workbook's sheet to read.  [default: the first]"),
+        click.option("--header-row", type=click.IntRange(1), help="The row with the column names."),
+    )(command)
+
+
 def table_options(command: F) -> F:
-    """Adds `mapping`, and the keyword arguments of `relylab.tables.read_table`."""
+    """Adds `mapping`, and those of `file_options`."""
     return stacked(
         click.option(
             "--map",
@@ -46,10 +65,7 @@ def table_options(command: F) -> F:
             callback=_to_mapping,
             help="Say which column plays a role. Repeat as needed.",
         ),
-        click.option("--encoding", help="The file's encoding, such as cp1252 or mac_roman."),
-        click.option("--separator", help="What separates the cells, such as ';' or 'tab'."),
-        click.option("--sheet", help="The workbook's sheet to read.  [default: the first]"),
-        click.option("--header-row", type=click.IntRange(1), help="The row with the column names."),
+        file_options,
     )(command)
 
 

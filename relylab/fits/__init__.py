@@ -18,6 +18,7 @@ MODELS = (
     "preference",
     "prosocial-pomdp",
     "engagement",
+    "expert-query",
 )
 
 

@@ -4,15 +4,8 @@ from typing import Any
 import click
 
 from config.cli.fit import fit_options, show_fit
-from config.cli.options import print_notes
+from config.cli.options import print_notes, to_numbers
 from config.cli.trials import progress, read_options, study_or_file
-
-
-def _to_numbers(ctx: click.Context, param: click.Parameter, text: str | None) -> list[float] | None:
-    try:
-        return None if text is None else [float(each) for each in text.split(",")]
-    except ValueError:
-        raise click.BadParameter("Give numbers with commas between them, as in 0,2.5,40.") from None
 
 
 def _a_json_file(ctx: click.Context, param: click.Parameter, path: Path | None) -> Path | None:
@@ -27,14 +20,14 @@ def _a_json_file(ctx: click.Context, param: click.Parameter, path: Path | None) 
 @click.option(
     "--rewards",
     metavar="R0,R1,...",
-    callback=_to_numbers,
+    callback=to_numbers,
     help="What a round in each state is worth.  [default: 40 × its chance of helping after a "
     "signal, which is relylab's choice]",
 )
 @click.option(
     "--cost",
     metavar="COST|SIGNAL,HELP",
-    callback=_to_numbers,
+    callback=to_numbers,
     help="Of a signal and of helping.  [default: 15]",
 )
 @click.option(

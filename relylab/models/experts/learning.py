@@ -46,11 +46,12 @@ def learn(
     chains = Chains(given, cast, np.random.default_rng(seed), after)
     for _ in range(SETTLING):
         chains.move_experts()
-    gap = max(1, sweeps * 3 // 4 // KEPT)
-    for _ in range((sweeps if after else 3 * sweeps) - gap * KEPT):
+    kept = min(sweeps, KEPT)
+    gap = max(1, sweeps * 3 // 4 // kept)
+    for _ in range((sweeps if after else 3 * sweeps) - gap * kept):
         chains.sweep()
     draws = []
-    for _ in range(KEPT):
+    for _ in range(kept):
         for _ in range(gap):
             chains.sweep()
         draws.append(chains.draw())

@@ -62,10 +62,10 @@ class Forecast:
             raise ValueError(f"Give {experts} votes, each from {UNASKED} to {classes - 1}.")
         asked, unasked = np.flatnonzero(cast != UNASKED), np.flatnonzero(cast == UNASKED)
         weights = self.chances[asked, cast[asked]].prod(axis=0, dtype=float)
-        weights /= weights.sum()
+        weights = np.maximum(weights / weights.sum(), 1e-20).astype(np.float32)
 
         each = np.eye(classes)[cast]
-        each[unasked] = _shares(self.chances[unasked] @ weights)
+        each[unasked] = _shares((self.chances @ weights)[unasked].astype(float))
         entropies = np.where(cast == UNASKED, 0.0, np.nan)
         if is_decided(cast, classes):
             leading = leaders(cast, classes)
@@ -78,10 +78,10 @@ class Forecast:
         entropies[unasked] = np.maximum(left, 0)
         free = set(range(experts) if available is None else available)
         candidates = [expert for expert in unasked.tolist() if expert in free]
-        ask = min(candidates, key=entropies.round(9).__getitem__, default=None)
+        ask = min(candidates, key=entropies.round(6).__getitem__, default=None)
         consensus = _shares(joint[0].sum(axis=0))
         # One more draw, of the usual weight, might have gone the other way.
-        risk = float(1 - consensus.max() + weights @ weights)
+        risk = float(1 - consensus.max()) + float(np.square(weights, dtype=float).sum())
         risk = risk if len(asked) else max(risk, self.unchecked_risk)
         return Outlook(consensus, each, entropies, ask, False, False, risk)
 
@@ -92,12 +92,14 @@ class Forecast:
             patterns = _patterns(len(unasked), classes)
             first, second = np.array_split(self.chances[unasked], 2)
             table = (_together(first) * weights) @ _together(second).T
-            weights = _shares(table.ravel())
+            weights = np.maximum(_shares(table.ravel()), 1e-20).astype(np.float32)
         else:
             patterns = self._sampled[unasked]
-        totals = patterns.sum(axis=0) + counts[:, None]
-        leading = totals == totals.max(axis=0)
-        return np.asarray(patterns @ (leading * (weights / leading.sum(axis=0))).T)
+        totals = patterns.sum(axis=0) + counts.astype(np.float32)[:, None]
+        credit = (totals == totals.max(axis=0)).astype(np.float32)
+        credit *= weights / credit.sum(axis=0)
+        joint = patterns.reshape(-1, len(weights)) @ credit.T
+        return np.asarray(joint.reshape(-1, classes, classes), dtype=float)
 
     @cached_property
     def _sampled(self) -> Floats:
@@ -105,14 +107,14 @@ class Forecast:
         classes = self.chances.shape[1]
         below = np.tri(classes - 1, classes, dtype=np.float32) @ self.chances
         drawn = (below < self.luck[:, None]).sum(axis=1, keepdims=True, dtype=np.int16)
-        return np.asarray(drawn == np.arange(classes, dtype=np.int16)[:, None], dtype=float)
+        return np.asarray(drawn == np.arange(classes, dtype=np.int16)[:, None], dtype=np.float32)
 
 
 @cache
 def _patterns(experts: int, classes: int) -> Floats:
     """[experts, classes, patterns]: every way to vote, in the order of `_together`."""
     votes = np.indices([classes] * experts).reshape(experts, 1, -1)
-    return np.asarray(votes == np.arange(classes)[:, None], dtype=float)
+    return np.asarray(votes == np.arange(classes)[:, None], dtype=np.float32)
 
 
 def _together(chances: Floats) -> Floats:

@@ -1,0 +1,100 @@
+"""What a comparison comes to."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from relylab.fits.expert_query import baselines
+from relylab.fits.expert_query.comparison import (
+    METHOD,
+    RIVALS,
+    Comparison,
+    calibration,
+    calibration_error,
+)
+from relylab.fits.expert_query.panel import Panel
+from relylab.models.experts import leaders
+from relylab.models.experts.voting import Floats, Votes
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    panel: Panel
+    probabilities: Floats
+    votes: Votes
+    """Of the items that were replayed."""
+    comparison: Comparison
+    warm_up: int
+    repeats: int
+
+    def curve(self, method: str = METHOD) -> pd.DataFrame:
+        curves = self.comparison.curves
+        return curves[curves["method"] == method].drop(columns="method")
+
+    @cached_property
+    def random_order(self) -> float:
+        return baselines.random_order_queries(self.votes, len(self.panel.classes))
+
+    @cached_property
+    def alone(self) -> tuple[Floats, Floats]:
+        return baselines.errors_alone(self.probabilities, self.votes)
+
+    @cached_property
+    def points(self) -> dict[str, dict[str, Any]]:
+        """The baselines that have no threshold. The best of each kind is picked in hindsight."""
+        found: dict[str, dict[str, Any]] = {
+            "random_order": {"queries": self.random_order, "error": 0.0}
+        }
+        for key, queries, names, errors in [
+            ("classifier", 0.0, self.panel.classifiers, self.alone[0]),
+            ("best_expert", 1.0, self.panel.experts, self.alone[1]),
+        ]:
+            if names:
+                best = int(errors.argmin())
+                found[key] = {"name": names[best], "queries": queries, "error": errors[best]}
+        return found
+
+    @cached_property
+    def bins(self) -> pd.DataFrame:
+        return calibration(self.comparison.claims)
+
+    @cached_property
+    def saving(self) -> dict[str, float]:
+        """At the cheapest threshold that made no error, as random order makes none."""
+        curve = self.curve()
+        best = curve[curve["error"] == 0].sort_values("queries", kind="stable").iloc[0]
+        share = 1 - best["queries"] / self.random_order
+        return {"threshold": best["threshold"], "queries": best["queries"], "share": share}
+
+    @property
+    def ties(self) -> int:
+        return int((leaders(self.votes, len(self.panel.classes)).sum(axis=1) > 1).sum())
+
+    def values(self) -> dict[str, Any]:
+        asked = [dict(zip(self.panel.experts, each, strict=True)) for each in self.comparison.asked]
+        rivals = {rival: self.curve(rival).to_dict("records") for rival in RIVALS}
+        return {
+            "curve": self.curve().assign(asked=asked).to_dict("records"),
+            "baselines": self.points | rivals,
+            "saving": self.saving,
+            "calibration": {
+                "error": calibration_error(self.bins),
+                "bins": self.bins.to_dict("records"),
+            },
+            "ties": self.ties,
+        }
+
+
+def queries_at(curve: pd.DataFrame, error: float) -> float:
+    """The fewest queries that reach this error, by a point or by a mixture of two."""
+    errors, queries = curve["error"].to_numpy(), curve["queries"].to_numpy()
+    mixed = [
+        float(np.interp(error, errors[[low, high]], queries[[low, high]]))
+        for low in np.flatnonzero(errors <= error)
+        for high in np.flatnonzero(errors > error)
+    ]
+    return float(min([*queries[errors <= error], *mixed], default=math.nan))
