@@ -3,11 +3,11 @@
 from collections import Counter
 from dataclasses import replace
 
+from experiments.paradigms.advice.bot_seconds import sit_through, take_time
 from experiments.paradigms.advice.clips import play_if_needed
 from experiments.paradigms.advice.incentives import is_within
 from experiments.paradigms.advice.knowledge import Known, cue
 from experiments.paradigms.advice.scales import Scale
-from experiments.paradigms.advice.timing import sit_through, take_time
 from experiments.paradigms.advice.tiring import heeds, is_wearing, turn_away
 from experiments.paradigms.base import Json
 from experiments.paradigms.bot import Bot
