@@ -33,7 +33,7 @@ ROUND_ENDINGS = {
 DESK_ACTIONS = {
     "ready": "Asked for a first item",
     "waiting": "Had nothing to label, and looked again",
-    "done": "Went on, since the panel was done",
+    "done": "Went on, since no more labels were needed",
 }
 
 
@@ -136,6 +136,10 @@ def _advice(screen: Json, action: Json) -> Iterator[str]:
             yield "Opened an explanation"
         case _, {"follow_link": address}:
             yield f"Followed a source's link to {address}"
+        case _, {"dismiss": _}:
+            yield "Dismissed the advice"
+        case _, {"ai": position}:
+            yield f"Switched the AI {position}"
         case _, {"overlay_missing": _}:
             yield "Could not load an explanation's overlay"
         case _, {"dismiss": _}:
@@ -173,6 +177,15 @@ def _advice(screen: Json, action: Json) -> Iterator[str]:
             yield _answered(screen, answer) + _sureness(screen["scale"], action.get("confidence"))
     if "answer" in action and "advice" in screen:
         yield f"{screen['adviser']['name']} had said {_advised(screen)}"
+    elif screen["stage"] in ("final", "feedback") and not action.keys() - {"answer", "confidence"}:
+        yield from _without_advice(screen.get("offering", {}))
+
+
+def _without_advice(offering: Json) -> Iterator[str]:
+    if offering.get("status") == "silent":
+        yield (
+            "The AI was switched off" if offering.get("ai_off") else "No advice came on this trial"
+        )
 
 
 def _advised(screen: Json) -> str:

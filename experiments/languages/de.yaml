@@ -95,6 +95,7 @@
 "Take a short break, and go on when you are ready.": "Machen Sie eine kurze Pause und fahren Sie fort, wenn Sie bereit sind."
 "Time ran out for this question.": "Die Zeit für diese Frage ist abgelaufen."
 "First give your own answer.": "Geben Sie zuerst Ihre eigene Antwort."
+"If no advice follows, it is final.": "Folgt kein Rat, ist sie endgültig."
 "Advice": "Rat"
 "Advice from {adviser}": "Rat von {adviser}"
 "On": "Ein"

@@ -95,6 +95,7 @@
 "Take a short break, and go on when you are ready.": "Haga una breve pausa y continúe cuando quiera."
 "Time ran out for this question.": "Se ha agotado el tiempo para esta pregunta."
 "First give your own answer.": "Primero dé su propia respuesta."
+"If no advice follows, it is final.": "Si no recibe consejo, será la definitiva."
 "Advice": "Consejos"
 "Advice from {adviser}": "Consejos de {adviser}"
 "On": "Sí"

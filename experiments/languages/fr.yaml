@@ -95,6 +95,7 @@
 "Take a short break, and go on when you are ready.": "Faites une courte pause et continuez quand vous le souhaitez."
 "Time ran out for this question.": "Le temps est écoulé pour cette question."
 "First give your own answer.": "Donnez d’abord votre propre réponse."
+"If no advice follows, it is final.": "Si aucun conseil ne suit, elle sera définitive."
 "Advice": "Conseils"
 "Advice from {adviser}": "Conseils de {adviser}"
 "On": "Oui"

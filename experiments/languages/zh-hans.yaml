@@ -95,6 +95,7 @@
 "Take a short break, and go on when you are ready.": "请稍作休息，准备好后继续。"
 "Time ran out for this question.": "本题作答时间已到。"
 "First give your own answer.": "请先给出您自己的答案。"
+"If no advice follows, it is final.": "若随后没有建议，该答案即为最终答案。"
 "Advice": "建议"
 "Advice from {adviser}": "{adviser}的建议"
 "On": "开"

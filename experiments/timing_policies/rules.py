@@ -1,4 +1,7 @@
-"""Policies that follow a fixed rule."""
+"""Policies that follow a fixed rule.
+
+Analyses know an unaided baseline by the reasons `never` and `not drawn`, so those must stay.
+"""
 
 from typing import Annotated, ClassVar
 

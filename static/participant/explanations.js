@@ -38,7 +38,7 @@ const KINDS = {
  * @param {import("./kit.js").Kit} ui
  * @returns {Promise<{node: HTMLElement, reveal: () => void, conceal: () => void}>} `node` goes in
  *   the adviser's card. `reveal` is called when the advice appears, and only then may the item's
- *   nodes change. `conceal` undoes that for good.
+ *   nodes change. `conceal` undoes that.
  */
 export async function explain(screen, nodes, ui) {
   function named(key) {
@@ -56,12 +56,10 @@ export async function explain(screen, nodes, ui) {
   const drawn = await Promise.all(
     screen.explanations.map((each, place) => explanation(each, { ...setting, place })),
   );
-  let isConcealed = false;
   function reveal() {
-    if (!isConcealed) for (const each of drawn) each.reveal();
+    for (const each of drawn) each.reveal();
   }
   function conceal() {
-    isConcealed = true;
     for (const each of drawn) each.toggle(false);
   }
   const sections = drawn.map((each) => each.node);

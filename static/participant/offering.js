@@ -13,10 +13,16 @@ export function offering({ offering: offer }, ui) {
   const places = [];
   const onPutAway = [];
 
+  const first = [
+    gettext("First give your own answer."),
+    gettext("If no advice follows, it is final."),
+  ].join(" ");
+  const onAgain = gettext("Advice is on again from the next question.");
+
   function words() {
     if (isOff) return gettext("Advice is switched off.");
-    if (status === "pending") return gettext("First give your own answer.");
-    if (wasOff) return gettext("Advice is on again from the next question.");
+    if (status === "pending") return first;
+    if (wasOff) return onAgain;
     return status === "dismissed"
       ? gettext("Advice dismissed.")
       : gettext("No advice on this question.");
@@ -51,7 +57,10 @@ export function offering({ offering: offer }, ui) {
 
   /** It keeps its size when what it holds is put away. The first place has the note. */
   function place(node) {
-    const instead = h("div.card.advice.waiting", {}, places.length === 0 && note);
+    const longest = {
+      "data-longest": offer.may_switch && (status === "pending" ? first : onAgain),
+    };
+    const instead = h("div.card.advice.waiting", longest, places.length === 0 && note);
     places.push(h("div.offered", {}, node, instead));
     show();
     return places.at(-1);

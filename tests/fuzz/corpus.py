@@ -33,6 +33,8 @@ FLOWS = [
     },
     {"bank": "starter-facts", "show_confidence": "none", "explain": "sources", "flow": "watch"},
     {"bank": "starter-reviews", "explain": "highlights", "adviser": "echo"},
+    {"timing": {"policy": "pomdp", "other_accuracy": 0.5}, "dismiss": True, "switch_off": True},
+    {"timing": {"policy": "random", "share": 0}, "kind_column": "topic", "flow": "watch"},
     {"flow": "bound", "bound_by": "choice.whose", "feedback": True},
 ]
 

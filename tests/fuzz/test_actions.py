@@ -33,6 +33,8 @@ MEASURED = {
 STRAYS = [
     *({"request": True}, {"delegate": True}, {"fault": "media"}, {}, {"adviser": 0}),
     *({"move": "A", "to": 1}, {"submit": "ABCDEF"}, {"answer": "A"}, {"answers": {}}),
+    *({"dismiss": True}, {"ai": "off"}, {"ai": "on"}),
+    *({"next": True}, {"pass": True}, {"label": "A"}),
 ]
 TRIES_AT_A_KIND_OF_SCREEN = 4
 
@@ -100,7 +102,7 @@ class Player:
             clock.pass_ms(measured["rt_ms"] if action is not None else 0)
             if self.try_damaged(campaign, screen, request):
                 state = self.state()
-            elif "live" in state:
+            elif "live" in state or "awaiting" in state:
                 clock.now = settle(self.run.token, clock.now, simulated=True, bot=self.bot)
                 state = self.state()
             elif action is None:

@@ -39,7 +39,7 @@ class Payoff(Model):
     right: bool | None = Field(None, title="If the answer is right")
     """No answer, when time runs out, is not right."""
     followed: bool | None = Field(None, title="If it is the adviser's answer")
-    """Whether the advice was shown or not."""
+    """Whether the advice was shown or not, but never where `timing` or the switch withheld it."""
     delegated: bool | None = Field(None, title="If the adviser was left to answer")
     """In `delegation`, or after a binding choice."""
     points: GainOrLoss

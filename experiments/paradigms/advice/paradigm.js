@@ -1,6 +1,7 @@
 const LONG_QUESTION = 240;
 const LONGEST_ANSWER = 200;
 const AT_ONCE = ["with_question", "watch", "bound"];
+const WITH_RESPONSE = ".clock, .ai-switch, .dismiss";
 
 /** The dots are played only once the server knows, so that no reload can show them again. */
 let unplayed = null;
@@ -89,12 +90,13 @@ async function unfold({ pace }, ui, { top, field, body, card, explained, respons
       ]
     : [];
   for (const node of paced.flatMap(([, nodes]) => nodes)) node.classList.add("later");
-  // The time allowed starts when one can respond, and so does its clock.
-  const clock = top.querySelector(".clock");
-  if (pace || field) clock?.classList.add("later");
+  // The time allowed starts when one can respond, and so does its clock. Nor can advice be turned
+  // away before it has been seen.
+  const held = [top, body].flatMap((each) => [...each.querySelectorAll(WITH_RESPONSE)]);
+  if (pace || field) for (const node of held) node.classList.add("later");
   if (pace) card.node.setAttribute("aria-live", "polite");
   function openResponse() {
-    clock?.classList.remove("later");
+    for (const node of held) node.classList.remove("later");
     if (response.isConnected) ui.restartClock();
   }
 

@@ -74,7 +74,9 @@ def _result(course: Course, standing: Standing) -> Result:
     if standing.final is None:
         return Result(names(trial.truth), set(), right=False, followed=False, delegated=False)
     answer = standing.final.answer
-    advised = standing.has_advice_in(trial) and exported(trial, standing.advice_in(trial).answer)
+    # On a silent trial, a payoff for following would tell what the withheld advice was.
+    is_advised = course.is_offered and standing.has_advice_in(trial)
+    advised = is_advised and exported(trial, standing.advice_in(trial).answer)
     return Result(
         names(trial.truth),
         names(answer),

@@ -112,7 +112,7 @@ class BlockSettings(Selection):
 
 
 class FlowSettings(Model):
-    form_section: ClassVar = "Timing and cost of advice"
+    form_section: ClassVar = "Flow, deadline and cost of advice"
 
     adviser: Annotated[Values, Names("advisers")] = []
     """One of the study's `advisers`, or several for `choice`. Needed unless `flow` is `never`."""
@@ -329,6 +329,11 @@ class AdviceSettings(
     @property
     def scores_answer(self) -> bool:
         return self.final_answer and self.scored == "answer"
+
+    @property
+    def has_adviser(self) -> bool:
+        """Whether people can meet one. A block that gives no advice may still record some."""
+        return self.flow != "never" and not self.is_silent
 
     @property
     def may_show_advice(self) -> bool:

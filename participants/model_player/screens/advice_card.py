@@ -14,6 +14,8 @@ def lines(screen: Json, _: Gettext) -> Iterator[str]:
         for each in screen.get("explanations", []):
             if each["open"]:
                 yield "\n".join(explained(each, screen["item"], _))
+    elif note := _why_none(screen, _):
+        yield note
     elif "flow" in screen and screen["stage"] not in ("feedback", "questions"):
         yield "\n".join(filter(None, _in_its_place(screen, _)))
     if "assistant" in screen:
@@ -60,6 +62,17 @@ def _sureness(screen: Json, _: Gettext) -> str:
     return ""
 
 
+def _why_none(screen: Json, _: Gettext) -> str:
+    match screen.get("offering") if screen["stage"] != "questions" else None:
+        case {"ai_off": True}:
+            return _("Advice is switched off.")
+        case {"status": "dismissed"}:
+            return _("Advice dismissed.")
+        case {"status": "silent"}:
+            return _("No advice on this question.")
+    return ""
+
+
 def _in_its_place(screen: Json, _: Gettext) -> Iterator[str]:
     adviser, offer = screen.get("adviser", {}), screen.get("offer")
     if screen["flow"] == "bound" and screen["delegated"]:
@@ -68,6 +81,8 @@ def _in_its_place(screen: Json, _: Gettext) -> Iterator[str]:
         yield _("As you chose, your own answer counts.")
     elif screen["stage"] == "initial":
         yield _("First give your own answer.")
+        if screen.get("offering", {}).get("status") == "pending":
+            yield _("If no advice follows, it is final.")
     elif offer and not offer["open"]:
         yield _("You have no requests for advice left.")
     elif offer or screen["flow"] == "delegation":

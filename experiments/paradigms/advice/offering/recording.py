@@ -22,7 +22,7 @@ def offer_cells(course: Course, standing: Standing) -> Json:
 
 
 def track_after(course: Course, standing: Standing) -> Track:
-    """Likewise."""
+    """`course` is the trial before its last action, and `standing` after."""
     settings, trial = course.settings, course.trial
 
     def label(answer: str | float) -> str:
@@ -30,16 +30,15 @@ def track_after(course: Course, standing: Standing) -> Track:
             return exported(trial, answer)
         return "close" if is_right(trial, answer, settings.tolerance) else "far"
 
-    is_optional = settings.flow in ("on_request", "delegation")
-    passed_up = is_optional and standing.final and not (standing.request or standing.delegated)
-    reached = course.offer.stands and (course.shows_help or (is_optional and course.due == "final"))
-    offered = reached and standing.closed != "fault"
+    could_take = course.may_request or course.may_delegate
+    offered = (course.shows_help or could_take or standing.dismissed) and standing.closed != "fault"
+    passed_up = could_take and not standing.delegated
     is_advised = settings.flow != "never" and standing.has_advice_in(trial)
     last = PastTrial(
         kind=trial.kind,
         options=len(trial.stimulus.options),
         offered=offered,
-        declined=offered and bool(standing.dismissed or passed_up),
+        declined=offered and (standing.dismissed or passed_up),
         truth=label(trial.truth),
         initial=label(standing.initial.answer) if standing.initial else None,
         advice=label(standing.advice_in(trial).answer) if is_advised else None,
