@@ -3,6 +3,7 @@
 import click
 
 from config.startup import start_django
+from relylab.errors import UserError
 
 
 @click.group()
@@ -25,7 +26,9 @@ def links(slug: str, replace: str | None) -> None:
     study = find_study(slug)
     if replace:
         replace_link(study, replace)
-    for expert in experts_of(study):
+    if not (experts := experts_of(study)):
+        raise UserError(f"The links are made when the study opens: relylab study open {slug}")
+    for expert in experts:
         link = link_of(study, expert, absolute(None, "")) or "(its ID has been removed)"
         click.echo(f"{expert.name}\t{link}")
     record_export(None, study, "the experts' links", with_ids=True)

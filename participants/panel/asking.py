@@ -54,10 +54,10 @@ def _offer(sitting: Sitting, run: Run) -> Offer | None:
         return None
     if member.is_here and (place := sitting.serve(member)) is not None:
         return Offer.of(sitting.brief.items[place], member.name)
-    if not sitting.is_spent and sitting.panel.cases.filter(stale=True).exists():
-        sitting.review_stale()  # one of those may turn out to need them
+    if sitting.review_stale():  # one of those may turn out to need them
         return None
     if sitting.is_done_with(member):
         member.seat.dismissed = True
+        member.seat.save(update_fields=["dismissed"])
         return Offer(status="done")
     return None if sitting.is_spent else Offer(status="nothing")

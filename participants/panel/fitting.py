@@ -16,14 +16,16 @@ from relylab.models.experts.outlook import Forecast
 MOST_ITEMS = 2000
 """In a fit: the warm-up, and the latest of the rest."""
 
+Forecaster = Callable[[list[float]], Forecast]
 
-def forecaster_of(panel: Panel) -> Callable[[list[float]], Forecast] | None:
+
+def forecaster_of(panel: Panel) -> Forecaster | None:
     """The caller holds the panel's lock."""
     return _forecaster(panel.pk, panel.fit_digest) if panel.fit_digest else None
 
 
 @lru_cache(maxsize=8)
-def _forecaster(panel_id: int, digest: str) -> Callable[[list[float]], Forecast]:
+def _forecaster(panel_id: int, digest: str) -> Forecaster:
     stored = Panel.objects.values_list("fit", flat=True).get(pk=panel_id)
     return Posterior.from_dict(stored).forecaster(seed=0)
 

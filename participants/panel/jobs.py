@@ -44,7 +44,7 @@ def tend(panel_id: int, now: datetime) -> bool:
         sitting.catch_up()
         sitting.review_stale()
         for member in sitting.members:
-            if member.is_here and member.seat.answered >= sitting.brief.warm_up:
+            if member.is_here and not sitting.is_warming_up(member):
                 sitting.fill_queue(member, QUEUE)
         if all(member.is_gone or member.presence == Presence.AWAY for member in sitting.members):
             while not sitting.is_spent and sitting.take_up_next():

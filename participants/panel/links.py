@@ -1,6 +1,5 @@
 """What a researcher does for a live panel. The admin and the command both come through here."""
 
-import secrets
 from contextlib import suppress
 from urllib.parse import urlencode
 
@@ -16,7 +15,7 @@ from experiments.studyfile.panels import panel_of
 from experiments.versions import design_of
 from participants.models import Source
 from participants.panel import jobs
-from participants.panel.models import Expert, Panel
+from participants.panel.models import Expert, Panel, new_secret
 from participants.panel.recruiter import ByInvitation
 from participants.rights.receipts import new_receipt
 from relylab.errors import UserError, suggest
@@ -42,12 +41,10 @@ def settings_of(study: Study) -> PanelSettings:
 
 
 def experts_of(study: Study) -> list[Expert]:
-    """In the study's order. A name gets its link when that is first asked for."""
-    names, stored = settings_of(study).experts, Expert.objects.filter(study=study)
-    if missing := set(names) - set(stored.values_list("name", flat=True)):
-        new = [Expert(study=study, name=name, key=_secret()) for name in sorted(missing)]
-        Expert.objects.bulk_create(new, ignore_conflicts=True)
-    return sorted(stored.filter(name__in=names), key=lambda expert: names.index(expert.name))
+    """In the study's order. There are none until it has been opened."""
+    names = settings_of(study).experts
+    stored = Expert.objects.filter(study=study, name__in=names)
+    return sorted(stored, key=lambda expert: names.index(expert.name))
 
 
 def link_of(study: Study, expert: Expert, site_url: str) -> str | None:
@@ -61,10 +58,10 @@ def replace_link(study: Study, name: str, *, by: Actor = None) -> None:
     expert = _find(lock(study), name)
     if not expert.key:
         raise UserError(f"The ID of {name} has been removed, so no link leads to their run.")
-    expert.key = _secret()
+    expert.key = new_secret()
     expert.save(update_fields=["key"])
     theirs = study.runs.filter(source=Source.LIVE, recruiter=ByInvitation.name, recruiter_id=name)
-    theirs.update(token=_secret(), receipt=new_receipt())
+    theirs.update(token=new_secret(), receipt=new_receipt())
     audit.record(by, audit.EDIT, study, f"Replaced the link of the expert {name}.")
 
 
@@ -85,10 +82,8 @@ def fit_again(study: Study) -> None:
 
 def _find(study: Study, name: str) -> Expert:
     experts = {expert.name: expert for expert in experts_of(study)}
+    if not experts:
+        raise UserError(f"Open the study '{study.slug}' first, which makes its experts' links.")
     if name not in experts:
         raise UserError(f"The panel has no expert '{name}'. {suggest(name, experts)}")
     return experts[name]
-
-
-def _secret() -> str:
-    return secrets.token_urlsafe(24)

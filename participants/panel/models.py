@@ -1,5 +1,6 @@
 """No label is stored here. Apart from `Expert`, all of it can be rebuilt from the trial table."""
 
+import secrets
 from datetime import datetime, timedelta
 from typing import Self
 
@@ -10,6 +11,10 @@ from experiments.models import Study, Version
 from participants.models import Run, Source
 
 FIT_PATIENCE = timedelta(minutes=2)
+
+
+def new_secret() -> str:
+    return secrets.token_urlsafe(24)
 
 
 class Expert(models.Model):

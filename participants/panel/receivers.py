@@ -7,8 +7,10 @@ from django.dispatch import receiver
 
 from experiments.models import Study, Version
 from experiments.signals import going_live
+from experiments.studyfile.panels import panel_of
+from experiments.versions import design_of
 from participants.models import Run, Source
-from participants.panel.models import Expert, Panel, Seat
+from participants.panel.models import Expert, Panel, Seat, new_secret
 from participants.panel.recruiter import ByInvitation
 from participants.signals import erasing, forgetting_ids, run_ended
 
@@ -47,3 +49,8 @@ def follow_edit(study: Study, version: Version, **_: Any) -> None:
         from participants.panel.changes import change_version
 
         change_version(study, version)
+    if panel := panel_of(design_of(version.pk)):
+        # A name that is dropped loses its link, so that it can't come back to life with the name.
+        Expert.objects.filter(study=study).exclude(name__in=panel.experts).delete()
+        named = (Expert(study=study, name=name, key=new_secret()) for name in panel.experts)
+        Expert.objects.bulk_create(named, ignore_conflicts=True)

@@ -28,6 +28,8 @@ class Member:
     name: str
     seat: Seat
     presence: Presence
+    is_new: bool
+    """Whether their seat, or its tie to their run, is not stored yet."""
 
     @property
     def place(self) -> int:
@@ -44,9 +46,9 @@ class Member:
 
 
 def members_of(panel: Panel, now: datetime) -> list[Member]:
-    """In the study's order. It stores nothing, so a seat or its run may be new to the database."""
+    """In the study's order. It stores nothing."""
     brief = brief_of(panel.version_id)
-    seats = {seat.place: seat for seat in Seat.objects.filter(panel=panel.pk or 0)}
+    seats = {seat.place: seat for seat in Seat.objects.filter(panel=panel)}
     theirs, away = Q(pk__in=[seat.run_id for seat in seats.values()]), set()
     if panel.source == Source.LIVE:
         theirs |= Q(study=panel.study_id, source=Source.LIVE, recruiter=ByInvitation.name)
@@ -58,9 +60,10 @@ def members_of(panel: Panel, now: datetime) -> list[Member]:
     members = []
     for place, name in enumerate(brief.experts):
         seat = seats.get(place) or Seat(panel=panel, place=place)
-        seat.run = runs.get(seat.run_id) if seat.run_id else by_name.get(name)
+        stored = seat.run_id
+        seat.run = runs.get(stored) if stored else by_name.get(name)
         presence = _presence(seat, name in away, now - brief.patience)
-        members.append(Member(name, seat, presence))
+        members.append(Member(name, seat, presence, seat.pk is None or seat.run_id != stored))
     return members
 
 
