@@ -78,7 +78,8 @@ class Findings:
             yield (
                 "Engagement",
                 "Advice was never shown, so nothing says whether people attend to it. The policy "
-                "keeps its default start. Show advice on some trials of the next pilot.",
+                "keeps its default start. Show advice on some trials of the next pilot. If it was "
+                "shown, say where with --map advice_shown=COLUMN.",
             )
         elif not _telling(pilot.rows).any():
             yield (
@@ -121,7 +122,7 @@ class Findings:
 def _telling(rows: pd.DataFrame) -> "pd.Series[bool]":
     """The offers on which attending could show."""
     agreed = (rows["initial"] == rows["advice"]) & (rows["final"] == rows["advice"])
-    return rows["offered"] & (rows["declined"] | (rows["final"].notna() & ~agreed))
+    return rows["offered"] & rows["final"].notna() & ~agreed
 
 
 def _of_movement(found: Movement) -> dict[str, Any]:

@@ -16,7 +16,7 @@ from relylab.models.engagement.likelihood import Offers, Record
 from relylab.models.engagement.model import Array
 from relylab.trials.roles import ANSWERS
 
-PACES = np.linspace(0, 1, 21)
+PACES = np.arange(21) / 20
 RESAMPLES = 200
 MOST_OFFERS, MOST_OFFERS_EACH, MOST_PEOPLE = 20_000, 500, 500
 LEAST_EVIDENCE = 1e-6  # a smaller gain in log-likelihood is rounding
@@ -77,7 +77,7 @@ class Movement:
     @property
     def pace_interval(self) -> tuple[float, float]:
         """The paces that a likelihood-ratio test doesn't reject."""
-        fine = np.linspace(0, 1, 101)
+        fine = np.arange(101) / 100
         drop = self.profile.max() - np.interp(fine, PACES, self.profile)
         kept = fine[2 * drop <= special.chdtri(1, 1 - LEVEL)]
         return float(kept[0]), float(kept[-1])

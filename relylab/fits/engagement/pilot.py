@@ -23,6 +23,7 @@ from relylab.trials.selection import counted
 PURPOSE = "the engagement model"
 OWN_ROLES = {"item_kind": ["kind"], "dismissed": [], "ai_off": []}
 """With their aliases. Nothing else reads them, so `read_trials` passes them by."""
+EXPOSURES = ("advice_shown", "requested", "delegated")
 ONE_KIND = "all"
 MOST_KINDS = 12
 
@@ -68,8 +69,8 @@ def read_pilot(
         pd.Series(marks, frame.index)
         for marks in (exposure.seen, exposure.optional, exposure.withheld)
     )
-    if not frame.columns.isin(["advice", "advice_shown", "requested"]).any() and not any(unaided):
-        seen, withheld = withheld, seen  # nothing speaks of advice, so there was none
+    if not (_speaks_of_advice(frame) or any(unaided)):
+        seen, withheld = withheld, seen
     dismissed, off = (_flags(trials, columns, role) for role in ("dismissed", "ai_off"))
     kinds = _kinds(trials, columns.get("item_kind"))
 
@@ -127,6 +128,11 @@ def _read(data: Data | Trials, options: ReadOptions) -> tuple[Trials, dict[str, 
     return trials, {role: columns[role] for role in filled}
 
 
+def _speaks_of_advice(frame: pd.DataFrame) -> bool:
+    """A table that doesn't is of an unaided pilot."""
+    return {"initial", "final"} <= {*frame} or bool({"advice", *EXPOSURES} & {*frame})
+
+
 def _flags(trials: Trials, columns: Mapping[str, str], role: str) -> "pd.Series[bool]":
     """Missing where there was no such button. A column that never says no leaves that blank."""
     if role not in columns:
@@ -179,7 +185,7 @@ def _usable(
 def _about_columns(trials: Trials, columns: Mapping[str, str]) -> Iterator[str]:
     if plain_name(column := columns.get("item_kind", "")) == "kind":
         yield f"Read '{column}' as item_kind. Use --map item_kind=COLUMN to change that."
-    if "advice" in trials.frame and not {"advice_shown", "requested"} & {*trials.frame}:
+    if _speaks_of_advice(trials.frame) and not {*EXPOSURES} & {*trials.frame}:
         yield (
             "No column says when advice was shown, so it is taken to have been on every trial "
             f"that isn't declared unaided. {trials.remedy('advice_shown')}"

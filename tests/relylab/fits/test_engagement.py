@@ -89,16 +89,20 @@ def test_known_parameters_are_recovered(first_answers):
     ]:
         assert estimate["value"] == pytest.approx(true, abs=within)
         assert estimate["low"] < estimate["value"] < estimate["high"]
-    assert found["movement"]["verdict"] == "moves"
+    assert found["movement"]["pace"]["value"] == pytest.approx(1, abs=0.15)
+    assert found["movement"]["p"] < 0.001
     assert found["not_estimated"] == []
 
 
-@pytest.mark.parametrize(("pace", "verdict"), [(0, "constant"), (0.4, "moves_slowly")])
-def test_people_who_do_not_keep_the_models_pace(pace, verdict):
-    found = fit(simulated(80, pace=pace))
+@pytest.mark.parametrize(
+    ("people", "pace", "verdict"),
+    [(80, 1, "moves"), (80, 0.4, "moves_slowly"), (80, 0, "constant"), (1, 0.4, "unclear")],
+)
+def test_whether_engagement_moves(people, pace, verdict):
+    found = fit(simulated(people, pace=pace))
     assert found.values["movement"]["verdict"] == verdict
-    assert found.values["movement"]["pace"]["value"] == pytest.approx(pace, abs=0.2)
-    assert "which these people don't keep" in " ".join(found.text().split())
+    is_cautioned = "which these people don't keep" in " ".join(found.text().split())
+    assert is_cautioned == (verdict in ("moves_slowly", "constant"))
 
 
 def test_counts_are_the_tables_own():
@@ -212,6 +216,12 @@ def test_it_says_what_a_pilot_cannot_identify(change, unknown, settings):
     else:
         given = policy_in(found).model_fields_set
         assert given & {"unaided_accuracy", "other_accuracy", "lowest_engagement"} == settings
+
+
+def test_a_table_that_says_nothing_of_advice_is_unaided_unless_it_has_two_answers():
+    columns = ["participant", "trial", "truth", "item_kind", "final"]
+    assert fit(simulated()[columns]).values["offers"] == 0
+    assert fit(simulated()[[*columns, "initial"]]).values["offers"] == len(simulated())
 
 
 def test_the_advices_accuracy_can_be_stated_in_place_of_the_advice():
