@@ -12,6 +12,8 @@ from experiments.advisers.fallible import Fallible
 from experiments.advisers.reacting import Reacting
 from experiments.earnings import sentences_of
 from experiments.paradigms.advice.answers import is_right
+from experiments.paradigms.advice.offering.deciding import Track, decide
+from experiments.paradigms.advice.settings import AdviceSettings
 from experiments.paradigms.advice.trial import Trial
 from experiments.paradigms.draw import Banks, Draw, Exposure
 from experiments.planning import entries_of, new_draw
@@ -90,9 +92,11 @@ def accuracy_met(condition: Condition, key: str, banks: Banks) -> Accuracy | Non
     """On the trials that offer its advice. None if nothing but a lab's own paradigm has any."""
     adviser, is_exact = condition.advisers[key].adviser, False
     if isinstance(adviser, Fallible) and adviser.accuracy is not None and not adviser.wrong_items:
-        if adviser.errors == "independent":
+        settings = (each.settings for step in condition.steps for each in step.paradigms)
+        is_timed = any(isinstance(each, AdviceSettings) and each.timing for each in settings)
+        if adviser.errors == "independent" and not is_timed:
             return Accuracy(adviser.accuracy)
-        is_exact = True
+        is_exact = not is_timed
     exposure: Exposure = {}
     draws = (
         new_draw(condition, banks, seed=f"accuracy-{slot}", slot=slot, exposure=exposure)
@@ -110,11 +114,21 @@ def _results(condition: Condition, key: str, draw: Draw) -> list[bool]:
     """Practice is left out, as it is of the report, unless the adviser appears nowhere else."""
     counted, practice = list[bool](), list[bool]()
     for step in condition.steps:
+        tracks: dict[int, Track] = {}
         for trial in entries_of(step, draw):
             if isinstance(trial, Trial) and key in trial.adviser_keys:
                 settings = step.paradigms[trial.variant or 0].settings
                 answer = trial.advice[trial.adviser_keys.index(key)].answer
-                if settings.flow != "never":
+                if settings.flow != "never" and _is_offered(settings, trial, tracks):
                     right = is_right(trial, answer, settings.tolerance)
                     (practice if settings.practice else counted).append(right)
     return counted or practice
+
+
+def _is_offered(settings: AdviceSettings, trial: Trial, tracks: dict[int, Track]) -> bool:
+    """To someone of whom the policy learns nothing."""
+    if not (settings.timing and (occasion := trial.occasion)):
+        return True
+    offer = decide(settings.timing, occasion, trial.kind, tracks.get(occasion.track), ai_off=False)
+    tracks[occasion.track] = Track(memory=offer.memory)
+    return offer.made

@@ -20,7 +20,7 @@ def advisers_met(condition: Condition) -> dict[str, Adviser]:
     for paradigm in (each for step in condition.steps for each in step.paradigms):
         if not type(paradigm).__module__.startswith("experiments.paradigms."):
             met.update(condition.advisers)
-        elif isinstance(settings := paradigm.settings, AdviceSettings) and settings.flow != "never":
+        elif isinstance(settings := paradigm.settings, AdviceSettings) and settings.has_adviser:
             met.update(settings.adviser)
     return {key: spec.adviser for key, spec in condition.advisers.items() if key in met}
 

@@ -81,7 +81,7 @@ def origin_of(people: People) -> str:
 
 def takes_advice(design: Design) -> bool:
     """Whether anyone's trust can matter."""
-    return _has_puzzles(design) or any(each.flow != "never" for each in _blocks(design))
+    return _has_puzzles(design) or any(each.has_adviser for each in _blocks(design))
 
 
 def portrait(file: StudyFile) -> Portrait:
@@ -162,7 +162,7 @@ def _traits(people: People, design: Design) -> Iterator[str]:
             f"Without help, the typical one gets {people.skill:.0%} right"
             f"{_most(people.skill, people.skill_sd)}."
         )
-    if any(each.flow != "never" for each in choices):
+    if any(each.has_adviser for each in choices):
         yield from _with_advice(people)
     if not people.tiring and any(each.dismiss or each.switch_off for each in blocks):
         yield "They don't tire of advice, so they never dismiss it or switch the AI off."

@@ -12,6 +12,7 @@ INVENTED = (
     "The questions and the advice are model-written. The advice is invented, some of it wrong on "
     "purpose: it is not the measured output of any model."
 )
+ANSWER_KEY = "The advice is invented, and always right: it is not the output of any model."
 SYNTHETIC = (
     "The cases and their outcomes are synthetic: a program invented them, and they describe "
     "nobody. The wording is model-written."
@@ -40,7 +41,7 @@ DESCRIPTIONS = {
     "starter-kinds": (
         "Questions that nearly everyone can answer, and obscure ones, for studies of when to give "
         "advice. They are model-written, and their kinds are model-labelled and untested on "
-        "people. The advice is invented, and always right: it is not the output of any model."
+        f"people. {ANSWER_KEY}"
     ),
     "starter-panel": (
         "Customers' remarks on nothing real, whose tone readers may differ on, for an expert "

@@ -80,7 +80,7 @@ score <- function(trials) {
   optional <- !is.na(requested) | !is.na(delegated) | is_true(trials, "advice_optional")
   hidden <- column(trials, "advice_shown") == "false"
   withheld <- hidden & !optional & !is_true(trials, "timed_out") & free
-  # A timing policy's silences count as assigned. Only those that were drawn by lot are a baseline.
+  # A timing policy's silences count as assigned. Only those drawn by lot are a baseline.
   reason <- column(trials, "offer_reason")
   timed <- column(trials, "offered") %in% c("true", "false") | is_true(trials, "ai_off")
   silent <- withheld & timed & reason != "never"

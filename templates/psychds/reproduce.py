@@ -100,7 +100,7 @@ def score(trials):
     optional = requested.notna() | delegated.notna() | (number(trials, "advice_optional") == 1)
     withheld = (shown == 0) & ~optional & (number(trials, "timed_out") != 1) & free
     optional &= free
-    # A timing policy's silences count as assigned. Only those that were drawn by lot are a baseline.
+    # A timing policy's silences count as assigned. Only those drawn by lot are a baseline.
     reason = column(trials, "offer_reason")
     timed = trials.filter(["offered", "ai_off"]).isin(["true", "false"]).any(axis="columns")
     silent = withheld & timed & (reason != "never")

@@ -24,13 +24,14 @@ from experiments.paradigms.puzzles.settings import PuzzleSettings
 from experiments.paradigms.reading import Debrief
 from experiments.paradigms.screening import Screening
 from experiments.studyfile.design import Condition, Design
+from experiments.timing_policies.rules import Always
 from participants import launch_ethics
 from participants.launch_accuracy import accuracy_met, false_accuracies
 from participants.model_player.screens.wording import percent
 from stimuli.llm.advice.models import model_advisers
 from stimuli.llm.advice.reviewing import review_of
 from stimuli.models import Bank
-from stimuli.starter_banks import INVENTED
+from stimuli.starter_banks import ANSWER_KEY, INVENTED
 
 MENTIONS_CHECKS = re.compile(r"attention|aufmerksamkeit|atención|注意力", re.IGNORECASE)
 CALIBRATIONS = {
@@ -140,7 +141,7 @@ def _sources(condition: Condition) -> list[tuple[str, str]]:
         (settings.bank, adviser.columns or "")
         for settings in _blocks(condition)
         for adviser in _recorded_advisers(condition, settings)
-        if settings.bank and settings.flow != "never"
+        if settings.bank and settings.has_adviser
     ]
 
 
@@ -158,6 +159,8 @@ def _of_source(name: str, columns: str) -> Iterator[str]:
             f"The advice in the bank “{name}” is invented, and some of it is wrong on purpose. "
             "It is not the measured output of any AI."
         )
+    elif not model and ANSWER_KEY in bank.description:
+        yield f"The advice in the bank “{name}” is its answer key, and not the output of any AI."
 
 
 def _withheld(condition: Condition, design: Design) -> Iterator[str]:
@@ -193,7 +196,12 @@ def _withheld(condition: Condition, design: Design) -> Iterator[str]:
 def _withheld_in_block(condition: Condition, settings: AdviceSettings) -> Iterator[str]:
     if settings.assistant and (prompt := " ".join(settings.assistant.system_prompt.split())):
         yield f"The live assistant has instructions that people don't see: “{prompt}”"
-    if settings.flow == "never" or not (advisers := _recorded_advisers(condition, settings)):
+    if settings.is_silent:
+        yield "No advice ever comes, and no built-in screen says that none will."
+    elif (policy := settings.timing) and not isinstance(policy, Always):
+        when = policy.described() or "when a timing policy chose to"
+        yield f"No built-in screen says why advice comes or not. It was offered {when}."
+    if not settings.has_adviser or not (advisers := _recorded_advisers(condition, settings)):
         return
     for adviser in advisers:
         yield f"The advice of “{adviser.name}” was prepared in advance, and isn't produced live."

@@ -80,6 +80,13 @@ PROSOCIAL_STATES = Work(
     doi="10.1109/LRA.2026.3668141",
     in_journal=True,
 )
+ADVICE_TIMING = Work(
+    "steyvers2025when",
+    ("Steyvers, M.", "Mayer, L."),
+    2025,
+    "When not to help: Planning for lasting human-AI collaboration",
+    arxiv="2508.01837",
+)
 SENSITIVITY = Work(
     "li2025beyond",
     ("Li, Z.", "Steyvers, M."),

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import combinations, product
 
 from experiments.builder.changes import Value, parts_of, values_of
+from experiments.paradigms.advice.settings import AdviceSettings
 from experiments.paradigms.comprehension import Comprehension
 from experiments.paradigms.screening import Screening
 from experiments.studyfile.design import Condition, Design
@@ -35,6 +36,9 @@ def conditions_in_words(design: Design) -> Iterator[str]:
     if differences := [*between, *_where_it_holds(_within, design)]:
         yield "They differ as follows."
         yield from differences
+    if policies := list(_where_it_holds(_timing, design)):
+        yield "A timing policy decides when advice comes."
+        yield from policies
 
 
 def screens_in_words(design: Design) -> list[str]:
@@ -61,6 +65,16 @@ def _screens(condition: Condition) -> Iterator[str]:
         for question in settings.questions if isinstance(step.paradigm, Screening) else ():
             if passing := question.accept.in_words():
                 yield f"don't pass “{question.text}”, whose answer must be {passing}{if_asked}"
+
+
+def _timing(condition: Condition) -> Iterator[str]:
+    for step in condition.steps:
+        for variant, paradigm in zip(step.variants, step.paradigms, strict=True):
+            settings = paradigm.settings
+            if isinstance(settings, AdviceSettings) and settings.timing and not settings.practice:
+                when = settings.timing.described() or "as a policy of the lab's own decides"
+                at = "".join(f", where {f} is {level}" for f, level in variant.levels.items())
+                yield f"In “{step.name}”{at}, it is offered {when}"
 
 
 def _within(condition: Condition) -> Iterator[str]:

@@ -32,6 +32,10 @@ BY_ROUNDING = (
     "Look at how its trials are counted, since `errors: exact` and `rate: exact` round in each "
     "block, and at any `wrong_items`. Use a number of trials that the rate divides."
 )
+BY_TIMING = (
+    "People meet only the advice that the timing policy lets through. If that is meant, report "
+    "and tell them the value that they meet."
+)
 BY_DISPLAY = "Show its confidence in finer steps, or report the value that people meet."
 
 
@@ -73,6 +77,8 @@ def off_target(study: Rehearsed) -> Iterator[Flaw]:
             else:
                 misses = _of_labels(adviser, met, _quoted(condition, adviser, len(advisers) == 1))
             for target, value in misses:
+                if _is_selective(study, rows):
+                    target = target._replace(remedy=BY_TIMING)
                 missed[key, target][name] = f"{value:{target.style}}"
     for (key, target), values in missed.items():
         yield Flaw(
@@ -83,6 +89,13 @@ def off_target(study: Rehearsed) -> Iterator[Flaw]:
             "People react to the adviser that they meet, and a paper would describe another.",
             target.remedy,
         )
+
+
+def _is_selective(study: Rehearsed, rows: Integers) -> bool:
+    columns = study.sample.columns
+    if not {"selective", "offered"} <= columns.keys():
+        return False
+    return bool(((columns["selective"] == 1) & (columns["offered"] == 0))[rows].any())
 
 
 def _met(study: Rehearsed, rows: Integers) -> Iterator[tuple[str, Met]]:

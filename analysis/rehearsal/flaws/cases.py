@@ -57,6 +57,8 @@ def disagreements_each(study: Rehearsed) -> dict[str, Estimate]:
     found = {}
     for condition, rows in study.conditions.items():
         could = np.isfinite([study.sample.columns[name][rows] for name in metric.needs]).all(axis=0)
+        if (shown := study.sample.columns.get("timed_shown")) is not None:
+            could &= shown[rows] != 0  # nobody can take advice that never came
         found[condition] = _per_person(study.sample, metric, rows[could], study.frame)
     return found
 

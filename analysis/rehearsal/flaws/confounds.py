@@ -17,7 +17,8 @@ from relylab.metrics.tally import Difference, mean, same
 
 DRIFT = 0.15
 SHARED_ITEMS = 0.5
-TREATMENT = {*FlowSettings.model_fields, *DisplaySettings.model_fields, "explain"}
+TREATMENT = {*FlowSettings.model_fields, *DisplaySettings.model_fields}
+TREATMENT |= {"explain", "timing", "dismiss", "switch_off"}
 PRACTICE_AND_FATIGUE = "Practice, fatigue and what came before would pass for its effect."
 
 
@@ -214,7 +215,7 @@ def _treatment(step: Step, condition: Condition) -> str:
         if isinstance(settings, AdviceSettings):
             way = settings.model_dump(mode="json", include=TREATMENT)
             way["adviser"] = [condition.advisers[key].settings for key in settings.adviser]
-            ways.append("never" if settings.flow == "never" else to_json(way))
+            ways.append(to_json(way) if settings.has_adviser else "never")
     return " ".join(ways)
 
 

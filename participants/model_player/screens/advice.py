@@ -1,5 +1,7 @@
 """A trial with advice, and what can be done at each of its stages."""
 
+from collections.abc import Iterator
+
 from experiments.in_words import Choose, Gettext, Number, Question, Telling, Write
 from experiments.paradigms.advice.answers import LONGEST_ANSWER
 from experiments.paradigms.base import Json
@@ -87,7 +89,20 @@ def _offers(screen: Json, _: Gettext) -> dict[str, Json | None]:
             offers[_("Ask {adviser}", adviser=name)] = {"request": True}
     if (chat := screen.get("assistant")) and chat["open"] and len(chat["messages"]) < MOST_MESSAGES:
         offers[f"Write a message to {chat['name']}"] = None
-    return offers
+    return offers | dict(_turning_away(screen, _))
+
+
+def _turning_away(screen: Json, _: Gettext) -> Iterator[tuple[str, Json]]:
+    """It can switch off where advice came and on where none has, so it can't flip for ever."""
+    offering = screen.get("offering", {})
+    if offering.get("may_dismiss"):
+        yield _("Dismiss"), {"dismiss": True}
+    if not offering.get("may_switch"):
+        return
+    if not offering["ai_off"] and offering["status"] in ("offered", "dismissed"):
+        yield "Switch the advice off", {"ai": "off"}
+    elif offering["ai_off"] and offering["status"] != "dismissed":
+        yield "Switch the advice on", {"ai": "on"}
 
 
 def _message(chat: Json, _: Gettext) -> Telling:

@@ -74,6 +74,15 @@ def _in_trial(course: Course, screen: Json) -> Iterator[Json]:
         yield _any_answers(course.sheet.questions)
     elif stage != "wait" and screen.get("ready", True):
         yield {}
+    yield from _turning_away(screen.get("offering", {}))
+
+
+def _turning_away(offering: Json) -> Iterator[Json]:
+    """These come last, since a run that took them first would never see advice."""
+    if offering.get("may_dismiss"):
+        yield {"dismiss": True}
+    if offering.get("may_switch") and not offering["ai_off"]:
+        yield {"ai": "off"}
 
 
 def _right_and_wrong(trial: Trial) -> list[str | float]:

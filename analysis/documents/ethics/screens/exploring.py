@@ -63,6 +63,7 @@ class Explored:
         """The explanations that these steps name, and none of them has shown."""
         every = (each.settings for step in steps for each in step.paradigms)
         advised = (s for s in every if isinstance(s, AdviceSettings) and s.may_show_advice)
+        advised = (each for each in advised if not each.is_silent)
         named = {name for settings in advised for name in settings.explanation_names}
         names = {step.name for step in steps}
         seen = (each for each in self.sightings.values() if each.step.name in names)

@@ -31,6 +31,7 @@ MOMENTS = {
     "after_answer": "Questions after the answer",
     "after_feedback": "Questions after the feedback",
 }
+UNADVISED = {"silent": "with no advice offered", "dismissed": "after dismissing the advice"}
 STAGES = {
     "stimulus": "The dots",
     "initial": "First answer",
@@ -188,6 +189,11 @@ def _outcome(screen: Json) -> str:
 
 
 def _particulars(screen: Json) -> Iterator[str]:
+    offering = screen.get("offering", {})
+    if offering.get("ai_off"):
+        yield "with the AI switched off"
+    elif how := UNADVISED.get(offering.get("status", "")):
+        yield how
     if screen.get("delegated"):
         yield "left to the adviser"
     elif screen.get("flow") == "bound":
@@ -246,6 +252,8 @@ def _trial_form(settings: AdviceSettings, screen: Json) -> Json:
         shown |= HOW_ADVICE_LOOKS
     elif "flow" in screen:
         shown |= {"flow", *(["request_cost", "request_budget"] if "offer" in screen else [])}
+    if "offering" in screen:
+        form["offering"] = [screen["offering"].get(name) for name in ("may_dismiss", "may_switch")]
     if stage == "questions":
         shown.add("ask")
         form["questions"] = [each["name"] for each in screen["questions"]]

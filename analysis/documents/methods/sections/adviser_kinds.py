@@ -21,6 +21,7 @@ from stimuli.matching import match
 
 INVENTED = "was invented by a language model, with deliberate errors, and not measured from one"
 STARTERS = {
+    "starter-kinds": "was the right answer on every item, and not the output of any model",
     "starter-loans": "came from the logistic model that had generated the outcomes",
     "starter-marks": "came from the linear model that the true values had been drawn around",
 }

@@ -20,7 +20,7 @@ def paragraphs(record: Record) -> Iterator[list[Sentence]]:
     # A lab's own paradigm may consult any adviser.
     shipped_only = all(type(stop.first.paradigm) in SHIPPED for stop in record.stops)
     for key in keys:
-        using = [s for s in scenes if key in s.settings.adviser and s.settings.flow != "never"]
+        using = [s for s in scenes if key in s.settings.adviser and s.settings.has_adviser]
         subject = f"the adviser {quoted(key)}" if len(keys) > 1 else "the adviser"
         facts = {}
         for condition in design.conditions:

@@ -31,6 +31,13 @@ DEFINITIONS: dict[str, Sentence] = {
     "was asked for.",
     "delegation_rate": "The delegation rate was the share of trials with the choice that were "
     "handed to the adviser.",
+    "offer_rate": "The offer rate was the share of trials on which the timing policy chose to "
+    "offer advice. Unless it withheld advice always or at random, trials without advice were not "
+    "used as an unaided baseline.",
+    "needless_offer_rate": "Advice that was shown counted as needless if the initial answer had "
+    "been right.",
+    "dismissal_rate": "The dismissal rate was the share of the advice shown that was put away "
+    "before the final answer.",
     "d_prime": (
         "Judgements of the advice were scored by their accuracy, by the rates of hits (right "
         "advice judged right) and false alarms (wrong advice judged right), and by ",
@@ -92,7 +99,13 @@ def definitions(keys: Collection[str]) -> Iterator[Sentence]:
             "governed we scored the participant's answers, the adviser's, and those that counted."
         )
     yield from (said for key, said in DEFINITIONS.items() if key in keys and key not in LAST)
-    if any(key.endswith("_as_assigned") for key in keys):
+    is_assigned = any(key.endswith("_as_assigned") for key in keys)
+    if is_assigned and ("offer_rate" in keys or "ai_off_rate" in keys):
+        yield (
+            "Reliance was also computed as assigned, over all trials on which advice could have "
+            "come, whether or not it did."
+        )
+    elif is_assigned:
         yield (
             "Where participants could choose not to see the advice, reliance was also computed as "
             "assigned, over all trials on which it was on offer."

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from analysis.documents.methods import works
 from analysis.documents.methods.document import Cite
 from analysis.documents.methods.facts import Fact
-from analysis.documents.methods.steps import advice_display, advice_points
+from analysis.documents.methods.steps import advice_display, advice_points, advice_timing
 from analysis.documents.methods.steps.pages import opening
 from analysis.documents.methods.steps.questions import questions_in_words
 from analysis.documents.methods.timeline import Scene
@@ -44,13 +44,14 @@ def trial(scene: Scene) -> Iterator[Fact]:
     settings: AdviceSettings = scene.settings
     yield Fact("flow", "participants", _course(settings))
     yield from _credit(scene)
-    if settings.flow != "never":
+    yield from advice_timing.facts(scene)
+    if settings.has_adviser:
         several = len({key for each in scene.design.conditions for key in each.advisers}) > 1
         keys = dict.fromkeys(settings.adviser)
         subject = "the advisers were" if len(keys) > 1 else "the adviser was"
         places = ", whose places on the screen rotated between participants" * (len(keys) > 1)
         yield Fact("adviser", subject, all_quoted(keys) + places, not several, True)
-    if settings.may_show_advice:
+    if settings.may_show_advice and settings.has_adviser:
         yield from advice_display.facts(scene)
     yield from _stimulus(scene)
     yield from _responses(settings)
@@ -72,6 +73,8 @@ def ending(scene: Scene) -> Iterator[Fact]:
 
 def _course(settings: AdviceSettings) -> str:
     first = settings.answers_first
+    if settings.is_silent:
+        return "answered each item on their own"
     match settings.flow:
         case "never":
             return f"answered each item {'twice ' * first}with no adviser"
@@ -95,13 +98,14 @@ def _course(settings: AdviceSettings) -> str:
         f"steps of {JUDGE_STEP})",
         "verdict": "judged whether the advice was right or wrong",
     }
+    advice = "any advice" if settings.timing or settings.switch_off else "the advice"
     stages = {
         "watch": ["saw the adviser's answer"],
         "on_request": [f"could ask for advice on {it}"],
         "after_wait": [f"had to wait {number(settings.wait_seconds)} s for advice on {it}"],
         "choice": [f"chose an adviser for {it}", "saw that adviser's advice"],
         "delegation": [f"could either answer {it} or hand it to the adviser, sight unseen"],
-    }.get(settings.flow, ["saw the advice" if first else "saw each item together with the advice"])
+    }.get(settings.flow, [f"saw {advice}" if first else f"saw each item together with {advice}"])
     if first and settings.flow == "delegation":
         stages = ["could either give a final answer or hand it to the adviser, sight unseen"]
     if settings.judge != "none":
@@ -115,7 +119,7 @@ def _course(settings: AdviceSettings) -> str:
 def _credit(scene: Scene) -> Iterator[Fact]:
     """Only for what the settings really have, whichever preset they began as."""
     settings: AdviceSettings = scene.settings
-    if settings.flow not in ("after_answer", "with_question"):
+    if settings.flow not in ("after_answer", "with_question") or settings.is_silent:
         return
     two_stage = settings.answers_first and settings.final_answer
     work = None
@@ -192,7 +196,7 @@ def _assistant(settings: AdviceSettings) -> Fact:
 def _is_reached(ask: Ask, settings: AdviceSettings) -> bool:
     lacking = {
         "after_first_answer": not settings.answers_first or settings.flow == "bound",
-        "after_advice": not settings.may_show_advice,
+        "after_advice": not (settings.may_show_advice and settings.has_adviser),
     }
     return ask.every <= settings.trial_count and not lacking.get(ask.at)
 
