@@ -2,13 +2,14 @@
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
 from typing import Any
 
 from experiments.paradigms.base import Json
 from experiments.paradigms.selection import Quota, fits
 from experiments.presets import FOLDER
-from experiments.presets.misfits import blocks_of, misfits
+from experiments.presets.misfits import blocks_of, kinds_in, misfits
 from experiments.studyfile.design import Design
 from experiments.studyfile.panels import panel_of
 from experiments.studyfile.reader import read_study
@@ -23,6 +24,8 @@ from stimuli.items import Item
 OTHER_BANKS = FOLDER / "other-banks"
 """For a preset that speaks of its starter bank: the `steps` to say instead, and a `note`."""
 MOST_FEATURES = 12
+KINDS = ("familiar", "unfamiliar")
+ALSO_KINDS = [("easy", "hard"), ("easy", "difficult")]
 
 
 def with_bank(text: str, bank: str) -> str:
@@ -47,6 +50,7 @@ def on_bank(preset: str, text: str, bank: str, items: Sequence[Item]) -> tuple[s
         notes = [
             *_fit_trials(blocks, design, len(items)),
             *of_adviser,
+            *_fit_kinds(study, blocks, items),
             *_fit_quotas(blocks, items),
             *_fit_profile(blocks, items),
             *_fit_explanations(blocks, items),
@@ -97,17 +101,48 @@ def _fit_warm_up(block: Json, size: int) -> Iterator[str]:
         yield f"The bank has {size} items, so the warm-up takes {size // 2}. Few queries are saved."
 
 
+def _fit_kinds(study: Json, blocks: list[Json], items: Sequence[Item]) -> Iterator[str]:
+    """A preset's two kinds of item may be in any column, and go by other names."""
+    if "kind_column" not in blocks[0] or not items:
+        return
+    for column, names in product(["topic", *items[0].extra], [KINDS, *ALSO_KINDS]):
+        spelled = {kind.casefold(): kind for kind in kinds_in(items, column)}
+        if spelled.keys() == {*names}:
+            own = dict(zip(KINDS, map(spelled.get, names), strict=True))
+            own[blocks[0]["kind_column"]] = column
+            for part in (*blocks, study["population"]):
+                kinded = part.keys() & {"kind_column", "quotas", "timing", "skill_by_kind"}
+                part |= {setting: _reworded(part[setting], own) for setting in kinded}
+            yield (
+                f"An item's kind is in the column '{column}'. The policy and the bots assume the "
+                "preset's accuracies without advice. Estimate your own from a pilot, with "
+                "`relylab fit engagement`."
+            )
+            return
+
+
+def _reworded(setting: Any, words: Mapping[str, Any]) -> Any:
+    if isinstance(setting, dict):
+        return {words.get(key, key): _reworded(each, words) for key, each in setting.items()}
+    if isinstance(setting, list):
+        return [_reworded(each, words) for each in setting]
+    return words.get(setting, setting)
+
+
 def _fit_quotas(blocks: list[Json], items: Sequence[Item]) -> Iterator[str]:
     dealt = 0  # at worst, earlier blocks take just the items that a quota needs
     for block in blocks:
         quotas = [Quota.model_validate(each) for each in block.get("quotas", [])]
         if any(sum(fits(i, each.where) for i in items) - dealt < each.trials for each in quotas):
             del block["quotas"]
-            yield (
-                "The bank has too few items of some kinds for the preset's set mix of right and "
-                "wrong advice, so participants will meet different numbers of errors. Check what "
-                "the debrief says of them."
-            )
+            if "kind_column" in block:
+                yield "The bank can't give the preset's set mix of kinds, so each person's will vary."
+            else:
+                yield (
+                    "The bank has too few items of some kinds for the preset's set mix of right "
+                    "and wrong advice, so participants will meet different numbers of errors. "
+                    "Check what the debrief says of them."
+                )
         dealt += int(block["trials"])
 
 
@@ -117,6 +152,7 @@ def _fit_profile(blocks: list[Json], items: Sequence[Item]) -> Iterator[str]:
     if blocks[0]["type"] != "advice" or not (all_alike or "profile" in blocks[0]):
         return
     features = [column for column in feature_columns(items) if plain_name(column) != "unit"]
+    features = [column for column in features if column != blocks[0].get("kind_column")]
     shown = features[:MOST_FEATURES]
     if shown:
         rest = f", but not its {len(features) - len(shown)} others" if features != shown else ""

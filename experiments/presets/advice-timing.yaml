@@ -75,6 +75,7 @@ timeline:
   - type: advice
     name: main
     bank: starter-kinds
+    trials: 35
     quotas:
       - {trials: 23, where: {kind: familiar}}
       - {trials: 12, where: {kind: unfamiliar}}

@@ -3,6 +3,7 @@ own checks speak of settings."""
 
 from collections.abc import Iterator, Sequence
 
+from experiments.advisers.fallible import Fallible
 from experiments.advisers.recorded import Recorded
 from experiments.declare import BadSetting
 from experiments.paradigms.advice.settings import AdviceSettings
@@ -11,9 +12,11 @@ from experiments.paradigms.expert_labels.checks import check_panel
 from experiments.paradigms.expert_labels.settings import PanelSettings
 from experiments.rules import as_number
 from experiments.studyfile.design import Condition, Design
+from experiments.timing_policies.pomdp import Pomdp
 from stimuli.explanations import kind_of, names_in
 from stimuli.items import Item
 
+MOST_NAMED = 5
 EXPLANATION_CELLS = {
     "bars": "Income: +0.42 | Debt: -0.31",
     "highlights": "Genuine: two nights | Fake: best ever",
@@ -36,9 +39,12 @@ def misfits(design: Design, items: Sequence[Item]) -> Iterator[str]:
         yield from _of_a_panel(blocks[0], items)
         return
     yield from _of_answers(blocks[0], items)
-    if all(isinstance(spec.adviser, Recorded) for spec in design.conditions[0].advisers.values()):
+    yield from _of_kinds(blocks, items)
+    advisers = [spec.adviser for spec in design.conditions[0].advisers.values()]
+    is_perfect = all(isinstance(each, Fallible) and each.accuracy == 1 for each in advisers)
+    if all(isinstance(each, Recorded) for each in advisers):
         yield from _of_recorded_advice(blocks, items)
-    elif not blocks[0].estimates:
+    elif not (blocks[0].estimates or is_perfect):
         for item in items:
             if not (item.options or item.column("wrong_answer")):
                 yield (
@@ -73,6 +79,25 @@ def _of_answers(block: AdviceSettings, items: Sequence[Item]) -> Iterator[str]:
             "Its answers are numbers, which people would have to type exactly. To have them "
             "estimated, start again from the estimation preset."
         )
+
+
+def kinds_in(items: Sequence[Item], column: str) -> set[str]:
+    return {(item.topic if column == "topic" else item.column(column)).strip() for item in items}
+
+
+def _of_kinds(blocks: list[AdviceSettings], items: Sequence[Item]) -> Iterator[str]:
+    for block in blocks:
+        if isinstance(block.timing, Pomdp) and (column := block.kind_column):
+            wanted, held = list(block.timing.unaided_accuracy), kinds_in(items, column)
+            if held != {*wanted}:
+                found = ", ".join(f"'{kind}'" for kind in sorted(held)[:MOST_NAMED])
+                has = f"its column {column} holds {found}" if any(held) else "it doesn't say"
+                yield (
+                    f"Its policies need to know which items people can answer alone, and {has}. "
+                    f"Give every item {' or '.join(wanted)} in a column called {column}, with "
+                    "some of each. Or name your own column and kinds in the step's `kind_column` "
+                    "and `timing`."
+                )
 
 
 def _of_recorded_advice(blocks: list[AdviceSettings], items: Sequence[Item]) -> Iterator[str]:
