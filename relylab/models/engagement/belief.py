@@ -122,7 +122,8 @@ def evidence(model: Engagement, kind: int, seen: Seen) -> Array:
 
 @lru_cache(maxsize=4096)
 def _evidence(unaided: float, advice: float, seen: Seen) -> Array:
-    possible = chances(*np.clip([unaided, advice], SLIM, 1 - SLIM), seen.offered * LEVELS)
+    unaided, advice = np.clip([unaided, advice], SLIM, 1 - SLIM)
+    possible = chances(unaided, advice, seen.offered * LEVELS)
     matrix: Array = np.einsum("e,el,elm->lm", seen.weights(), possible, MOVES)
     matrix.flags.writeable = False
     return matrix

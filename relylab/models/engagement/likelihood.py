@@ -56,7 +56,7 @@ class Offers:
         own = np.atleast_2d(np.clip(unaided, SLIM, 1 - SLIM)).T[list(kinds)]
         events = chances(own, np.clip(advice, SLIM, 1 - SLIM), ATTENDING)
         events *= np.array([each.weights() for each in seen])[:, None, :, None]
-        dismissed = np.multiply.outer(np.outer(dismissable, dismissing), ~ATTENDED)
+        dismissed = np.multiply.outer(np.outer(dismissable, np.ravel(dismissing)), ~ATTENDED)
         events *= 1 - dismissed[..., None]
         moved = np.einsum("rsel,elm->rslm", events, MOVES)
         stayed = events.sum(axis=2)[..., None] * np.eye(TOP + 1)

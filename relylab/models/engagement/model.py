@@ -38,7 +38,7 @@ def between(lowest: float, highest: float) -> tuple[float, ...]:
 
 
 def mean_engagement(belief: ArrayLike) -> float:
-    return float(LEVELS @ belief)
+    return float(LEVELS @ np.asarray(belief))
 
 
 @dataclass(frozen=True)

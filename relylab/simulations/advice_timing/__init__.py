@@ -49,7 +49,7 @@ def simulate_advice_timing(
         exhibits.under_mistakes(setting, mistakes, policies),
         exhibits.where_planning_wins(setting, cells),
     ]
-    notes = list(_notes(model, policies.loc["confidence", "accuracy"] > bound + 1e-9))
+    notes = list(_notes(model, courses["confidence"].accuracy > bound + 1e-9))
     name = "when to offer advice"
     return Fit("advice-timing", name, "simulated", summary, values, parts, notes, heading=HEADING)
 

@@ -26,6 +26,12 @@ LOOKS: dict[str, dict[str, Any]] = {
     "pomdp_as_assumed": {"color": figures.SKY, "marker": "X"},
 }
 RULES = {"never": "Never", "always": "Always", "by_kind": "By kind"}
+LEFT: dict[str, Any] = {
+    "xytext": (-7, 0),
+    "textcoords": "offset points",
+    "ha": "right",
+    "va": "center",
+}
 MOST_KINDS_LISTED = 3
 
 
@@ -77,8 +83,7 @@ def _draw_accuracy(accuracy: pd.Series, labels: list[str], bound: float, figure:
     (axes,) = figures.panels(figure, [""], height=0.3 * len(labels) + 0.4)
     for row, (policy, value) in enumerate(accuracy.items()):
         axes.plot(value, row, markersize=6, **LOOKS[str(policy)])
-        place = {"xytext": (-7, 0), "textcoords": "offset points", "ha": "right", "va": "center"}
-        axes.annotate(f"{value:.1%}", (value, row), backgroundcolor="white", zorder=1, **place)
+        axes.annotate(f"{value:.1%}", (value, row), backgroundcolor="white", zorder=1, **LEFT)
     axes.axvline(bound, label="Upper bound", **figures.GUIDE)
     low, high = accuracy.min(), max(accuracy.max(), bound)
     span = max(high - low, 0.02)
@@ -115,8 +120,8 @@ def _draw_courses(data: pd.DataFrame, labels: Mapping[str, str], figure: Figure)
     for axes, column in zip(grid, titles, strict=True):
         for place, (policy, own) in enumerate(data.groupby("policy", sort=False)):
             # Staggered markers show both of two policies that coincide.
-            look = LOOKS[str(policy)] | {"markevery": (0.035 * place, 0.25)}
-            axes.plot(own["trial"], own[column], label=labels[str(policy)], **look)
+            look, every = LOOKS[str(policy)], (0.035 * place, 0.25)
+            axes.plot(own["trial"], own[column], label=labels[str(policy)], markevery=every, **look)
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
     grid[0].set_ylim(-0.03, 1.03)
     figure.supxlabel("Trials done")
@@ -177,7 +182,7 @@ def _draw_map(
         if own.empty:
             continue
         colour = to_rgba(LOOKS[verdict]["color"], 1 if wins else 0.3)
-        look = {"color": colour, "edgecolor": "white", "label": label}
+        look: dict[str, Any] = {"color": colour, "edgecolor": "white", "label": label}
         axes.bar(own["easiest"], side, side, own["hardest"] - side / 2, **look)
         for x, y, gain in own[["easiest", "hardest", "gain"]].to_numpy():
             style = {"color": "white" if wins else figures.BLACK, "size": min(8, 125 * side)}

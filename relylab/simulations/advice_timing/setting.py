@@ -102,7 +102,9 @@ def _changed(model: Engagement, name: str, value: Any, prefix: str = "") -> Enga
     try:
         if name == "unaided" and len(value) != model.kinds:
             raise UserError(f"Give {counted(model.kinds, 'number')}, one for each kind of item.")
-        return replace(model, **{name: _start(value) if name == "start" else value})
+        if name == "start":
+            value = _start(value)
+        return replace(model, **{name: value})
     except UserError as error:
         raise UserError(f"--{prefix}{name}: {error}") from None
 
