@@ -7,6 +7,7 @@ from typing import Annotated, ClassVar, Self
 from pydantic import Field, model_validator
 
 from experiments.declare import BadSetting, Column, Hazard, Model, Probability, Rows, Text
+from experiments.rules import Value
 from experiments.timing_policies.base import (
     BlockOutline,
     Decision,
@@ -119,16 +120,17 @@ class Pomdp(TimingPolicy):
         belief = memory.levels or model.start
         if situation.ai_off:
             belief = SWITCHED_OFF
-        elif memory.levels and (last := situation.last):
+        elif memory.levels and (last := situation.last) and last.offered:  # silence tells nothing
             after = engagement.update(model, belief, kinds.index(last.kind), *_seen(last))
             belief = tuple(after.tolist())
 
         kind = kinds.index(situation.kind)
         silent, offered = engagement.solve(model).values(belief, situation.number - 1, kind)
         offer, helps_now = offered - silent > MARGIN, model.advice > model.unaided[kind]
-        cells = {
-            "engagement": round(engagement.mean_engagement(belief), 6),
-            "engagement_belief": " ".join(f"{round(chance, 6):g}" for chance in belief),
+        mean, chances = _written(belief)
+        cells: dict[str, Value] = {
+            "engagement": mean,
+            "engagement_belief": chances,
             "value_silent": round(silent, 6),
             "value_offer": round(offered, 6),
         }
@@ -137,12 +139,12 @@ class Pomdp(TimingPolicy):
         return Decision(offer, _reason(offer, helps_now, belief), remembered, cells)
 
     def model(self, memory: Belief, trials: int) -> Engagement:
-        shares = memory.shares
-        rows = (self.next_kind.get(kind, shares) for kind in shares)
+        shares, after = memory.shares, self.next_kind
+        first = tuple(shares.values())
         return _model(
             tuple(self.unaided_accuracy.get(kind, self.other_accuracy or 0) for kind in shares),
-            tuple(_in_order(row, shares) for row in rows),
-            tuple(shares.values()),
+            tuple(_in_order(after[kind], shares) if kind in after else first for kind in shares),
+            first,
             memory.advice_accuracy,
             (self.lowest_engagement, self.highest_engagement),
             trials,
@@ -169,6 +171,13 @@ def _model(
 ) -> Engagement:
     """Checking a model takes longer than deciding by it."""
     return Engagement(unaided, chain, first, advice, engagement.between(*start), trials)
+
+
+@lru_cache(maxsize=4096)
+def _written(belief: tuple[float, ...]) -> tuple[float, str]:
+    """Most trials are silent, and leave it as it was."""
+    chances = " ".join(f"{round(chance, 6):g}" for chance in belief)
+    return round(engagement.mean_engagement(belief), 6), chances
 
 
 def _in_order(chances: Mapping[str, float], kinds: Mapping[str, float]) -> tuple[float, ...]:

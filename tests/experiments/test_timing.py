@@ -247,6 +247,13 @@ def test_a_pilot_with_no_advice_exports_its_kinds():
     assert person.cells("item_kind", "offered") == [("q0", None)]
 
 
+def test_a_kind_is_exported_once_however_the_bank_spells_it(monkeypatch):
+    items = [each.model_copy(update={"extra": {"Kind": " easy "}}) for each in KINDS]
+    monkeypatch.setitem(sitting.BANKS, "kinds", items)
+    [row] = Sitting(timed("always")).answer("A").rows
+    assert {name: row[name] for name in row if name.startswith("item_")} == {"item_kind": "easy"}
+
+
 # Dismissing, and the switch
 
 

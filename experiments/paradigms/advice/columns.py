@@ -11,7 +11,7 @@ from experiments.paradigms.advice.asking import asked_columns
 from experiments.paradigms.advice.assistant import assistant_columns
 from experiments.paradigms.advice.clips import clip_columns
 from experiments.paradigms.advice.explaining import explanation_columns
-from experiments.paradigms.advice.offering.settings import offer_columns
+from experiments.paradigms.advice.offering.settings import USUAL_COLUMN, offer_columns
 from experiments.paradigms.advice.profile import profile_columns
 from experiments.paradigms.advice.scales import ScaleKind
 from experiments.paradigms.advice.settings import AdviceSettings
@@ -82,31 +82,28 @@ class AdviceRow(Model):
     """Whether the page was reloaded during the trial, which restarts its response time."""
 
 
-def kept_columns(item: Item) -> dict[str, str]:
-    """Explanations are long, and are in the item table."""
+def kept_columns(settings: AdviceSettings, item: Item) -> dict[str, str]:
+    """Explanations are long, and are in the item table. A kind may have a column of its own."""
     plain = plain_columns(item.extra)  # a further adviser's name may come first
     return {
         column: text
         for column, text in item.extra.items()
         if not plain_name(plain.get(column, column)).startswith("explanation")
+        and not (settings.has_kinds and plain_name(column) == USUAL_COLUMN)
     }
 
 
 def block_columns(settings: AdviceSettings, items: Iterable[Item]) -> list[Column]:
     items = list(items)
     typed = not settings.estimates and any(not item.options for item in items)
-    names = dict.fromkeys(name for item in items for name in kept_columns(item))
+    names = dict.fromkeys(name for item in items for name in kept_columns(settings, item))
     own, paid = columns_of(AdviceRow), ["points"] if settings.payoffs or settings.bands else []
     key = _key_to_options(settings, items)
     own = [replace(c, description=c.description + key) if c.name in ANSWERS else c for c in own]
-    offers = list(offer_columns(settings))
-    banked = {f"item_{name}": name for name in names}
-    for column in offers:
-        banked.pop(column.name, None)
     return [
         *(replace(each, outcome=True) if each.name in paid else each for each in own),
         *_flow_columns(settings),
-        *offers,
+        *offer_columns(settings),
         *_display_columns(settings),
         *explanation_columns(settings),
         *profile_columns(settings),
@@ -114,7 +111,7 @@ def block_columns(settings: AdviceSettings, items: Iterable[Item]) -> list[Colum
         *asked_columns(settings),
         *assistant_columns(settings),
         *(TYPED if typed else []),
-        *(Column(full, str, f"The bank's column '{name}'.") for full, name in banked.items()),
+        *(Column(f"item_{name}", str, f"The bank's column '{name}'.") for name in names),
     ]
 
 

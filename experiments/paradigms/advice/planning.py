@@ -91,7 +91,7 @@ def _trial(
         accepted=item.accepted,
         item=item.id,
         topic=item.topic,
-        item_columns=kept_columns(item),
+        item_columns=kept_columns(settings, item),
         bank_keys={letter: key for key, letter in shown.items()} if relettered else {},
         rated_option=shown.get(settings.confidence_class or ""),
         personas=[

@@ -11,6 +11,7 @@ from experiments.advisers.base import Adviser
 from experiments.declare import BadSetting
 from experiments.paradigms.advice.incentives import is_within
 from experiments.paradigms.advice.offering.deciding import Occasion
+from experiments.paradigms.advice.offering.settings import USUAL_COLUMN
 from experiments.paradigms.advice.settings import AdviceSettings
 from experiments.paradigms.advice.trial import Trial
 from experiments.paradigms.draw import Draw
@@ -20,7 +21,6 @@ from relylab.tables import plain_name
 from stimuli.items import Item
 from stimuli.matching import match
 
-USUAL_COLUMN = "kind"
 MOST_KINDS = 50
 MOST_TRIED = 400
 """The advice's accuracy is worked out for each run, so a large bank is sampled."""
@@ -29,7 +29,7 @@ Pool = Sequence[tuple[Item, float]]
 
 
 def kind_of(settings: AdviceSettings, item: Item) -> str:
-    if not (settings.timing or settings.kind_column):
+    if not settings.has_kinds:
         return ""
     column = settings.kind_column or USUAL_COLUMN
     return (item.topic if plain_name(column) == "topic" else item.column(column)).strip()
@@ -135,7 +135,7 @@ def _check_kind_column(column: str, bank: Sequence[Item]) -> None:
             "kind_column",
             f"the bank has no column '{column}' to give an item's kind. {suggest(column, known)}",
         )
-    if plain_name(column) != USUAL_COLUMN and USUAL_COLUMN in known:
+    if plain_name(column) != USUAL_COLUMN and USUAL_COLUMN in map(plain_name, known):
         raise BadSetting(
             "kind_column",
             f"the bank also has a column '{USUAL_COLUMN}', and both would be exported as "

@@ -11,6 +11,7 @@ from experiments.installed import Installed
 from experiments.timing_policies.base import TimingPolicy
 from experiments.timing_policies.rules import Never
 
+USUAL_COLUMN = "kind"
 POLICIES = Installed("policy", registry.timing_policies, unset="None: advice on every trial")
 
 
@@ -35,13 +36,17 @@ class OfferSettings(Model):
         return bool(self.timing) or self.dismiss or self.switch_off
 
     @property
+    def has_kinds(self) -> bool:
+        return bool(self.timing or self.kind_column)
+
+    @property
     def is_silent(self) -> bool:
         """Whether its policy is to offer none."""
         return isinstance(self.timing, Never)
 
 
 def offer_columns(settings: OfferSettings) -> Iterator[Column]:
-    if settings.timing or settings.kind_column:
+    if settings.has_kinds:
         yield Column("item_kind", str, "The item's kind, from the bank.")
     if settings.timing:
         yield Column(
