@@ -56,6 +56,13 @@ def expert_query(file: Path | None, slug: str | None, out: Path | None, **option
     output = {name: options.pop(name) for name in ("report", "figures", "as_json")}
     options = read_options(options)
     data: Any = origin
+    if not isinstance(origin, Path):
+        from analysis.reading import panel_labels
+
+        source = options.get("source", "live")
+        data = panel_labels(origin, source).assign(source=source)
+        options["name"] = origin.slug
+        options["classifier"] &= bool(data.columns.str.startswith("p_").any())
     with progress() as on_progress:
         found = fit(data, on_progress=on_progress, **options)
     show_fit(found, **output)

@@ -1,11 +1,12 @@
 """What the method is compared with. All are relylab's own, or its reading of a published one."""
 
-import math
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import lru_cache
 
 import numpy as np
+import pandas as pd
 from scipy.optimize import minimize, minimize_scalar
 from scipy.special import gammaln, log_softmax, softmax, xlogy
 
@@ -18,26 +19,35 @@ EXPLORATION = 0.1
 URN_DRAWS = 500
 
 
-def random_order_queries(votes: Votes, classes: int) -> float:
-    """The exact mean number of queries until the majority is certain, over all orders."""
-    splits = np.sort(tally(votes, classes), axis=1).tolist()
-    return float(np.mean([_still_to_ask(tuple((0, n) for n in each if n)) for each in splits]))
+def random_order(votes: Votes, classes: int) -> pd.DataFrame:
+    """Ask at random, until one class leads by so many votes or the majority is certain.
+
+    The means over all orders are exact. The last row waits for certainty, and has no errors.
+    """
+    splits = Counter(map(tuple, np.sort(tally(votes, classes), axis=1).tolist()))
+    starts = [tuple((0, count) for count in split if count) for split in splits]
+    leads = range(1, votes.shape[1] // 2 + 2)
+    means = [
+        np.average([_onwards(start, lead) for start in starts], 0, list(splits.values()))
+        for lead in leads
+    ]
+    return pd.DataFrame(means, pd.Index(leads, name="lead"), ["queries", "error"]).reset_index()
 
 
-@cache
-def _still_to_ask(split: tuple[tuple[int, int], ...]) -> float:
-    """`split` has each class's votes that were seen, and those that are left."""
-    *_, second, first = sorted([0, *(seen for seen, _ in split)])
+@lru_cache(maxsize=100_000)
+def _onwards(split: tuple[tuple[int, int], ...], lead: int) -> tuple[float, float]:
+    """The queries and error to expect. `split` is sorted, with each class's votes seen and left."""
+    *_, second, first = 0, *(seen for seen, _ in split)
     to_come = sum(left for _, left in split)
-    if to_come == 0 or first - second > to_come:
-        return 0
-    return 1 + math.fsum(
-        left
-        / to_come
-        * _still_to_ask(tuple(sorted([*split[:k], (seen + 1, left - 1), *split[k + 1 :]])))
-        for k, (seen, left) in enumerate(split)
-        if left
-    )
+    if to_come == 0 or first - second >= min(lead, to_come + 1):
+        return 0, float(sum(split[-1]) < max(map(sum, split)))
+    queries, error = 1.0, 0.0
+    for k, (seen, left) in enumerate(split):
+        if left:
+            after = sorted([*split[:k], (seen + 1, left - 1), *split[k + 1 :]])
+            more, wrong = _onwards(tuple(after), lead)
+            queries, error = queries + more * left / to_come, error + wrong * left / to_come
+    return queries, error
 
 
 def errors_alone(probabilities: Floats, votes: Votes) -> tuple[Floats, Floats]:
@@ -53,11 +63,8 @@ class RandomOrder(Informative):
     """The same model and stopping rule, with no choosing."""
 
     def begin(self, probabilities: Floats) -> Callable[[Votes], Outlook]:
-        return _in_order(super().begin(probabilities), self.generator.permutation(self._experts))
-
-    @property
-    def _experts(self) -> int:
-        return self.posterior.shape.experts
+        order = self.generator.permutation(self.posterior.shape.experts)
+        return _in_order(super().begin(probabilities), order)
 
 
 @dataclass

@@ -21,6 +21,7 @@ CURVE = "Error against queries"
 NAMES = {
     METHOD: "Most informative expert first",
     "random_order": "Random order until certain",
+    "random_order_to_a_lead": "Random order until a class leads",
     "random_order_with_stopping": "Random order, same stopping rule",
     "exchangeable_experts": "Exchangeable experts (our version)",
     "confusion_matrices": "Confusion matrices (our version)",
@@ -42,14 +43,13 @@ def of_replay(found: Findings) -> list[Exhibit | Missing]:
 def _curve(found: Findings) -> Exhibit:
     curve = found.curve()
     points = pd.DataFrame({"method": key, **each} for key, each in found.points.items())
+    by_lead = found.by_lead.assign(method="random_order_to_a_lead")
     cells = {
         "threshold": _thresholds(found),
         "queries per item": [number(each, ".2f") for each in curve["queries"]],
         "error": [number(each, ".1%") for each in curve["error"]],
         "after the warm-up": [number(each, ".1%") for each in curve["error_after_warm_up"]],
-        "saved on random order": [
-            number(1 - each / found.random_order, "z.0%") for each in curve["queries"]
-        ],
+        "saved": [number(1 - each / found.random_order, "z.0%") for each in curve["queries"]],
     }
     return Exhibit(
         "error-against-queries",
@@ -59,9 +59,9 @@ def _curve(found: Findings) -> Exhibit:
         "stops once its chance of missing the consensus is within the threshold. It learns only "
         "from the labels it asked for. An answer is an error unless it is one of the whole "
         "panel's most common votes. Random order asks until no vote could change the outcome, and "
-        "so makes no errors."
+        "so makes no errors. What is saved is a share of its queries."
         + (f" Each point is the mean of {found.repeats} replays." if found.repeats > 1 else ""),
-        pd.concat([found.comparison.curves, points], ignore_index=True),
+        pd.concat([found.comparison.curves, by_lead, points], ignore_index=True),
         draw=partial(_draw_curve, found),
         table=pd.DataFrame(cells),
         cautions=list(_about_curve(found)),
@@ -133,6 +133,8 @@ def _draw_curve(found: Findings, figure: Figure) -> None:
             look = {"zorder": 4, "linewidth": 2} if method == METHOD else {"linewidth": 0.8}
             style: dict[str, Any] = figures.series(place) | {"markersize": 3 if place else 5} | look
             axes.plot(curve["queries"], curve["error"], label=NAMES[method], **style)
+        name, by_lead = NAMES["random_order_to_a_lead"], found.by_lead
+        axes.plot(by_lead["queries"], by_lead["error"], "k.:", linewidth=1, label=name)
         for key, each in found.points.items():
             style = POINTS[key] | {"linestyle": "", "label": NAMES[key], "zorder": 5}
             axes.plot(each["queries"], each["error"], **style)
@@ -148,7 +150,7 @@ def _draw_curve(found: Findings, figure: Figure) -> None:
 
 
 def _in_percent(axes: Axes) -> None:
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.yaxis.set_major_formatter(lambda share, _: f"{round(100 * share, 6):zg}%")
     axes.grid(axis="y")
 
 

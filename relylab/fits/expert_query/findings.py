@@ -36,8 +36,12 @@ class Findings:
         return curves[curves["method"] == method].drop(columns="method")
 
     @cached_property
+    def by_lead(self) -> pd.DataFrame:
+        return baselines.random_order(self.votes, len(self.panel.classes))
+
+    @property
     def random_order(self) -> float:
-        return baselines.random_order_queries(self.votes, len(self.panel.classes))
+        return float(self.by_lead["queries"].iloc[-1])
 
     @cached_property
     def alone(self) -> tuple[Floats, Floats]:
@@ -77,6 +81,7 @@ class Findings:
     def values(self) -> dict[str, Any]:
         asked = [dict(zip(self.panel.experts, each, strict=True)) for each in self.comparison.asked]
         rivals = {rival: self.curve(rival).to_dict("records") for rival in RIVALS}
+        rivals["random_order_to_a_lead"] = self.by_lead.to_dict("records")
         return {
             "curve": self.curve().assign(asked=asked).to_dict("records"),
             "baselines": self.points | rivals,

@@ -214,8 +214,9 @@ def _probabilities(own: dict[str, str], classes: list[str], cells: Cells, table:
         shares = numbers / np.where(signed | (np.nanmedian(numbers[numbers > 0]) > 1), 100, 1)
         shares = np.hstack([shares, 1 - shares] if 0 in columns else [1 - shares, shares])
     else:
-        percentages = np.abs(np.nansum(numbers, axis=1, keepdims=True) - 100) <= 100 * SLACK
-        shares = numbers / np.where(signed | percentages, 100, 1)
+        readings = numbers / np.where(signed, 100, 1), numbers / 100
+        misses = [np.abs(np.nansum(each, axis=1, keepdims=True) - 1) for each in readings]
+        shares = np.where(misses[1] < np.minimum(misses[0], 0.5), readings[1], readings[0])
     totals = np.nansum(shares, axis=1)
     bad = (np.abs(totals - 1) > SLACK + 1e-9) | (shares < 0).any(axis=1)
     if bad.any():
@@ -229,6 +230,11 @@ def _probabilities(own: dict[str, str], classes: list[str], cells: Cells, table:
                 + f", which makes {total:.4g}."
                 for row, total in zip(texts[0].index[bad], totals[bad], strict=True)
             ],
+        )
+    if gaps := list(texts[0].index[np.isnan(shares).any(axis=1)]):
+        table.notes.append(
+            f"A probability is missing in {table.places(gaps)}. It was read as 0, since the "
+            "others add up to about 1."
         )
     return np.asarray(np.nan_to_num(shares) / totals[:, None]).round(12)
 

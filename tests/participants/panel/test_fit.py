@@ -1,0 +1,19 @@
+import json
+
+import pytest
+
+from relylab.fits import expert_query
+from tests.participants.panel.support import Bench
+
+
+@pytest.mark.django_db
+def test_the_command_fits_a_live_panels_labels(cli, monkeypatch):
+    monkeypatch.setattr(expert_query, "FULL", expert_query.FULL._replace(sweeps=1))
+    bench = Bench()
+    command = ["fit", "expert-query", "--study", bench.study.slug, "--json"]
+    assert "has no live panel yet" in cli(*command).stderr
+    bench.warmed_up()
+    found = json.loads(cli(*command).stdout)
+    assert (found["classes"], found["experts"]) == (["Yes", "No"], ["a", "b", "c"])
+    assert [each["status"] for each in found["consensus"]] == ["decided"] + ["predicted"] * 3
+    assert (found["curve"], found["source"]) == ([], "live")

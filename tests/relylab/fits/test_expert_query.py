@@ -1,0 +1,236 @@
+import itertools
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import relylab
+from benchmarks.recovery._panels import confused, correlations, normal
+from relylab.errors import UserError
+from relylab.fits import expert_query
+from relylab.fits.expert_query import baselines
+from relylab.fits.expert_query.comparison import METHOD, Effort, compare
+from relylab.fits.expert_query.findings import queries_at
+from relylab.fits.expert_query.panel import read_panel
+from relylab.fits.expert_query.replay import Informative, replay
+from relylab.models.experts import UNASKED, learn
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+HEADER = "p_low_grade,p_high grade,expert_a,expert_b"
+
+
+@pytest.fixture(autouse=True)
+def _quick(monkeypatch):
+    monkeypatch.setattr(expert_query, "FULL", Effort((0.1, 0), 4, 100))
+
+
+def frame(items=30, experts=3, classes=("cat", "dog", "fox")):
+    stated, votes = confused(np.random.default_rng(0), items, experts, len(classes))
+    columns = {f"p_{name}": stated[:, 0, k] for k, name in enumerate(classes)}
+    columns |= {f"expert_{j + 1}": np.array(classes)[votes[:, j]] for j in range(experts)}
+    return pd.DataFrame(columns)
+
+
+@pytest.fixture
+def read(tmp_path):
+    def run(text, **options):
+        (tmp_path / "t.csv").write_text(text)
+        return read_panel(tmp_path / "t.csv", **options)
+
+    return run
+
+
+def test_the_command_prints_a_curve_that_ends_without_error(cli, tmp_path):
+    table = frame(experts=4)
+    table.loc[::2, "expert_1":] = ["cat", "dog", "dog", "cat"]
+    table.to_csv(tmp_path / "t.csv", index=False)
+    command = ["fit", "expert-query", tmp_path / "t.csv", "--thresholds", "0.05,0.3", "--json"]
+    found = json.loads(cli(*command).stdout)
+    assert [point["threshold"] for point in found["curve"]] == [0.3, 0.05, 0]
+    assert found["curve"][-1]["error"] == 0
+    for point in found["curve"]:  # 20 items go to all four experts, and the other 10 as asked
+        assert point["queries"] == pytest.approx((80 + 10 * sum(point["asked"].values())) / 30)
+    assert found["ties"] == sum(each["status"] == "tie" for each in found["consensus"]) == 15
+    assert json.loads(cli(*command).stdout) == found
+    assert json.loads(cli(*command, "--seed", 1).stdout)["curve"] != found["curve"]
+
+
+def test_every_figure_is_drawn_and_the_tables_are_printed():
+    second = frame().filter(like="p_").rename(columns=lambda name: name.replace("p_", "p2_"))
+    found = relylab.fit("expert-query", frame().join(second), repeats=2, warm_up=25)
+    assert "3 experts and 2 classifiers" in found.text()
+    assert "Random order until certain" in found.text()
+    drawn = [name for name, each in found.report.exhibits.items() if each.draw]
+    assert [bool(found.report.figure(name).axes) for name in drawn] == [True] * 4
+
+
+def test_a_replay_never_looks_at_a_label_that_it_did_not_ask_for():
+    stated, votes = confused(np.random.default_rng(0), 45, 5, 3)
+    posterior = learn(stated[:20], votes[:20], seed=0, sweeps=5)
+
+    def play(votes):
+        asker = Informative(np.random.default_rng(0), posterior, 4, 200)
+        return replay(stated, votes, asker, threshold=0.1, warm_up=20)
+
+    first = play(votes)
+    second = play(np.where(first.seen == UNASKED, (votes + 1) % 3, votes))
+    assert UNASKED in first.seen[20:30]
+    assert (first.seen == second.seen).all()
+    assert first.paths[-1][-1].consensus.tolist() == second.paths[-1][-1].consensus.tolist()
+
+
+@pytest.mark.parametrize("votes", [[0, 0, 0], [0, 1, 0], [0, 1, 2], [0, 0, 1, 1], [2, 0, 2, 1, 2]])
+def test_random_order_is_the_mean_over_every_order(votes):
+    def stop(order, lead):
+        for asked in range(1, len(order) + 1):
+            *_, second, first = sorted(order[:asked].count(k) for k in range(3))
+            if first - second >= lead or first - second > len(order) - asked:
+                break
+        answer = max(range(3), key=order[:asked].count)
+        return asked, votes.count(answer) < max(map(votes.count, votes))
+
+    found = baselines.random_order(np.array([votes]), 3)
+    for lead, queries, error in found.itertuples(index=False):
+        stops = [stop(order, lead) for order in itertools.permutations(votes)]
+        assert (queries, error) == pytest.approx(np.mean(stops, axis=0))
+    assert error == 0
+
+
+def test_random_order_has_the_published_panels_figure():
+    """Chaoyang has 750 items and no ties, and its three experts are unanimous on 66.8%."""
+    votes = np.array([[0, 0, 0]] * 501 + [[0, 1, 0]] * 249)
+    assert baselines.random_order(votes, 4)["queries"].iloc[-1] == pytest.approx(2.221, abs=5e-4)
+
+
+def test_answering_alone_is_right_on_any_leading_class():
+    stated = np.array([[[0.6, 0.4, 0]], [[0.5, 0, 0.5]]])
+    classifier, experts = baselines.errors_alone(stated, np.array([[0, 0, 1, 1], [2, 2, 2, 0]]))
+    assert (classifier.tolist(), experts.tolist()) == ([0.25], [0, 0, 0, 0.5])
+
+
+def test_queries_at_an_error_mix_two_thresholds():
+    curve = pd.DataFrame({"queries": [1, 2.9, 3], "error": [0.1, 0.05, 0]})
+    assert [queries_at(curve, error) for error in (0, 0.05, 0.5)] == pytest.approx([3, 2, 1])
+
+
+@pytest.mark.parametrize(
+    ("make", "saving"),
+    [
+        (lambda generator: normal(generator, 300, correlations(5, 0.9), 2), 0.15),
+        (lambda generator: normal(generator, 300, correlations(5, 0), 2), -0.05),
+        (lambda generator: confused(generator, 300, 5, 2), 0.15),
+    ],
+    ids=["informative", "uninformative", "not the model"],
+)
+def test_it_is_calibrated_keeps_to_its_threshold_and_saves_queries(make, saving):
+    stated, votes = make(np.random.default_rng(0))
+    effort = Effort((0.03,), 15, 1_000)
+    found = compare(stated, votes, effort=effort, warm_up=20, seed=0, rivals=[])
+    point = found.curves.set_index("method").loc[METHOD]
+    assert point["error_after_warm_up"] <= 0.03
+    at_random = queries_at(baselines.random_order(votes, 2), point["error"])
+    assert point["queries"] <= (1 - saving) * at_random
+    certainty, right = found.claims.mean(axis=0)
+    assert certainty == pytest.approx(right, abs=0.05)
+
+
+def test_a_live_panels_table_is_fitted_and_saved_but_not_replayed(cli, tmp_path):
+    table = frame(50).assign(item=[f"=case {n}" for n in range(50)], source="simulated")
+    table.loc[22:, "expert_3"] = table.loc[40:, "expert_2"] = ""
+    table.to_csv(tmp_path / "t.csv", index=False)
+    run = cli("fit", "expert-query", tmp_path / "t.csv", "--json", "--out", tmp_path / "o.csv")
+    found, saved = json.loads(run.stdout), pd.read_csv(tmp_path / "o.csv")
+    assert (found["curve"], found["source"]) == ([], "simulated")
+    assert "22 of 50 items" in run.stderr
+    last = found["consensus"][-1]
+    assert (last["status"], last["labels"], list(last["unasked"])) == ("predicted", 1, ["2", "3"])
+    assert saved["item"].iloc[-1] == "'=case 49"
+    assert saved["vote:3:dog"].iloc[-1] == pytest.approx(last["unasked"]["3"]["dog"])
+    agreed = table["expert_1"] == table["expert_2"]
+    assert (saved["consensus"] == table["expert_1"])[agreed].all()
+    assert (saved["status"][agreed] == "decided").all()
+    assert cli("fit", "expert-query", tmp_path / "t.csv", "--out", tmp_path / "t.csv").exit_code
+
+
+def test_a_few_blanks_leave_the_other_items_to_replay():
+    table = frame().filter(like="expert")
+    table.loc[:3, "expert_1"] = None
+    found = relylab.fit("expert-query", table, classifier=False).to_dict()
+    assert (found["items"], found["replayed"], found["classifiers"]) == (30, 26, [])
+    assert any("leaves out 4 items" in note for note in found["notes"])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{HEADER}\n0.95,0.05,low_grade,high grade\n0.99,0.01,,low_grade",
+        f"{HEADER}\n95,5,Low Grade, HIGH_GRADE \n99,1,NA,low-grade",
+        f"{HEADER}\n95%,0.05,low_grade,high grade\n99 %,1%,-,low_grade\n,,,",
+        f"{HEADER}\n0.9405,0.0495,low_grade,high grade\n0.99,0.01,,low_grade",
+        "Pilot\n\nid;P_0;P_1;Expert 1;Expert 2\nx;0,95;0,05;0;1,0\ny;0,99;0,01;;0.0\nTotal;;;;",
+        "p_-1,p_1,expert1,expert2\n0.95,0.05,-1,+1\n0.99,0.01,,-1",
+        "p_yes,expert_a,expert_b\n95,yes,no\n99,,YES",
+    ],
+)
+def test_messy_tables_read_alike(read, text):
+    found = read(text)
+    assert found.probabilities[:, 0] == pytest.approx(np.array([[0.95, 0.05], [0.99, 0.01]]))
+    assert found.votes.tolist() == [[0, 1], [UNASKED, 0]]
+
+
+def test_numbered_labels_are_read_only_when_told_how(read):
+    text = f"{HEADER}\n0.5,0.5,1,2\n0.5,0.5,1,1"
+    with pytest.raises(UserError, match="--numbered-from 1 if it is written 1"):
+        read(text)
+    assert read(text, numbered_from=1).votes.tolist() == [[0, 1], [0, 0]]
+
+
+def test_a_second_classifier_may_order_its_classes_otherwise(read):
+    found = read("p_a,p_b,p2_B,p2_A,expert_1,expert_2\n0.9,0.1,0.3,0.7,a,b")
+    assert found.probabilities.tolist() == [[[0.9, 0.1], [0.7, 0.3]]]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (
+            f"{HEADER}\n0.5,0.5,low_grade,hihg grade",
+            "line 2: expert_b .* Did you mean 'high grade'",
+        ),
+        (f"{HEADER}\n0.5,0.2,low_grade,", "line 2: p_low_grade is 0.5, .* makes 0.7"),
+        (f"{HEADER}\n1.5,-0.5,low_grade,", "must be 0 or more"),
+        (f"{HEADER}\n,,low_grade,", "p_low_grade is empty"),
+        (f"{HEADER}\n0.5,half,low_grade,", "line 2: p_high grade 'half' isn't a number"),
+        (f"{HEADER}\n0.5,0.5,,", "no labels yet"),
+        ("p_0,p_1,expert_a,expert_b\n0.5,0.5,1,2", "--numbered-from"),
+        ("p_A+,p_B,expert_a,expert_b\n0.5,0.5,A-,B", "expert_a is 'A-'"),
+        ("p_a,p_b,expert_1\n0.5,0.5,a", "only one expert, 'expert_1'"),
+        ("a,b,expert_1,expert_2\n0.5,0.5,a,b", "--no-classifier"),
+        ("p_a,expert_1,expert_2\n0.5,b,c", "only for 'a'"),
+        ("p_a,p_A,expert_1,expert_2\n0.5,0.5,a,a", "both stand for"),
+        ("p_a,p_b,p2_a,p2_c,expert_1,expert_2\n1,0,1,0,a,a", "p2_a, p2_c don't match"),
+        (",".join(f"expert_{n}" for n in range(21)) + "\n" + "a," * 20 + "b", "the limit is 20"),
+    ],
+)
+def test_bad_tables_are_refused_with_the_place_and_the_remedy(read, text, message):
+    with pytest.raises(UserError, match=message):
+        read(text)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"warm_up": 30}, "only 30 items.* lower --warm-up"),
+        ({"warm_up": 0}, "1 or more"),
+        ({"thresholds": [5]}, "Write 5% as 0.05"),
+        ({"thresholds": [float("nan")]}, "from 0 to under 1"),
+        ({"repeats": 0}, "from 1 to 100"),
+        ({"seed": -1}, "0 or more"),
+        ({"numbered_from": 2}, "0 or 1"),
+    ],
+)
+def test_bad_options_are_refused(options, message):
+    with pytest.raises(UserError, match=message):
+        relylab.fit("expert-query", frame(), **options)
