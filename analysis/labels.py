@@ -58,7 +58,7 @@ class Labels:
     def table(self) -> list[list[str]]:
         """Its first row has the headings."""
         classes = sorted({name for each in self.experts for name in each.classes})
-        rows = [["Expert", "Labelled", "Passed", "Median s", "Agreement", *classes]]
+        rows = [["Expert", "Labelled", "Passed", "Median (s)", "Agreement", *classes]]
         for each in self.experts:
             seconds = "–" if each.median_seconds is None else f"{each.median_seconds:,.1f}"
             shares = (_share(each.classes.get(name, 0), each.labelled) for name in classes)

@@ -20,7 +20,7 @@ from tests.support.site import running_site
 FOLDER = Path(__file__).parents[1] / "static" / "workbench" / "presets"
 WINDOW = {"width": 720, "height": 540}
 SHARPNESS = 2  # drawn larger and then reduced, for smoother text
-MAIN_STEPS = {"warm-up", "main", "during", "game"}  # the first that a preset has
+MAIN_STEPS = {"warm-up", "main", "during", "game", "panel"}  # the first that a preset has
 
 
 def answer_alone(person):
@@ -33,6 +33,12 @@ def answer_alone(person):
         track.click()
     person.press()
     person.page.evaluate("scrollTo(0, 0)")
+
+
+def answer_before_advice(person):
+    person.page.locator(".options input").nth(1).check()
+    person.press("Submit")
+    person.page.evaluate("document.body.style.zoom = 0.85; scrollTo(0, 0)")
 
 
 def watch_dots(person):
@@ -108,18 +114,28 @@ def play_with_another(person):
     walk_for(3)(person)
 
 
+def choose_a_label(person):
+    person.press("Start")
+    person.page.wait_for_selector(".desk form")
+    person.page.keyboard.press("3")
+    person.page.evaluate("document.activeElement.blur(); document.body.style.zoom = 0.85")
+    bring_to_top(person, "h1")
+
+
 def just_look(person):
     pass
 
 
 # The condition that shows the most, and how to reach its telling screen.
 POSES = {
+    "advice-timing": ({"policy": "always"}, answer_before_advice),
     "algorithm-aversion": ({"experience": "both"}, compare_with_model),
     "calibration-gap": ({"explanations": "matched"}, just_look),
     "certainty-judgment": ({}, just_look),
     "cognitive-forcing": ({"timing": "after-wait"}, just_look),
     "collaborative-agents": ({}, chase_a_target),
     "estimation": ({"display": "interval"}, answer_alone),
+    "expert-panel": ({}, choose_a_label),
     "highlighted-text": ({"highlights": "top-two"}, just_look),
     "judge-advisor": ({"display": "shown"}, answer_alone),
     "metacognitive-sensitivity": ({"sensitivity": "high"}, watch_dots),
@@ -153,13 +169,23 @@ def main_step_alone(name, levels):
     return json.dumps({key: value for key, value in (study | cut).items() if value})
 
 
+def enter(site, page, name):
+    person = Gamer(page, site.url)
+    if name != "expert-panel":
+        return person.enter(name)
+    link = site.cli("panel", "links", name).split()[1]
+    page.goto(f"{site.url}/s/{link.partition('/s/')[2]}")
+    page.get_by_role("button").click()
+    return person.ready()
+
+
 def take(site, page, name):
     levels, pose = POSES.get(name, ({}, just_look))
     file = site.folder / f"{name}.yaml"
     file.write_text(main_step_alone(name, levels))
     site.cli("study", "load", file)
     site.cli("study", "open", name)
-    pose(Gamer(page, site.url).enter(name))
+    pose(enter(site, page, name))
     page.mouse.move(0, 0)
     page.evaluate("document.querySelector('.game canvas')?.blur()")
     picture = Image.open(io.BytesIO(page.screenshot(animations="disabled")))

@@ -30,7 +30,7 @@ def test_each_experts_counts_and_agreement():
     labels = labels_in(rows)
     assert labels.headline == "3 experts gave 6 labels to 3 items."
     assert labels.table() == [
-        ["Expert", "Labelled", "Passed", "Median s", "Agreement", "x", "y"],
+        ["Expert", "Labelled", "Passed", "Median (s)", "Agreement", "x", "y"],
         ["a", "3", "0", "1.0", "67%", "67%", "33%"],
         ["b", "2", "1", "0.8", "67%", "50%", "50%"],
         ["c", "1", "0", "0.5", "100%", "100%", "0%"],
@@ -86,7 +86,7 @@ def test_the_ethics_packet_has_the_screens_that_no_lone_bot_meets(study):
     file, banks = playable(study)
     found = explore(Population(file.design, banks, Judge()), file.design.conditions[0])
     assert {each.kind.label for each in found.sightings.values() if each.step.name == "panel"} == {
-        *("Before the first item", "An item", "When the panel is done"),
+        *("Before the first item", "An item", "When their part is done"),
         *("With nothing to label", "When the next item is delayed"),
     }
 

@@ -18,6 +18,7 @@ from experiments.presets import preset_text
 from experiments.presets.adapting import on_bank
 from experiments.simulation import START, Population
 from experiments.studyfile.check import find_cautions, find_problems
+from experiments.studyfile.panels import panel_of
 from experiments.studyfile.reader import read_study
 from participants.retelling import retell
 from relylab.errors import UserError
@@ -247,6 +248,7 @@ def test_the_preset_takes_another_bank(size, warm_up):
     assert find_problems(study, {"pets": PETS[:size]}).listed() == []
     assert f"warm_up: {warm_up}" in text
     assert "customer" not in text
+    assert panel_of(study.design).question is None  # so it comes in the study's language
     assert "Write your own" in notes[-1]
 
 

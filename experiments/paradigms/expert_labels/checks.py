@@ -34,8 +34,8 @@ def cautions_for(settings: PanelSettings, items: Sequence[Item]) -> Iterator[Bad
         columns = ", ".join(f"p_{name}" for name in classes_of(items))
         yield BadSetting(
             "bank",
-            "the bank has no classifier's probabilities, so every item will need an expert. If "
-            f"you have them, import it again with the columns {columns}.",
+            "the bank has no classifier's probabilities, so expect each item to need an expert. "
+            f"If you have them, import it again with the columns {columns}.",
         )
     if settings.warm_up < USUAL_WARM_UP and settings.error_rate:
         yield BadSetting(

@@ -158,6 +158,9 @@ class ExpertLabels(Paradigm[PanelSettings, Nothing, Desk]):
         given = {"stage": offer.status, "case": offer.case, "expert": offer.expert}
         return Received(cleared.model_copy(update=given))
 
+    def share_done(self, turn: PanelTurn) -> float:
+        return float(turn.state.stage == "done")
+
     def trial_columns(self, banks: Banks) -> list[Column]:
         return [column for column in columns_of(LabelRow) if column.name != "trial_in_block"]
 
@@ -169,7 +172,7 @@ class ExpertLabels(Paradigm[PanelSettings, Nothing, Desk]):
 
     def answer_columns(self) -> list[Column]:
         return [
-            Column("labelled", int, "Items that the expert had labelled when the panel was done."),
+            Column("labelled", int, "Items that the expert had labelled when their part was done."),
             Column("passed", int, "Items that they had passed on by then."),
         ]
 

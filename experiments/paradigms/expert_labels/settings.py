@@ -1,4 +1,4 @@
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 from pydantic import Field, field_validator
 
@@ -18,6 +18,8 @@ ExpertName = Annotated[
 
 
 class PanelSettings(Model):
+    shown_first: ClassVar = ("bank", "experts", "question", "text", "error_rate")
+
     bank: Annotated[Text, Names("banks")]
     """The items to label. All have the same options, which are the classes. The classifier's
     probabilities are in the columns `p_<class>`, and no right answer is needed."""

@@ -3,6 +3,6 @@ note: >-
   your own, and name your experts, in the step `panel`.
 steps:
   panel:
-    question: Which label fits best?
+    question: null
     text: |
       Choose the label that fits each item best, by your own judgment.

@@ -46,6 +46,7 @@ def panel(scene: Scene) -> Iterator[Fact]:
     yield Fact(
         "absence", "an item", f"went to another expert if the one asked was silent for {silent}"
     )
+    yield Fact("unavailable", "an item", "kept its estimate while nobody was available to ask")
     yield Fact(
         "ours",
         "the warm-up, the error rate, the rule for absence and the sampler",
