@@ -34,6 +34,11 @@ def random_order(votes: Votes, classes: int) -> pd.DataFrame:
     return pd.DataFrame(means, pd.Index(leads, name="lead"), ["queries", "error"]).reset_index()
 
 
+def random_order_queries(votes: Votes, classes: int) -> float:
+    """For each item, until the majority is certain."""
+    return float(random_order(votes, classes)["queries"].iloc[-1])
+
+
 @lru_cache(maxsize=100_000)
 def _onwards(split: tuple[tuple[int, int], ...], lead: int) -> tuple[float, float]:
     """The queries and error to expect. `split` is sorted, with each class's votes seen and left."""

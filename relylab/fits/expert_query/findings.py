@@ -39,9 +39,9 @@ class Findings:
     def by_lead(self) -> pd.DataFrame:
         return baselines.random_order(self.votes, len(self.panel.classes))
 
-    @property
+    @cached_property
     def random_order(self) -> float:
-        return float(self.by_lead["queries"].iloc[-1])
+        return baselines.random_order_queries(self.votes, len(self.panel.classes))
 
     @cached_property
     def alone(self) -> tuple[Floats, Floats]:
@@ -79,11 +79,13 @@ class Findings:
         return int((leaders(self.votes, len(self.panel.classes)).sum(axis=1) > 1).sum())
 
     def values(self) -> dict[str, Any]:
-        asked = [dict(zip(self.panel.experts, each, strict=True)) for each in self.comparison.asked]
+        curve = self.curve().to_dict("records")
+        for point, shares in zip(curve, self.comparison.asked, strict=True):
+            point["asked"] = dict(zip(self.panel.experts, shares, strict=True))
         rivals = {rival: self.curve(rival).to_dict("records") for rival in RIVALS}
         rivals["random_order_to_a_lead"] = self.by_lead.to_dict("records")
         return {
-            "curve": self.curve().assign(asked=asked).to_dict("records"),
+            "curve": curve,
             "baselines": self.points | rivals,
             "saving": self.saving,
             "calibration": {

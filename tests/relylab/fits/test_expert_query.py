@@ -101,7 +101,7 @@ def test_random_order_is_the_mean_over_every_order(votes):
 def test_random_order_has_the_published_panels_figure():
     """Chaoyang has 750 items and no ties, and its three experts are unanimous on 66.8%."""
     votes = np.array([[0, 0, 0]] * 501 + [[0, 1, 0]] * 249)
-    assert baselines.random_order(votes, 4)["queries"].iloc[-1] == pytest.approx(2.221, abs=5e-4)
+    assert baselines.random_order_queries(votes, 4) == pytest.approx(2.221, abs=5e-4)
 
 
 def test_answering_alone_is_right_on_any_leading_class():
