@@ -7,6 +7,7 @@ from typing import IO
 from analysis.codebook import codebook
 from analysis.exclusions import about_changes, rules_of
 from analysis.exports import File
+from analysis.labels import are_panels
 from analysis.psychds.checksums import with_checksums
 from analysis.psychds.description import description, readme
 from analysis.psychds.headline import result_files, script_files
@@ -14,6 +15,7 @@ from analysis.psychds.materials import as_json, material_files, media_names
 from analysis.psychds.tables import NO_ID, Tables, file_name
 from analysis.results import factor_columns, nothing_yet
 from experiments.models import Study
+from experiments.studyfile.panels import panel_of
 from relylab.errors import UserError
 from relylab.trials.selection import counted
 from stimuli.media import find_media, is_clip
@@ -57,6 +59,9 @@ class DataSet:
         if not self.tables.trials.rows:
             self.notes.append(nothing_yet(self.study, self.source, "trials"))
             return []
+        if are_panels(self.tables.trials.table.contents):
+            self.notes.append("Its trials are a panel's labels, which have no headline numbers.")
+            return []
         trials.seek(0)
         try:
             return result_files(trials, self.tables.trials.table)
@@ -66,6 +71,8 @@ class DataSet:
 
     def _cautions(self, media: list[str]) -> Iterator[str]:
         yield from about_changes(rules_of(self.study), self.tables.trials.table.contents)
+        if any(panel_of(each.design) for each in self.tables.trials.table.contents):
+            yield "The experts' names stand in the study file and in the column `expert`."
         if active := self.tables.active:
             yield f"Runs that were still under way, and may have gone on since: {active:,}."
         if removed := self.tables.ids_removed:

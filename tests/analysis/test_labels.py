@@ -63,6 +63,14 @@ def test_results_are_labels_and_no_metrics(study, cli, admin_client):
     assert "*N* = 3" in method
 
 
+def test_a_shared_data_set_says_that_it_names_the_experts(study, cli, tmp_path):
+    list(run_bots(study, 3, seed=1))
+    cli("export", "s", "--source", "simulated", "--format", "psych-ds", "--out", tmp_path / "set")
+    readme = (tmp_path / "set" / "README.md").read_text()
+    assert "The experts' names stand in" in readme
+    assert "--map" not in readme
+
+
 def test_a_rehearsal_says_what_it_leaves_out_and_charges_no_recruiters_fee(study):
     found = numbers_of(rehearse(*playable(study)))
     assert (found["warnings"], [each["code"] for each in found["notes"]]) == (
