@@ -46,7 +46,7 @@ def settings_by_model():
             name: [each for at, key in places(about) if key == "enum" for each in at[key]]
             for name, about in model.items()
         }
-        for model in models
+        for model in filter(None, models)
     ]
 
 
