@@ -1,10 +1,15 @@
 """Put a trial to its policy. Nothing here is given the item, so its truth can't get through."""
 
+from dataclasses import dataclass, field
+from functools import lru_cache
+
 from pydantic import Field
 
 from experiments.declare import Model, is_empty
 from experiments.paradigms.base import Json
 from experiments.timing_policies.base import PastTrial, Situation, TimingPolicy
+
+RUNS_REMEMBERED = 4096
 
 
 class Occasion(Model):
@@ -41,12 +46,33 @@ class Offer(Model):
         return self.made and not self.blocked
 
 
+@dataclass(frozen=True)
+class _Case:
+    """Settings and memories hold dicts, so `told` stands for them when cases are compared."""
+
+    policy: TimingPolicy = field(compare=False)
+    occasion: Occasion = field(compare=False)
+    track: Track | None = field(compare=False)
+    kind: str
+    ai_off: bool
+    told: tuple[object, ...]
+
+
 def decide(
     policy: TimingPolicy, occasion: Occasion, kind: str, track: Track | None, *, ai_off: bool
 ) -> Offer:
+    """A trial is decided for its screen and again for its answer, so the offer is remembered."""
+    past = track.model_dump_json() if track else repr(occasion.memory)
+    told = id(policy), occasion.number, occasion.total, occasion.confidence, occasion.seed, past
+    return _decided(_Case(policy, occasion, track, kind, ai_off, told))
+
+
+@lru_cache(maxsize=RUNS_REMEMBERED)
+def _decided(case: _Case) -> Offer:
+    policy, occasion, track, ai_off = case.policy, case.occasion, case.track, case.ai_off
     memory = track.memory if track else occasion.memory or {}
     situation = Situation(
-        kind=kind,
+        kind=case.kind,
         confidence=occasion.confidence,
         number=occasion.number,
         total=occasion.total,
