@@ -136,7 +136,7 @@ def _fit_quotas(blocks: list[Json], items: Sequence[Item]) -> Iterator[str]:
         if any(sum(fits(i, each.where) for i in items) - dealt < each.trials for each in quotas):
             del block["quotas"]
             if "kind_column" in block:
-                yield "The bank can't give the preset's set mix of kinds, so each person's will vary."
+                yield "The bank can't fill the preset's quotas, so people's mix of kinds will vary."
             else:
                 yield (
                     "The bank has too few items of some kinds for the preset's set mix of right "

@@ -14,6 +14,7 @@ from tests.conftest import ROOT
 pytestmark = pytest.mark.django_db
 
 HEADLINES = {
+    "advice-timing": ["offer_rate", "needless_offer_rate", "dismissal_rate", "ai_off_rate"],
     "algorithm-aversion": ["outcome.choice.whose=ai", "bound_own_mae", "bound_advice_mae"],
     "calibration-gap": ["calibration_gap", "discrimination_gap"],
     "certainty-judgment": ["same_direction", "rater_tau", "judge_tau"],
@@ -34,6 +35,7 @@ HEADLINES = {
 }
 # One for each condition, where the conditions have different measures.
 BOTS = {
+    "advice-timing": 4,
     "algorithm-aversion": 4,
     "cognitive-forcing": 4,
     "highlighted-text": 5,

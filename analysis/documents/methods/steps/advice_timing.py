@@ -36,7 +36,7 @@ def facts(scene: Scene) -> Iterator[Fact]:
         yield Fact("assumptions", "it assumed", _assumptions(policy, scene))
     if (policy or settings.switch_off) and settings.answers_first and settings.flow != "watch":
         yield Fact(
-            "silence", "on a trial with no advice,", "the first answer was final", False, True
+            "silence", "on a trial with no advice,", "the first answer stood", moot_elsewhere=True
         )
     yield _declining(settings)
 

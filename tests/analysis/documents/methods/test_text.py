@@ -14,6 +14,7 @@ from tests.analysis.documents.methods.support import preset_records, text_of
 from tests.support.studies import advice
 
 DESIGNS = {
+    "advice-timing": ["sniezek1995cueing", "steyvers2025when"],
     "judge-advisor": ["sniezek1995cueing"],
     "estimation": ["sniezek1995cueing"],
     "cognitive-forcing": ["sniezek1995cueing"],
@@ -29,6 +30,10 @@ DESIGNS = {
 }
 # From each preset's page under docs/presets.
 SAYS = {
+    "advice-timing": [
+        *("only on items of the kind “unfamiliar”", "the equations are relylab's own"),
+        *("95% on “familiar” items", "switch the AI off", "the right answer on every item"),
+    ],
     "algorithm-aversion": [
         "synthetic cases",
         "In every condition but “neither”, participants then completed 10 practice trials",
