@@ -25,6 +25,7 @@ from analysis.rehearsal.jobs import run_rehearsal
 from benchmarks._advice import advice_job
 from benchmarks._crowd import BANK
 from benchmarks._evaluation import evaluation_keys
+from benchmarks._panel import toured_panel
 from benchmarks._rounds import store_round
 from benchmarks.pages import Visit
 from core.jobs import cancel
@@ -50,6 +51,7 @@ NOT_PAGES = {
     "llm_provider_try": "it only starts a job",
     "view_on_site": "it only redirects",
     "stimuli_bank_review": "it reads an upload, and nothing stored",
+    "study_panel_change": "it only takes a post",
     "study_policy_load": "it only takes a post",
     "study_population_columns": "it reads an upload, and nothing stored",
 }
@@ -76,7 +78,9 @@ class Tour:
         self.user = User.objects.get_or_create(username="boss", is_staff=True, is_superuser=True)[0]
         self.client = Client()
         self.client.force_login(self.user)
-        self.studies = {study.slug: study for study in Study.objects.order_by("pk")}
+        self.panel = toured_panel()
+        others = Study.objects.exclude(pk=self.panel.pk).order_by("pk")
+        self.studies = {study.slug: study for study in others}
         self.pages = dict(self._pages())
 
     def visit(self, page: str, *, cold: bool = False) -> Visit:
@@ -114,6 +118,8 @@ class Tour:
             if name in JOBS:
                 study = self.studies["open"]
                 yield "", _key(study.pk) | {"number": _job(study, *JOBS[name])}
+            elif name == "study_panel":
+                yield "", _key(self.panel.pk)
             elif name in ("study_model_pilot", "study_model_transcript"):
                 player = _player(study := self.studies["open"])
                 number = player.pilot_id if name == "study_model_pilot" else player.pk

@@ -6,6 +6,7 @@ from datetime import datetime
 from math import ceil
 from typing import NamedTuple
 
+import numpy as np
 from django.db.models import Count, F, Sum
 
 from participants.panel.answers import answers_to, as_votes, questions_about
@@ -121,7 +122,9 @@ class Overview:
         by_case = _by_case(list(warm_up.values_list("pk", flat=True)))
         votes = [as_votes(answers_to(each), self.brief) for each in by_case.values()]
         whole = [each for each in votes if UNASKED not in each]
-        return len(whole), random_order_queries(whole, len(self.brief.classes)) if whole else None
+        if not whole:
+            return 0, None
+        return len(whole), random_order_queries(np.array(whole), len(self.brief.classes))
 
 
 class Cell(NamedTuple):

@@ -241,7 +241,7 @@ class Sitting:
         return len(self._open()) < OPEN_FOR_EACH * len(self.members)
 
     def _closed(self) -> int:
-        return self.panel.begun - len(self._open())
+        return max(0, self.panel.begun - len(self._open()))
 
     def _pending(self, member: Member, *states: str) -> list[Question]:
         theirs = (each for each in self.pending if each.seat_id == member.seat.pk)

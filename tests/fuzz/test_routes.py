@@ -17,6 +17,7 @@ from core.bodies import always_utf8
 from participants.admission.handover import survey_address
 from participants.arrivals import rehearsal_query
 from participants.models import Source
+from participants.panel.links import experts_of
 from participants.prolific import webhooks
 from participants.prolific.models import HOOK_SECRET, Listing
 from participants.recruiters import prolific_token
@@ -60,6 +61,8 @@ def sound_requests(db, monkeypatch):
     study = opened(CONSENT, HANDOVER, entry={"min_width": 300})
     signed = opened(CONSENT, slug="signed", recruiter="prolific")
     opened(CONSENT, slug="anonymous", recruiter="anonymous")
+    labelling = {"type": "expert_labels", "bank": "starter-panel", "experts": ["a", "b", "c"]}
+    panel = opened(labelling, slug="panel")
     require_signed_links(signed, "workspace")
     device = {
         "window_width": "900",
@@ -89,6 +92,7 @@ def sound_requests(db, monkeypatch):
         ("study", pairs(rehearsal_query(study, Source.PREVIEW))),
         ("signed", prolific | {"prolific_token": "eyJraWQiOiJrIn0.e30.AA", "pass": "ok:1:a"}),
         ("anonymous", {}),
+        ("panel", {"expert": experts_of(panel)[0].key}),
     ]
     password = dict.fromkeys(["password1", "password2"], "a long pass phrase")
     event = {"event_type": webhooks.SUBMISSIONS, "resource_id": "abc"}

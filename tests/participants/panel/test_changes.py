@@ -1,0 +1,105 @@
+"""Withdrawals, edits and restores, in the middle of a panel."""
+
+import pytest
+
+from experiments.studies import load_study, open_study, pause_study
+from operations.backup.saving import save
+from participants.panel import fitting, links
+from participants.panel.models import Case, Question
+from participants.rights.forgetting import forget_ids, with_ids
+from participants.rights.withdrawing import withdraw
+from relylab.errors import UserError
+from tests.operations.backup.sites import lose_everything
+from tests.participants.panel.support import EXAMPLE, NO, YES, Bench, import_cases, panel_text
+from tests.support.jobs import perform_all
+from tests.support.studies import study_text
+
+pytestmark = pytest.mark.django_db
+
+
+def test_a_withdrawal_erases_the_labels_and_all_that_came_of_them(fits):
+    bench = Bench(items=2)
+    a, b, c = bench.warmed_up()
+    b.work(NO)
+    a.work(NO)
+    assert bench.states() == ["decided"] * 2
+
+    withdraw(b.run, by=None)
+    assert bench.panel.fit == {}
+    assert not any(case.consensus or case.unasked or case.certainty for case in Case.objects.all())
+    assert not Question.objects.exclude(certainty=None).exists()
+    assert not Question.objects.filter(seat__place=1).exists()
+    assert [row.get("expert_b") for row in bench.rows("labels")] == [None, None]
+
+    perform_all()
+    assert fits[-1] == {"votes": [[0, -1, 0], [1, -1, -1]], "after": None}
+    assert bench.rows()[1]["certainty"] == pytest.approx(1 - 0.2549, abs=0.02)
+    assert (c.work(NO), bench.states()) == ([1], ["decided"] * 2)
+
+
+def test_a_fit_that_saw_withdrawn_labels_is_never_stored(monkeypatch):
+    bench = Bench()
+    a = bench.join("a").label()
+    monkeypatch.setattr(fitting, "learn", lambda *_, **__: withdraw(a.run, by=None) and EXAMPLE)
+    perform_all()
+    assert (bench.panel.fit, bench.panel.lacks_a_fit) == ({}, False)
+
+
+def test_removing_an_id_ends_the_link_and_keeps_the_labels():
+    bench = Bench()
+    bench.join("a").label(YES).do(leave_study=True)
+    forget_ids(bench.study, with_ids(bench.study), by=None)
+    assert [bool(each.key) for each in links.experts_of(bench.study)] == [False, True, True]
+    assert bench.rows("labels")[0]["expert_a"] == "Yes"
+    with pytest.raises(UserError, match="has been removed"):
+        links.replace_link(bench.study, "a")
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        (panel_text(experts=["a", "b", "d"]), "the list of experts"),
+        (panel_text(warm_up=2), "the warm-up"),
+        (panel_text(name="other"), "the name of the panel's step"),
+        (study_text({"type": "debrief", "text": "Bye"}), "the panel's step"),
+    ],
+)
+def test_an_edit_that_would_spoil_the_labels_is_refused_once_an_expert_has_begun(text, named):
+    bench = Bench()
+    load_study(text, "study.yaml")
+    load_study(panel_text(), "study.yaml")
+    bench.join("a")
+    with pytest.raises(UserError, match=f"can't change now: {named}"):
+        load_study(text, "study.yaml")
+
+
+def test_reopening_on_a_changed_bank_is_refused():
+    bench = Bench()
+    bench.join("a")
+    pause_study(bench.study)
+    import_cases([0.7] * 4)
+    with pytest.raises(UserError, match="the items of the bank 'cases'"):
+        open_study(bench.study)
+
+
+def test_a_new_error_rate_applies_to_items_that_had_settled():
+    bench = Bench(items=2, error_rate=0.4)
+    b = bench.warmed_up()[1]
+    assert bench.states()[1] == "settled"
+    load_study(panel_text(error_rate=0.1), "study.yaml")
+    assert b.settle().place == 1
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_backup_restores_a_panel_whole(cli, tmp_path, settings):
+    settings.MEDIA_ROOT, settings.LOCALE_PATHS = settings.HOME / "media", [settings.HOME / "locale"]
+    bench = Bench(items=2)
+    a, b, _ = (each.settle() for each in bench.warmed_up())
+    before = bench.rows(), bench.panel.fit, [each.key for each in links.experts_of(bench.study)]
+    save(tmp_path / "site.zip")
+    lose_everything()
+    assert cli("restore", tmp_path / "site.zip").exit_code == 0
+    after = bench.rows(), bench.panel.fit, [each.key for each in links.experts_of(bench.study)]
+    assert after == before
+    b.label()
+    assert a.look().place == 1
