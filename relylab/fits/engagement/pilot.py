@@ -144,20 +144,21 @@ def _flags(trials: Trials, columns: Mapping[str, str], role: str) -> "pd.Series[
 
 
 def _kinds(trials: Trials, column: str | None) -> pd.Series:
-    """Spellings that differ only in case are one kind, under the commonest of them."""
+    """Ways of typing one name are one kind, under the commonest of them."""
     if not column:
         return pd.Series(ONE_KIND, trials.frame.index, "category")
     cells = as_text(trials.frame[column])
     cells = cells.mask(cells.str.lower().isin({*MISSING} - {"none"}))
-    spellings = {name.casefold(): name for name in cells.value_counts().index[::-1]}
-    if len(spellings) > MOST_KINDS:
+    keys = cells.str.normalize("NFKC").str.casefold().str.removesuffix(".")
+    if (count := keys.nunique()) > MOST_KINDS:
         raise UserError(
-            f"{trials.name}: the column '{column}' has {len(spellings):,} values, and {PURPOSE} "
+            f"{trials.name}: the column '{column}' has {count:,} values, and {PURPOSE} "
             f"takes up to {MOST_KINDS} kinds of item. Name a column that sorts items into a few "
             "kinds, such as easy and hard, with --map item_kind=COLUMN."
         )
+    spellings = {key: typed.mode()[0] for key, typed in cells.groupby(keys)}
     names = pd.CategoricalDtype(sorted(spellings.values(), key=natural_order))
-    return cells.str.casefold().map(spellings).astype(names)
+    return keys.map(spellings).astype(names)
 
 
 def _usable(

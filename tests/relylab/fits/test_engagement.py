@@ -132,7 +132,7 @@ def test_another_platforms_file(cli, tmp_path):
     names = {"participant": "Subject", "truth": "Key", "final": "Resp 2", "initial": "Resp 1"}
     names |= {"item_kind": "Difficulty", "advice_shown": "AI on", "trial": "Nr"}
     table = simulated().sample(frac=1, random_state=0).assign(practice="no")
-    table.loc[::50, "item_kind"] = table["item_kind"].str.upper() + " "
+    table.loc[::50, "item_kind"] = table["item_kind"].str.upper().str.replace("F", "Ｆ") + ". "
     table = pd.concat([table, table.head(30).assign(practice="yes", item_kind="warm-up")])
     table["advice_shown"] = table["advice_shown"].map({True: "Yes", False: "No"})
     table.rename(columns=names).to_csv(tmp_path / "t.csv", sep=";", index=False)
