@@ -86,14 +86,16 @@ class Person:
         return reply
 
 
-async def started(port: int, slug: str, count: int, timings: Timings) -> list[Person]:
+async def started(
+    port: int, slug: str, count: int, timings: Timings, first: int = 0
+) -> list[Person]:
     """People at their first screen, each from an address of their own."""
     people = [
         Person(port, f"{slug}-{number}", timings, f"10.0.{number // 250}.{number % 250 + 1}")
-        for number in range(count)
+        for number in range(first, first + count)
     ]
-    for first in range(0, count, 4):
-        await asyncio.gather(*(person.start(slug) for person in people[first : first + 4]))
+    for place in range(0, count, 4):
+        await asyncio.gather(*(person.start(slug) for person in people[place : place + 4]))
     return people
 
 
