@@ -95,6 +95,7 @@ def effect_of(said, *names):
 
 def test_every_flow_of_advice_with_rows_left_out(out, reproduce):
     flows = {"NA": "never", "007": "on_request", "+1": "delegation", "é": "after_answer"}
+    policies = dict(zip(flows, ["never", "confidence", "random", "confidence"], strict=True))
     study = draft(
         advice(name="practice", trials=1, practice=True),
         advice(trials=4, attention_checks=1, flow={"by": "help", "values": flows}),
@@ -103,6 +104,7 @@ def test_every_flow_of_advice_with_rows_left_out(out, reproduce):
         advice(name="verdict", trials=8, judge="verdict", when={"help": "é"}),
         {"type": "survey", "questions": [{"type": "self_or_ai", "name": "who", "text": "Whose?"}]},
         advice(name="bound", trials=1, flow="bound", bound_by="survey.who", when={"help": "NA"}),
+        advice(name="timed", trials=2, timing={"by": "help", "values": policies}, switch_off=True),
         factors={"help": list(flows)},
         exclude={"focus_losses_over": 8},
     )

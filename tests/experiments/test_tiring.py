@@ -101,9 +101,7 @@ def items(count=30, **columns):
 
 
 @pytest.mark.parametrize(("timing", "is_false"), [("always", False), ("confidence", True)])
-def test_a_stated_accuracy_is_held_against_the_advice_that_the_policy_lets_through(
-    timing, is_false
-):
+def test_a_stated_accuracy_is_held_against_the_advice_that_gets_through(timing, is_false):
     ai = {"kind": "recorded", "stated_accuracy": 0.5}
     text = study_text(advice(trials=10, timing=timing), advisers={"ai": ai})
     [condition] = read_study(text, "").design.conditions

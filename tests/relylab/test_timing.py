@@ -78,9 +78,8 @@ def test_reliance_as_assigned_counts_silent_trials_under_every_policy_that_advis
 def test_with_no_first_answers_the_gain_sets_all_of_a_policys_trials_against_the_control():
     found, _ = measured(table("by-kind", "never").drop(columns="initial"))
     assert found["by-kind"]["gain_over_person"][0] == pytest.approx(3 / 5 - 1 / 2)
-    assert (
-        "gain_over_person" not in measured(table("by-kind").drop(columns="initial"))[0]["by-kind"]
-    )
+    alone, _ = measured(table("by-kind").drop(columns="initial"))
+    assert "gain_over_person" not in alone["by-kind"]
 
 
 def test_a_lone_column_or_a_factor_with_such_a_name_is_left_alone():

@@ -13,8 +13,10 @@ from analysis.documents.methods.record import Record
 from analysis.documents.methods.sections import design, materials, procedure
 from experiments import registry
 from experiments.declare import BadSetting
+from experiments.paradigms.advice.offering.settings import POLICIES
 from experiments.paradigms.interception.settings import Coaching, Statements, Wording
 from experiments.studyfile.design import AdviserSpec, Condition, Design, Step, Variant
+from experiments.timing_policies.base import TimingPolicy
 from tests.analysis.documents.methods.support import ITEMS
 from tests.support.policies import saved_policy
 
@@ -88,6 +90,15 @@ SELECTIONS = [
 ]
 OPTIONS = {"name": "pick", "text": "Which?", "options": ["A", "B", "C", "D"], "shuffle": True}
 STATEMENTS = {"a": {"text": "Good", "subscale": "x"}, "b": {"text": "Bad", "reverse": True}}
+KINDS = sorted({item.column("level") for item in ITEMS})[:2]
+TIMINGS = [
+    {"policy": "random"},
+    {"policy": "confidence"},
+    {"policy": "by_kind", "kinds": KINDS},
+    {"policy": "pomdp", "unaided_accuracy": {KINDS[0]: 0.9}, "other_accuracy": 0.5}
+    | {"advice_accuracy": 0.8, "lowest_engagement": 0.9, "highest_engagement": 1}
+    | {"next_kind": {KINDS[0]: {KINDS[0]: 1}}},
+]
 STARTS = {
     "advice": [
         ADVICE
@@ -108,6 +119,7 @@ STARTS = {
         ADVICE
         | {"most_bars": 3, "explain": [{"show": "bars", "offer": "sources", "where": LEVEL}]},
         {"trials": 4, "adviser": "ai", "dots": {}},
+        *(ADVICE | {"timing": each, "kind_column": "level"} for each in TIMINGS),
         *(ADVICE | each for each in SELECTIONS),
     ],
     "certainty": [
@@ -226,7 +238,8 @@ def named(path):
 def in_full(value):
     """As a dump, but with the settings that one leaves out while they are unset."""
     if isinstance(value, BaseModel):
-        return {name: in_full(getattr(value, name)) for name in type(value).model_fields}
+        named = {"policy": POLICIES.name_of(value)} if isinstance(value, TimingPolicy) else {}
+        return named | {name: in_full(getattr(value, name)) for name in type(value).model_fields}
     if isinstance(value, dict):
         return {key: in_full(each) for key, each in value.items()}
     return list(map(in_full, value)) if isinstance(value, list) else value
@@ -304,5 +317,8 @@ def test_changing_a_setting_changes_the_text_unless_a_paper_would_not_report_it(
 
     # A group of settings shows if any of its own does.
     silent = set(declared(MODELS[kind])) - told - {name.rpartition(".")[0] for name in told}
+    if kind == "advice":  # policies are found by entry point, so no annotation lists their settings
+        policies = [registry.timing_policies()[each["policy"]] for each in TIMINGS]
+        silent |= {name for each in policies for name in declared(each, ("timing",))} - told
     assert silent == UNREPORTED.get(kind, set())
     assert {name: pairs for name, pairs in confused.items() if pairs and name in told} == {}
