@@ -13,12 +13,11 @@ from benchmarks.recovery._panels import Drawn, confused, correlations, normal
 from relylab.fits.expert_query.baselines import random_order
 from relylab.fits.expert_query.comparison import (
     FULL,
-    LARGE,
-    LIGHT,
     METHOD,
     calibration,
     calibration_error,
     compare,
+    effort_for,
 )
 from relylab.fits.expert_query.findings import queries_at
 from relylab.models.experts import UNASKED, WARM_UP, learn, priors
@@ -49,7 +48,7 @@ def querying(make: Maker, panels: int) -> dict[str, Any]:
     for seed in range(panels):
         probabilities, votes = make(np.random.default_rng(seed), ITEMS)
         classes = probabilities.shape[2]
-        effort = (LIGHT if votes.size * classes > LARGE else FULL)._replace(thresholds=THRESHOLDS)
+        effort = effort_for(votes.size * classes)._replace(thresholds=THRESHOLDS)
         found = compare(
             probabilities, votes, effort=effort, warm_up=WARM_UP, seed=seed, rivals=[RIVAL]
         )
@@ -97,7 +96,7 @@ def recovery(items: int, panels: int) -> dict[str, float]:
     return {name: round(float(value), 3) for name, value in found.items()}
 
 
-def sampler(simulations: int, items: int = 40) -> dict[str, Any]:
+def sampler(simulations: int, sweeps: int, items: int = 40) -> dict[str, Any]:
     """Simulation-based calibration. Truths from the prior must rank evenly among the draws.
 
     SciPy draws them, for three experts and three classes, and a third of the votes are hidden.
@@ -122,7 +121,7 @@ def sampler(simulations: int, items: int = 40) -> dict[str, Any]:
         votes = (believed / temperature + generator.gumbel(size=believed.shape)).argmax(axis=2)
         votes[generator.random(votes.shape) < 1 / 3] = UNASKED
 
-        found = learn(stated, votes, seed=seed, sweeps=100)
+        found = learn(stated, votes, seed=seed, sweeps=sweeps)
         covs = found.roots @ found.roots.mT
         ranks.append(
             {
@@ -145,7 +144,7 @@ def sampler(simulations: int, items: int = 40) -> dict[str, Any]:
 
 def measure() -> dict[str, Any]:
     return {
-        "sampler": sampler(150),
+        "sampler": {"100 sweeps": sampler(150, 100), "500 sweeps": sampler(50, 500)},
         "correlations": {f"{items} items": recovery(items, 6) for items in (100, 400)},
         "querying": {name: querying(*panel) for name, panel in PANELS.items()},
     }

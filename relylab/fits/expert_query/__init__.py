@@ -11,7 +11,7 @@ import numpy as np
 from relylab.errors import UserError
 from relylab.files import whole_or_absent
 from relylab.fits.expert_query import exhibits, labels
-from relylab.fits.expert_query.comparison import FULL, LARGE, LIGHT, Effort, compare
+from relylab.fits.expert_query.comparison import Effort, compare, effort_for
 from relylab.fits.expert_query.findings import Findings
 from relylab.fits.expert_query.panel import Panel, read_panel
 from relylab.fits.result import Fit
@@ -77,8 +77,7 @@ def fit(
         **file_options,
     )
     complete = (panel.votes != UNASKED).all(axis=1)
-    large = panel.votes.size * len(panel.classes) > LARGE and not thorough
-    effort = LIGHT if large else FULL
+    effort = effort_for(0 if thorough else panel.votes.size * len(panel.classes))
     if thresholds is not None:
         effort = effort._replace(thresholds=tuple(sorted({*thresholds, 0}, reverse=True)))
 
@@ -102,7 +101,7 @@ def fit(
         findings = Findings(panel, *known, comparison, warm_up, repeats)
         values |= findings.values()
         parts = exhibits.of_replay(findings)
-        notes += _about_replay(findings, effort if large else None)
+        notes += _about_replay(findings, effort)
 
     on_progress(REPLAYING, "Fitting all the labels")
     posterior = learn(panel.probabilities, panel.votes, seed=seed, sweeps=4 * effort.sweeps)
@@ -176,7 +175,7 @@ def _about_silent_experts(panel: Panel) -> Iterator[str]:
             )
 
 
-def _about_replay(findings: Findings, lightened: Effort | None) -> Iterator[str]:
+def _about_replay(findings: Findings, effort: Effort) -> Iterator[str]:
     if lacking := len(findings.panel.items) - len(findings.votes):
         yield (
             f"The replay leaves out {counted(lacking, 'item')} with a blank label. If labels are "
@@ -187,10 +186,10 @@ def _about_replay(findings: Findings, lightened: Effort | None) -> Iterator[str]
             f"The warm-up takes {findings.warm_up} of {len(findings.votes):,} items, so little "
             "can be saved. The method pays off over a few hundred."
         )
-    if lightened:
+    if effort.draws < (full := effort_for(0).draws):
         yield (
-            f"The table is large, so each item got {lightened.draws} draws. --thorough takes "
-            f"{FULL.draws:,} and more thresholds, and about three times as long."
+            f"The table is large, so each item got {effort.draws} draws. --thorough takes "
+            f"{full:,} and more thresholds, and several times as long."
         )
 
 

@@ -27,8 +27,13 @@ class Effort(NamedTuple):
 
 FULL = Effort((0.2, 0.1, 0.05, 0.02, 0.01, 0.005, 0.002, 0), 30, 2_000)
 LIGHT = Effort((0.1, 0.05, 0.02, 0.01, 0), 20, 800)
-LARGE = 8_000
-"""Items × experts × classes, past which the default is `LIGHT`. A clock would vary by machine."""
+
+
+def effort_for(size: int) -> Effort:
+    """By items × experts × classes. Going by the clock would give each machine its own result."""
+    if size > 24_000:
+        return LIGHT._replace(thresholds=(0.05, 0.01, 0))
+    return LIGHT if size > 8_000 else FULL
 
 
 @dataclass(frozen=True, eq=False)

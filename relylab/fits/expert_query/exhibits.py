@@ -49,7 +49,9 @@ def _curve(found: Findings) -> Exhibit:
         "queries per item": [number(each, ".2f") for each in curve["queries"]],
         "error": [number(each, ".1%") for each in curve["error"]],
         "after the warm-up": [number(each, ".1%") for each in curve["error_after_warm_up"]],
-        "saved": [number(1 - each / found.random_order, "z.0%") for each in curve["queries"]],
+        "saved on random": [
+            number(1 - each / found.random_order, "z.0%") for each in curve["queries"]
+        ],
     }
     return Exhibit(
         "error-against-queries",

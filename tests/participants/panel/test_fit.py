@@ -2,13 +2,13 @@ import json
 
 import pytest
 
-from relylab.fits import expert_query
+from relylab.fits.expert_query import comparison
 from tests.participants.panel.support import Bench
 
 
 @pytest.mark.django_db
 def test_the_command_fits_a_live_panels_labels(cli, monkeypatch):
-    monkeypatch.setattr(expert_query, "FULL", expert_query.FULL._replace(sweeps=1))
+    monkeypatch.setattr(comparison, "FULL", comparison.FULL._replace(sweeps=1))
     bench = Bench()
     command = ["fit", "expert-query", "--study", bench.study.slug, "--json"]
     assert "has no live panel yet" in cli(*command).stderr

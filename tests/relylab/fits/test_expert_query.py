@@ -8,8 +8,7 @@ import pytest
 import relylab
 from benchmarks.recovery._panels import confused, correlations, normal
 from relylab.errors import UserError
-from relylab.fits import expert_query
-from relylab.fits.expert_query import baselines
+from relylab.fits.expert_query import baselines, comparison
 from relylab.fits.expert_query.comparison import METHOD, Effort, compare
 from relylab.fits.expert_query.findings import queries_at
 from relylab.fits.expert_query.panel import read_panel
@@ -23,7 +22,7 @@ HEADER = "p_low_grade,p_high grade,expert_a,expert_b"
 
 @pytest.fixture(autouse=True)
 def _quick(monkeypatch):
-    monkeypatch.setattr(expert_query, "FULL", Effort((0.1, 0), 4, 100))
+    monkeypatch.setattr(comparison, "FULL", Effort((0.1, 0), 4, 100))
 
 
 def frame(items=30, experts=3, classes=("cat", "dog", "fox")):
