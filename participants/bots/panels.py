@@ -24,10 +24,11 @@ def play_panel(bots: Sequence[tuple[Seat, Moves]]) -> list[str]:
     asked = models.Panel.objects.filter(pk=panel.pk).values_list("fits_asked", flat=True)
     while playing:
         seat, moves = next_up = min(playing, key=lambda bot: bot[0].now)
+        playing.remove(next_up)
         try:
             next(moves)
+            playing.append(next_up)  # last, so that those on the real clock take turns too
         except StopIteration as end:
-            playing.remove(next_up)
             endings.append(end.value)
         if (number := asked.first() or 0) > fitted:
             fitting.refit(panel.pk, fitted := number)

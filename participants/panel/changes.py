@@ -29,8 +29,14 @@ def erase_expert(run: Run) -> None:
             seat.save()
             seat.questions.all().delete()
     Question.objects.filter(seat__panel=panel).update(certainty=None)
-    blank = {"fit": None, "certainty": None, "consensus": [], "unasked": {}}
-    panel.cases.update(state=Case.State.BEST_AVAILABLE, stale=True, **blank)
+    panel.cases.update(
+        state=Case.State.BEST_AVAILABLE,
+        stale=True,
+        fit=None,
+        certainty=None,
+        consensus=[],
+        unasked={},
+    )
 
     panel.fit, panel.fit_digest, panel.fit_items, panel.fit_experts = {}, "", 0, 0
     panel.fit_number = panel.fits_asked  # so that one which is under way is never stored

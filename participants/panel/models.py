@@ -133,7 +133,7 @@ class Case(models.Model):
 
     class State(models.TextChoices):
         OPEN = "open", "Being asked"
-        BEST_AVAILABLE = "best_available"
+        BEST_AVAILABLE = "best_available", "Best available"
         SETTLED = "settled"
         DECIDED = "decided"
         TIE = "tie"

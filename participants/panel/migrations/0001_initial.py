@@ -112,7 +112,7 @@ class Migration(migrations.Migration):
                     models.CharField(
                         choices=[
                             ("open", "Being asked"),
-                            ("best_available", "Best Available"),
+                            ("best_available", "Best available"),
                             ("settled", "Settled"),
                             ("decided", "Decided"),
                             ("tie", "Tie"),

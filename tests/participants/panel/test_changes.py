@@ -6,6 +6,7 @@ from experiments.studies import load_study, open_study, pause_study
 from operations.backup.saving import save
 from participants.panel import fitting, links
 from participants.panel.models import Case, Question
+from participants.rights import scrubbing
 from participants.rights.forgetting import forget_ids, with_ids
 from participants.rights.withdrawing import withdraw
 from relylab.errors import UserError
@@ -15,6 +16,12 @@ from tests.support.jobs import perform_all
 from tests.support.studies import study_text
 
 pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture(autouse=True)
+def no_scrubbing(monkeypatch):
+    """A withdrawal's VACUUM can't run inside a test's transaction."""
+    monkeypatch.setattr(scrubbing, "is_due", lambda: False)
 
 
 def test_a_withdrawal_erases_the_labels_and_all_that_came_of_them(fits):

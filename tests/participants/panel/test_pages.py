@@ -89,11 +89,13 @@ def test_the_tab_makes_no_more_queries_for_more_items(admin_client):
         return len(made)
 
     bench = Bench(items=20)
-    a = bench.warmed_up()[0]
+    experts = [bench.join(name) for name in "abc"]
     queries()
-    before, begun = queries(), bench.panel.begun
-    a.settle().look()
-    assert bench.panel.begun > 2 * begun
+    before = queries()
+    for expert in experts:
+        expert.label()
+    perform_all()
+    assert bench.panel.begun > 10
     assert queries() == before
 
 
