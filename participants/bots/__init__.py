@@ -29,7 +29,9 @@ def people_of(study: Study, **overrides: float) -> People:
     people = study_file(study).population
     if not people.model_fields_set:
         people = People.around(Judge())
-    usual = {"speeders": 0, "dropouts": 0} | ({"skill_by_kind": {}} if "skill" in overrides else {})
+    usual: dict[str, object] = {"speeders": 0, "dropouts": 0}
+    if "skill" in overrides:
+        usual["skill_by_kind"] = {}
     return People.model_validate(people.model_dump() | usual | overrides)
 
 

@@ -61,7 +61,9 @@ def _about_first_answers(findings: Findings) -> Iterator[str]:
 
 
 def _measured(findings: Findings, keys: list[str]) -> list[Metric]:
-    known = findings.results.measures | ({SHOWN.key: SHOWN} if findings.has("timed_shown") else {})
+    known = dict(findings.results.measures)
+    if findings.has("timed_shown"):
+        known[SHOWN.key] = SHOWN
     return [known[key] for key in keys if key in known]
 
 
