@@ -27,7 +27,7 @@ from relylab.models import engagement
 from stimuli.items import Item
 
 TARGET = 1.5
-PEOPLE, ROUNDS, TRIALS, ITEMS = 16, 7, 35, 48
+PEOPLE, ROUNDS, TRIALS, ITEMS = 32, 5, 35, 48
 RESPONSES = TRIALS - 1
 """From each person. So none is a run's last, which does more."""
 FLOWS = ("with_question", "after_answer")
