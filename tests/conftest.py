@@ -24,6 +24,19 @@ ON_ONE_DATABASE = (
     "tests/analysis/rehearsal/test_flaws.py",
     "tests/experiments/bundle/test_round_trip.py::test_a_preset",
     "tests/walk/test_walk.py::test_nothing_leaks",  # the right person's walk runs on both
+    *("tests/config/test_page_queries.py", "tests/walk/test_headers.py"),
+    *("tests/config/test_logs.py", "tests/config/test_study_commands.py::test_a_bad_setting"),
+    *("tests/analysis/power/test_statistics.py", "tests/analysis/power/test_command.py"),
+    "tests/analysis/test_rounds.py::test_the_scripts",
+    "tests/participants/test_bots.py::test_skill_is",
+    "tests/participants/test_bots.py::test_trust_and_noise",
+    "tests/stimuli/llm/test_providers.py::test_the_site_its_jobs_and_its_commands_load",
+)
+# These are about Celery or several servers, which go with PostgreSQL.
+ON_POSTGRESQL_IF_THERE = (
+    "tests/config/test_worker.py::test_a_worker_makes_a_report",
+    "tests/config/test_monitor_servers.py",
+    "tests/analysis/power/test_pages.py::test_celery_shares",
 )
 STILL_ON_BOTH = {"test_interruptions.py", "test_main_job.py", "test_monitor.py", "test_rights.py"}
 
@@ -38,6 +51,8 @@ def pytest_collection_modifyitems(items):
     # The walks are slow, and at the end they would leave the other processes idle.
     items.sort(key=lambda item: not item.nodeid.startswith("tests/walk/"))
     for item in items:
+        if item.nodeid.startswith(ON_POSTGRESQL_IF_THERE):
+            item.add_marker("production")
         if item.nodeid.startswith(ON_ONE_DATABASE) and item.path.name not in STILL_ON_BOTH:
             continue
         on_a_server = "site" in item.fixturenames or hasattr(
