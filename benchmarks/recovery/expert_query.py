@@ -2,14 +2,21 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 from scipy.special import softmax
 
-from benchmarks.recovery._panels import Drawn, confused, correlations, normal
+from benchmarks.recovery._panels import (
+    Drawn,
+    confused,
+    correlations,
+    like_radiologists,
+    normal,
+    true_parameters,
+)
 from relylab.fits.expert_query.baselines import random_order
 from relylab.fits.expert_query.comparison import (
     FULL,
@@ -20,33 +27,54 @@ from relylab.fits.expert_query.comparison import (
     effort_for,
 )
 from relylab.fits.expert_query.findings import queries_at
-from relylab.models.experts import UNASKED, WARM_UP, learn, priors
-from relylab.models.experts.voting import Floats, contrasts, predictors
+from relylab.fits.expert_query.replay import replay
+from relylab.models.experts import UNASKED, WARM_UP, Outlook, Posterior, learn, priors
+from relylab.models.experts.voting import Floats, Votes, contrasts, predictors
 
 ITEMS, THRESHOLDS = 400, (0.05, 0.02, 0.01, 0)
-RIVAL = "random_order_with_stopping"
-Maker = Callable[[np.random.Generator, int], Drawn]
+RIVAL, TOLD = "random_order_with_stopping", "with the true parameters"
 
 
-def _normal(experts: int, classes: int, classifier: float) -> Maker:
-    return partial(normal, between=correlations(experts, classifier), classes=classes)
+class Panel(NamedTuple):
+    make: Callable[[np.random.Generator, int], Drawn]
+    repeats: int = 4
+    truth: Posterior | None = None
 
 
-PANELS: dict[str, tuple[Maker, int]] = {
-    "3 experts, 2 classes": (_normal(3, 2, 0.9), 4),
-    "5 experts, 3 classes": (_normal(5, 3, 0.9), 4),
-    "9 experts, 6 classes": (_normal(9, 6, 0.9), 2),
-    "5 experts, 2 classes, uninformative classifier": (_normal(5, 2, 0), 4),
-    "3 experts, 4 classes, not the model": (partial(confused, experts=3, classes=4), 4),
-    "5 experts, 2 classes, not the model": (partial(confused, experts=5, classes=2), 4),
+class Told:
+    """The method, if it knew the true parameters. It shows how much a panel leaves to save."""
+
+    def __init__(self, truth: Posterior) -> None:
+        self.forecast = truth.forecaster(seed=0)
+
+    def learn(self, probabilities: Floats, seen: Votes) -> None:
+        """There is nothing to learn."""
+
+    def begin(self, probabilities: Floats) -> Callable[[Votes], Outlook]:
+        return self.forecast(probabilities).outlook
+
+
+def _normal(between: Floats, classes: int, repeats: int = 4) -> Panel:
+    make = partial(normal, between=between, classes=classes)
+    return Panel(make, repeats, true_parameters(between, classes))
+
+
+PANELS = {
+    "5 experts, 2 classes, like the radiologists": _normal(like_radiologists(), 2),
+    "3 experts, 2 classes": _normal(correlations(3, 0.9), 2),
+    "5 experts, 3 classes": _normal(correlations(5, 0.9), 3),
+    "9 experts, 6 classes": _normal(correlations(9, 0.9), 6, repeats=2),
+    "5 experts, 2 classes, uninformative classifier": _normal(correlations(5, 0), 2),
+    "3 experts, 4 classes, not the model": Panel(partial(confused, experts=3, classes=4)),
+    "5 experts, 2 classes, not the model": Panel(partial(confused, experts=5, classes=2)),
 }
 
 
-def querying(make: Maker, panels: int) -> dict[str, Any]:
+def querying(panel: Panel) -> dict[str, Any]:
     """Each panel is replayed as the command would, and the results are pooled."""
-    curves, claims, by_lead = [], [], []
-    for seed in range(panels):
-        probabilities, votes = make(np.random.default_rng(seed), ITEMS)
+    curves, claims, by_lead, told_claims = [], [], [], []
+    for seed in range(panel.repeats):
+        probabilities, votes = panel.make(np.random.default_rng(seed), ITEMS)
         classes = probabilities.shape[2]
         effort = effort_for(votes.size * classes)._replace(thresholds=THRESHOLDS)
         found = compare(
@@ -55,22 +83,40 @@ def querying(make: Maker, panels: int) -> dict[str, Any]:
         curves.append(found.runs)
         claims.append(found.claims)
         by_lead.append(random_order(votes, classes))
+        if panel.truth:
+            told = replay(probabilities, votes, Told(panel.truth), threshold=0, warm_up=0)
+            scores = pd.DataFrame([told.score(each) for each in THRESHOLDS])
+            curves.append(scores.assign(method=TOLD, threshold=THRESHOLDS))
+            told_claims += told.claims()
     means = pd.concat(curves).groupby(["method", "threshold"], sort=False).mean()
-    plain, bins = pd.concat(by_lead).groupby("lead").mean(), calibration(np.concatenate(claims))
+    plain = pd.concat(by_lead).groupby("lead").mean()
     rival = pd.DataFrame(means.loc[RIVAL])
-    return {
+    measured: dict[str, Any] = {
         "random order until certain": round(plain["queries"].iloc[-1], 2),
-        "calibration error": round(calibration_error(bins), 3),
+        "calibration error": _miscalibration(np.concatenate(claims)),
         "over 97% certain": _rounded(np.concatenate(claims), 0.97),
-    } | {
-        f"at {threshold:g}": {
+    }
+    for threshold, own in pd.DataFrame(means.loc[METHOD]).iterrows():
+        measured[f"at {threshold:g}"] = {
             "queries": round(own["queries"], 2),
             "error after the warm-up": round(own["error_after_warm_up"], 4),
-            "saved at equal error": round(1 - own["queries"] / queries_at(plain, own["error"]), 3),
-            "saved by the order": round(1 - own["queries"] / queries_at(rival, own["error"]), 3),
+            "saved at equal error": _saved(own, plain),
+            "saved by the order": _saved(own, rival),
         }
-        for threshold, own in pd.DataFrame(means.loc[METHOD]).iterrows()
-    }
+    if panel.truth:
+        measured[TOLD] = {"calibration error": _miscalibration(np.array(told_claims))} | {
+            f"saved at {threshold:g}": _saved(own, plain)
+            for threshold, own in pd.DataFrame(means.loc[TOLD]).iterrows()
+        }
+    return measured
+
+
+def _saved(score: "pd.Series[float]", rival: pd.DataFrame) -> float:
+    return round(1 - score["queries"] / queries_at(rival, score["error"]), 3)
+
+
+def _miscalibration(claims: Floats) -> float:
+    return round(calibration_error(calibration(claims)), 3)
 
 
 def _rounded(claims: Floats, least: float) -> dict[str, float]:
@@ -146,5 +192,5 @@ def measure() -> dict[str, Any]:
     return {
         "sampler": {"100 sweeps": sampler(150, 100), "500 sweeps": sampler(50, 500)},
         "correlations": {f"{items} items": recovery(items, 6) for items in (100, 400)},
-        "querying": {name: querying(*panel) for name, panel in PANELS.items()},
+        "querying": {name: querying(panel) for name, panel in PANELS.items()},
     }

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import relylab
-from benchmarks.recovery._panels import confused, correlations, normal
+from benchmarks.recovery._panels import confused, correlations, like_radiologists, normal
 from relylab.errors import UserError
 from relylab.fits.expert_query import baselines, comparison
 from relylab.fits.expert_query.comparison import METHOD, Effort, compare
@@ -133,6 +133,15 @@ def test_it_is_calibrated_keeps_to_its_threshold_and_saves_queries(make, saving)
     assert point["queries"] <= (1 - saving) * at_random
     certainty, right = found.claims.mean(axis=0)
     assert certainty == pytest.approx(right, abs=0.05)
+
+
+def test_the_simulated_radiologists_agree_as_much_as_the_real_ones():
+    stated, votes = normal(np.random.default_rng(0), 20_000, like_radiologists(), 2)
+    consensus = votes.mean(axis=1) > 0.5
+    each = (votes == consensus[:, None]).mean(axis=0)
+    assert each == pytest.approx([0.905, 0.926, 0.837, 0.932, 0.883], abs=0.015)
+    assert (stated[:, 0].argmax(axis=1) == consensus).mean() == pytest.approx(0.862, abs=0.015)
+    assert (votes == votes[:, :1]).all(axis=1).mean() == pytest.approx(0.636, abs=0.015)
 
 
 def test_a_live_panels_table_is_fitted_and_saved_but_not_replayed(cli, tmp_path):
