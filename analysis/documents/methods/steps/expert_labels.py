@@ -49,7 +49,7 @@ def panel(scene: Scene) -> Iterator[Fact]:
     yield Fact("unavailable", "an item", "kept its estimate while nobody was available to ask")
     yield Fact(
         "ours",
-        "the warm-up, the error rate, the rule for absence and the sampler",
-        "were relylab's choices, not those authors'; the sampler approximates their model, with a "
-        "fixed temperature and an inverse-Wishart prior, and was rerun as labels came in",
+        "the warm-up, the error rate, the rule for absence, the sampler and its priors on means "
+        "and covariances",
+        "were relylab's choices, not those authors'. The model was refitted as labels came in",
     )

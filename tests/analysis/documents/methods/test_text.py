@@ -26,6 +26,7 @@ DESIGNS = {
     "puzzle-informativeness": ["wu2026assistance", "wu2026impact"],
     "certainty-judgment": ["belem2026may"],
     "collaborative-agents": ["mayer2026human"],
+    "expert-panel": ["kelly2025bayesian"],
     "prosocial-policy": ["zahedi2026strategic"],
 }
 # From each preset's page under docs/presets.
@@ -44,6 +45,7 @@ SAYS = {
     "cognitive-forcing": ["wait 15 s", "eight on which the recorded advice was right and four"],
     "collaborative-agents": ["four rounds of 180 s", "10 pairs", "eight statements", "5 and 15"],
     "estimation": ["standard deviation was 0.15", "probability of 90%", "within 10%"],
+    "expert-panel": ["a panel of three", "the same 20 items", "at most 1%", "not those authors'"],
     "highlighted-text": ["top two answers when its confidence was at most 70%", "72.5% of 40"],
     "judge-advisor": [
         "was not shown in the “hidden” condition and shown as a percentage in the “shown”",
