@@ -3,7 +3,7 @@
 import json
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import reduce
 from typing import Any, TypeVar
 
@@ -36,12 +36,15 @@ def _to_mapping(ctx: click.Context, param: click.Parameter, pairs: Iterable[str]
 
 
 def to_numbers(ctx: click.Context, param: click.Parameter, text: str | None) -> list[float] | None:
-    try:
-        return None if text is None else [float(each) for each in text.split(",")]
-    except ValueError:
-        raise click.BadParameter(
-            "Give numbers with commas between them, as in 0,0.1,0.5."
-        ) from None
+    """Commas or spaces may separate them."""
+    if text is None:
+        return None
+    with suppress(ValueError):
+        if numbers := [float(each) for each in text.replace(",", " ").split()]:
+            return numbers
+    raise click.BadParameter(
+        f"'{text}' should be numbers with commas between them, such as 0.1,0.3,0.5."
+    )
 
 
 def file_options(command: F) -> F:

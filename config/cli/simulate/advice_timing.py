@@ -5,8 +5,7 @@ import click
 
 import relylab
 from config.cli.fit import show_fit
-from config.cli.options import json_option, progress_bar
-from config.cli.simulate import to_numbers
+from config.cli.options import json_option, progress_bar, to_numbers
 from config.cli.trials import read_options, report_options
 
 

@@ -76,6 +76,7 @@ def test_the_report():
     ("option", "message"),
     [
         ("--thresholds=0.1,high", "should be numbers"),
+        ("--thresholds=,", "should be numbers"),
         ("--thresholds=1.5", "--thresholds: 1.5 won't do"),
         ("--thresholds=", "--thresholds"),
         ("--robot-rate=nan", "--robot-rate"),
