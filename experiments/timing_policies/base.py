@@ -55,6 +55,8 @@ class PastTrial(Model):
     """Whether the policy's offer reached the person, which it can't while the AI is off."""
     declined: bool
     """They dismissed it, switched the AI off on seeing it, or didn't ask for it or delegate."""
+    declinable: bool = False
+    """Whether the block gave them any of those ways."""
     truth: str
     initial: str | None
     advice: str | None

@@ -57,6 +57,9 @@ class Pomdp(TimingPolicy):
     to `highest_engagement` is held to be as likely."""
     highest_engagement: Probability = Field(0.9, title="Highest engagement at the start")
     """Give both the same value for a start that is known."""
+    dismissal_rate: Probability = Field(0, title="Share of unheeded advice that is dismissed")
+    """How often people dismiss advice that they don't attend to. The higher it is, the more advice
+    that was left standing counts as attended. It is unused where advice can't be turned away."""
     next_kind: Annotated[dict[Text, Shares], Rows("earlier kind")] = Field(
         {}, title="Which kind follows which"
     )
@@ -121,7 +124,8 @@ class Pomdp(TimingPolicy):
         if situation.ai_off:
             belief = SWITCHED_OFF
         elif memory.levels and (last := situation.last) and last.offered:  # silence tells nothing
-            after = engagement.update(model, belief, kinds.index(last.kind), *_seen(last))
+            seen = _seen(last, self.dismissal_rate)
+            after = engagement.update(model, belief, kinds.index(last.kind), *seen)
             belief = tuple(after.tolist())
 
         kind = kinds.index(situation.kind)
@@ -184,7 +188,7 @@ def _in_order(chances: Mapping[str, float], kinds: Mapping[str, float]) -> tuple
     return tuple(chances.get(kind, 0) for kind in kinds)
 
 
-def _seen(last: PastTrial) -> Seen:
+def _seen(last: PastTrial, dismissing: float) -> Seen:
     return Seen.of(
         offered=last.offered,
         truth=last.truth,
@@ -193,7 +197,7 @@ def _seen(last: PastTrial) -> Seen:
         initial=last.initial,
         dismissed=last.declined,
         options=max(last.options, 2),
-    )
+    )._replace(dismissing=dismissing if last.declinable else 0)
 
 
 def _reason(offer: bool, helps_now: bool, belief: Sequence[float]) -> str:

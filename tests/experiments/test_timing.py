@@ -338,10 +338,10 @@ def test_putting_the_ai_away_ends_its_chat():
 # The policy that plans
 
 
-def planned(first="q0", **settings):
+def planned(first="q0", dismissal_rate=0, **settings):
     """The model's own defaults, from a first item of either kind."""
     items = [first, *(each.id for each in KINDS if each.id != first)][:35]
-    timing = {"policy": "pomdp", "next_kind": CHAIN}
+    timing = {"policy": "pomdp", "next_kind": CHAIN, "dismissal_rate": dismissal_rate}
     return Sitting(timed(timing, items=items, trials=35, **settings))
 
 
@@ -359,6 +359,9 @@ def test_its_first_values_are_the_reference_ones(first, values, reason):
 # Over the start's five levels, the mean of θ is 0.7, of θ² 0.51, and so of θ(1 − θ) 0.19.
 UNATTENDED, ATTENDED = 0.19 / 0.3, 0.51 / 0.7
 KNEW_ANYWAY = 0.7 - 0.1 * 0.7
+# They attended and fell a step, or else didn't and were of the half who leave it standing.
+LEFT_STANDING = (0.51 - 0.1 * 0.7 + 0.19 / 2) / (0.7 + 0.3 / 2)
+HALF = {"flow": "after_answer", "dismissal_rate": 0.5}
 
 
 @pytest.mark.parametrize(
@@ -371,6 +374,11 @@ KNEW_ANYWAY = 0.7 - 0.1 * 0.7
         ({"switch_off": True}, [{"ai": "off"}, "B"], 0),
         ({"flow": "after_answer"}, ["A", "B"], ATTENDED + 0.1),
         ({"flow": "after_answer"}, ["B", "B"], KNEW_ANYWAY),
+        (HALF, ["B", "B"], KNEW_ANYWAY),
+        (HALF | {"dismiss": True}, ["B", "B"], LEFT_STANDING),
+        (HALF | {"dismiss": True}, ["B", {"dismiss": True}, "B"], UNATTENDED),
+        (HALF | {"dismiss": True, "dismissal_rate": 1}, ["A", "A"], UNATTENDED),
+        ({"flow": "on_request", "dismissal_rate": 1}, [{"request": True}, "B"], ATTENDED + 0.02),
         ({"flow": "on_request"}, ["B"], UNATTENDED),
         ({"flow": "on_request", "request_budget": 0}, ["B"], 0.7),
         ({"flow": "delegation"}, ["B"], UNATTENDED),

@@ -28,6 +28,8 @@ class Counted:
     """By kind."""
     advice: pd.DataFrame
     """One row."""
+    dismissal: pd.DataFrame
+    """One row: how often advice that wasn't attended was dismissed."""
     mix: pd.DataFrame
     """Each kind's share of the trials."""
     chain: pd.DataFrame
@@ -38,9 +40,11 @@ class Counted:
         rows, kinds = pilot.rows.assign(whole=0), range(len(pilot.kinds))
         mix = [shares(rows, rows["kind"] == kind, ["whole"]) for kind in kinds]
         after = [shares(rows, rows["kind"] == kind, ["earlier"]).reindex(kinds) for kind in kinds]
+        dismissed = rows["declined"].astype(float).where(rows["ignored"])
         return cls(
             unaided=shares(rows, rows["alone"], ["kind"]).reindex(kinds),
             advice=shares(rows, rows["advice_right"], ["whole"]).reindex([0]),
+            dismissal=shares(rows, dismissed, ["whole"]).reindex([0]),
             mix=pd.concat(mix, ignore_index=True),
             chain=pd.concat(after, keys=kinds).swaplevel().sort_index(),
         )

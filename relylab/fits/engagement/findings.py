@@ -104,6 +104,7 @@ class Findings:
             "options": pilot.options,
             "unaided_accuracy": self._by_kind(counted.unaided),
             "advice_accuracy": counted.advice.to_dict("records")[0] | {"value": self.advice},
+            "dismissal_rate": counted.dismissal.to_dict("records")[0],
             "kind_shares": self._by_kind(counted.mix),
             "next_kind": {
                 kind: self._by_kind(pd.DataFrame(counted.chain.loc[place]))

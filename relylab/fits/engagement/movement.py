@@ -119,8 +119,7 @@ def _records(rows: pd.DataFrame, options: int) -> Iterator[Record]:
 def _dismissing(pilot: Pilot, weights: np.ndarray) -> Array:
     """How often advice was dismissed where the answer shows that it wasn't attended."""
     rows = pilot.rows
-    differs = (rows["final"] != rows["advice"]).where(rows["advice"].notna(), rows["correct"] == 0)
-    ignored = rows["offered"] & rows["dismissable"] & rows["final"].notna() & differs
+    ignored = rows["ignored"]
     dismissed, all_ignored = (
         weights @ np.bincount(rows["person"], each)
         for each in (ignored & rows["declined"], ignored)

@@ -1,7 +1,7 @@
 """Take from a trial table what the model needs: each trial's kind, offer and answers, in order."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -40,6 +40,7 @@ class Pilot:
     | `kind`, `earlier` | the place in `kinds` of this item and of the one before it, if any |
     | `offered`, `declined` | whether advice was on offer, and whether it was turned away |
     | `dismissable` | whether it could have been |
+    | `ignored` | whether it could have been, and the answer shows that it wasn't attended |
     | `alone`, `advice_right`, `correct` | 1 if that answer was right, 0 if wrong, else NaN |
     """
     kinds: Sequence[str]
@@ -89,6 +90,8 @@ def read_pilot(
         advice_right=same(rows["advice"].to_numpy(), rows["truth"].to_numpy()),
         correct=same(rows["final"].to_numpy(), rows["truth"].to_numpy()),
     )
+    differs = (rows["final"] != rows["advice"]).where(rows["advice"].notna(), rows["correct"] == 0)
+    rows["ignored"] = rows["offered"] & rows["dismissable"] & rows["final"].notna() & differs
     rows, notes = _usable(rows, trials, columns, seen | optional | withheld)
     rows["person"] = pd.factorize(rows["participant"])[0]
     rows["kind"], used = pd.factorize(rows["kind"], sort=True)
@@ -120,12 +123,31 @@ def _read(data: Data | Trials, options: ReadOptions) -> tuple[Trials, dict[str, 
     is_unaided = "initial" in trials.frame and "advice" not in trials.frame
     require(trials, "participant", "truth", "initial" if is_unaided else "final", purpose=PURPOSE)
     named = {"item_kind" if plain_name(role) == "kind" else role: mapping[role] for role in own}
+    if "item_kind" not in named:
+        trials = _with_one_kind_column(trials)
     try:
         columns = match_roles(trials.frame.columns, OWN_ROLES, named)
     except UserError as error:
         raise UserError(f"{trials.name}: {error}") from None
     filled = {role for role in columns if as_text(trials.frame[columns[role]]).ne("").any()}
     return trials, {role: columns[role] for role in filled}
+
+
+def _with_one_kind_column(trials: Trials) -> Trials:
+    """A block with no timing exports a bank's `Kind` as `item_Kind`, and one with it `item_kind`.
+
+    Columns that disagree about a trial are left apart, for the user to choose between.
+    """
+    frame = trials.frame
+    twins = [name for name in frame.columns if plain_name(name) == plain_name("item_kind")]
+    if len(twins) < 2:
+        return trials
+    cells = frame[twins].apply(as_text)
+    cells = cells.mask(cells == "")
+    kinds = cells.bfill(axis="columns").iloc[:, 0]
+    if (cells.notna() & cells.ne(kinds, axis="index")).any(axis=None):
+        return trials
+    return replace(trials, frame=frame.drop(columns=twins).assign(item_kind=kinds))
 
 
 def _speaks_of_advice(frame: pd.DataFrame) -> bool:

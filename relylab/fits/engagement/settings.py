@@ -33,6 +33,8 @@ def timing(found: Findings) -> dict[str, Any] | None:
         settings["advice_accuracy"] = round(found.advice, PLACES)
     if found.movement:
         settings["lowest_engagement"], settings["highest_engagement"] = even(found.movement.start)
+    if (dismissed := found.counted.dismissal["value"].item()) > 0:
+        settings["dismissal_rate"] = round(dismissed, PLACES)
     if len(kinds) > 1:
         rows = zip(kinds, found.counted.transitions, strict=True)
         settings["next_kind"] = {kind: _by_kind(kinds, row) for kind, row in rows}

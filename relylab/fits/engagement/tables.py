@@ -44,7 +44,8 @@ def parameters(found: Findings) -> Exhibit:
         "engagement-parameters",
         "Estimates",
         "Unaided accuracy is that of first answers and of trials without advice. The advice's "
-        "includes any that was recorded but withheld. The starting engagement is the mean of the "
+        "includes any that was recorded but withheld. Any dismissals are counted where the answer "
+        "shows that advice wasn't attended. The starting engagement is the mean of the "
         "people's levels that make their answers likeliest, if engagement moves as the model "
         "says. The 95% intervals are from resampling participants.",
         data,
@@ -64,6 +65,7 @@ def _parameters(found: Findings) -> Iterator[tuple[Any, ...]]:
     for kind, row in zip(kinds, counted.unaided.to_numpy(), strict=True):
         yield f"Unaided accuracy, {kind}" if len(kinds) > 1 else "Unaided accuracy", *row
     yield "Accuracy of the advice", *counted.advice.to_numpy()[0]
+    yield "Unattended advice dismissed", *counted.dismissal.to_numpy()[0]
     if moved := found.movement:
         mean = mean_engagement(moved.start)
         yield "Starting engagement", mean, *moved.start_interval, len(moved.rows)

@@ -37,6 +37,8 @@ class Seen(NamedTuple):
     """It is known to be the first answer, which unrecorded advice may have repeated."""
     options: int = 2
     """Two wrong answers coincide once in `options - 1` times."""
+    dismissing: float = 0
+    """The chance of dismissing advice that isn't attended, which this advice escaped."""
 
     @classmethod
     def of(
@@ -90,6 +92,9 @@ class Seen(NamedTuple):
             weights *= np.where(ATTENDED, 1, agree)
         if self.kept:
             weights *= np.where(ATTENDED, agree, 1)
+        # Where attention is known this is a constant, and a 0 would only rule the record out.
+        if self.offered and self.attended is None:
+            weights *= np.where(ATTENDED, 1, 1 - self.dismissing)
         return weights
 
 
@@ -105,13 +110,15 @@ def update(
     followed: bool = False,
     kept: bool = False,
     options: int = 2,
+    dismissing: float = 0,
 ) -> Array:
     """The belief after a trial. The arguments from `offered` on are those of `Seen`.
 
     People do what the model rules out, such as ignoring advice at an engagement of 1. The belief
     then moves to the nearest level that explains it, and stays as it was if none does.
     """
-    seen = Seen(offered, correct, right_alone, advice_right, attended, followed, kept, options)
+    facts = right_alone, advice_right, attended, followed, kept
+    seen = Seen(offered, correct, *facts, options, dismissing)
     return revised(np.asarray(belief, dtype=float), evidence(model, kind, seen))
 
 

@@ -157,6 +157,23 @@ def test_dismissals_narrow_the_start_and_do_not_drag_it_down():
     assert found["high"] - found["low"] < without["high"] - without["low"]
 
 
+def test_the_dismissal_rate_is_printed_for_the_policy_only_where_people_could_dismiss():
+    found = fit(simulated(120, dismissing=0.7))
+    assert policy_in(found).dismissal_rate == pytest.approx(0.7, abs=0.06)
+    assert "Unattended advice dismissed" in found.text()
+    assert "dismissal_rate" not in usual().block
+    assert "Unattended advice dismissed" not in usual().text()
+
+
+def test_kinds_that_some_blocks_spell_another_way_are_one_column():
+    table = simulated()
+    kinds, is_early = table["item_kind"], table["trial"] < 10
+    split = table.assign(item_Kind=kinds.where(is_early), item_kind=kinds.mask(is_early))
+    assert fit(split).values["timing"] == usual().values["timing"]
+    with pytest.raises(relylab.UserError, match="could both be the item_kind"):
+        fit(split.assign(item_Kind="easy"))
+
+
 def test_switching_off_counts_as_dismissing_and_may_be_marked_only_where_it_happened():
     table = simulated(dismissing=0.7)
     marked = table.assign(off=table["dismissed"].map({True: "yes", False: ""}))

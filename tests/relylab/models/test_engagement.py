@@ -212,9 +212,10 @@ def test_the_confidence_rule_against_drawn_confidences():
         assert found.accuracy == pytest.approx(evaluate(model, offers).accuracy)
 
 
+@pytest.mark.parametrize("dismissing", [0, 0.6, 1])
 @pytest.mark.parametrize("options", [2, 4])
 @pytest.mark.parametrize("recorded", [(), ("advice",), ("initial",), ("initial", "advice")])
-def test_the_belief_is_the_posterior_over_every_set_of_answers(options, recorded):
+def test_the_belief_is_the_posterior_over_every_set_of_answers(options, recorded, dismissing):
     """The truth is answer 0, and wrong answers are spread evenly over the others."""
     model, joint = replace(any_model(3, trials=1), unaided=(0.6,), advice=0.7), {}
     for level, initial, advice, attends in product(range(11), *[range(options)] * 2, (0, 1)):
@@ -224,11 +225,15 @@ def test_the_belief_is_the_posterior_over_every_set_of_answers(options, recorded
         new = np.clip(level + attends * (1 if initial and not advice else -1), 0, 10)
         answers = {"initial": initial, "advice": advice}
         record = advice if attends else initial, *(answers[name] for name in recorded)
-        joint.setdefault(record, np.zeros(11))[new] += chance
+        puts_away = 0 if attends else dismissing
+        for dismissed, share in (True, puts_away), (False, 1 - puts_away):
+            if share:
+                joint.setdefault((dismissed, *record), np.zeros(11))[new] += chance * share
 
-    for (final, *others), weights in joint.items():
-        known = dict(zip(recorded, others, strict=True))
+    for (dismissed, final, *others), weights in joint.items():
+        known = dict(zip(recorded, others, strict=True), dismissed=dismissed)
         seen = Seen.of(offered=True, truth=0, final=final, options=options, **known)
+        seen = seen._replace(dismissing=dismissing)
         assert update(model, model.start, 0, *seen) == pytest.approx(weights / weights.sum())
 
 

@@ -66,6 +66,8 @@ def _assumptions(policy: Pomdp, scene: Scene) -> str:
         f"advice that was right {percent(policy.begin(block).advice_accuracy)} of the time",
         f"a starting engagement of {start}",
     ]
+    if policy.dismissal_rate:
+        assumed.append(f"that {percent(policy.dismissal_rate)} of unattended advice was dismissed")
     for earlier, chances in policy.next_kind.items():
         after = listed(f"{quoted(kind)} ({percent(chance)})" for kind, chance in chances.items())
         assumed.append(f"that {quoted(earlier)} items were followed by {after}")

@@ -33,12 +33,14 @@ def track_after(course: Course, standing: Standing) -> Track:
     could_take = course.may_request or course.may_delegate
     offered = (course.shows_help or could_take or standing.dismissed) and standing.closed != "fault"
     passed_up = could_take and not standing.delegated
+    is_optional = settings.flow in ("on_request", "delegation")
     is_advised = settings.flow != "never" and standing.has_advice_in(trial)
     last = PastTrial(
         kind=trial.kind,
         options=len(trial.stimulus.options),
         offered=offered,
         declined=offered and (standing.dismissed or passed_up),
+        declinable=settings.dismiss or settings.switch_off or is_optional,
         truth=label(trial.truth),
         initial=label(standing.initial.answer) if standing.initial else None,
         advice=label(standing.advice_in(trial).answer) if is_advised else None,

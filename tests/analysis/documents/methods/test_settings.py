@@ -97,7 +97,7 @@ TIMINGS = [
     {"policy": "by_kind", "kinds": KINDS},
     {"policy": "pomdp", "unaided_accuracy": {KINDS[0]: 0.9}, "other_accuracy": 0.5}
     | {"advice_accuracy": 0.8, "lowest_engagement": 0.9, "highest_engagement": 1}
-    | {"next_kind": {KINDS[0]: {KINDS[0]: 1}}},
+    | {"next_kind": {KINDS[0]: {KINDS[0]: 1}}, "dismissal_rate": 0.4},
 ]
 STARTS = {
     "advice": [
