@@ -5,7 +5,7 @@
 format: 1
 slug: advice-timing
 title: A quiz with an AI at hand
-participants: 240
+participants: 400
 # contact: Your name and email address
 
 factors:
@@ -88,6 +88,7 @@ timeline:
           policy: pomdp
           # These are assumptions. `relylab fit engagement` estimates them from a pilot.
           unaided_accuracy: {familiar: 0.95, unfamiliar: 0.4}
+          dismissal_rate: 0.5
         by-kind: {policy: by_kind, kinds: [unfamiliar]}
         always: {policy: always}
         never: {policy: never}

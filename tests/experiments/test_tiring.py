@@ -1,5 +1,6 @@
 """Bots that tire of needless advice, and what describes a block with a timing policy."""
 
+from collections import Counter
 from itertools import pairwise
 from random import Random
 from statistics import fmean
@@ -83,6 +84,15 @@ def test_each_turning_away_is_retold_and_open_to_a_model():
                 break
     assert retold > {"Dismissed the advice", "Switched the AI off", "Switched the AI on"}
     assert put > {"Dismiss", "Switch the advice off", "Switch the advice on", "Advice dismissed."}
+
+
+def test_no_letter_is_a_better_guess_on_either_kind_of_the_presets_items():
+    bank = BANKS["starter-kinds"]
+    counts = {"familiar": 30, "unfamiliar": 15}
+    expected = {(kind, letter): count for kind, count in counts.items() for letter in "ABCD"}
+    assert Counter((item.column("kind"), item.answer) for item in bank) == expected
+    assert len({item.question for item in bank}) == len(bank)
+    assert all(item.ai_answer == item.answer for item in bank)
 
 
 def items(count=30, **columns):
