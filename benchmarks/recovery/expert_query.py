@@ -72,7 +72,8 @@ PANELS = {
 
 def querying(panel: Panel) -> dict[str, Any]:
     """Each panel is replayed as the command would, and the results are pooled."""
-    curves, claims, by_lead, told_claims = [], [], [], []
+    curves, claims, by_lead = [], [], []
+    told_claims: list[tuple[float, float]] = []
     for seed in range(panel.repeats):
         probabilities, votes = panel.make(np.random.default_rng(seed), ITEMS)
         classes = probabilities.shape[2]
