@@ -1,5 +1,6 @@
 """An expert panel's two tables, each with a row for every item of its bank."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from analysis.stored import Row
@@ -8,7 +9,7 @@ from experiments.models import Study, Version
 from experiments.paradigms.expert_labels.bank import probabilities_of, probability_cells
 from participants.panel.answers import all_answers
 from participants.panel.brief import Brief, brief_of
-from participants.panel.models import Case, Panel
+from participants.panel.models import Case, Panel, Question
 from participants.panel.verdicts import NOT_BEGUN, verdict_of
 
 TABLES = ["consensus", "labels"]
@@ -27,7 +28,8 @@ VERDICT = [
     Column("certainty", float, "The chance that it is so. Empty for a tie, or without a fit."),
     Column("tied", str, "The classes that tie, with | between them."),
     Column("labels", int, "How many experts labelled it."),
-    Column("passes", int, "How many passed on it."),
+    Column("passes", int, "How many passed on it, by choice or for want of its image."),
+    Column("image_failures", int, "How many of those passed because its image would not load."),
     Column("fit", int, "The number of the fit that gave its chances."),
 ]
 
@@ -78,6 +80,8 @@ def _consensus_columns(brief: Brief) -> list[Column]:
 
 def _consensus_rows(panel: Panel, brief: Brief) -> Iterator[Row]:
     answers, cases = all_answers(panel), {case.place: case for case in panel.cases.all()}
+    unseen = Question.objects.filter(case__panel=panel, outcome=Question.Outcome.NO_IMAGE)
+    failures = Counter(unseen.values_list("case__place", flat=True))
     for place, item in enumerate(brief.items):
         case, given = cases.get(place), answers.get(place, {})
         verdict, passes = verdict_of(case, given, brief), list(given.values()).count(None)
@@ -91,6 +95,7 @@ def _consensus_rows(panel: Panel, brief: Brief) -> Iterator[Row]:
             "tied": "|".join(verdict.tied) or None,
             "labels": len(given) - passes,
             "passes": passes,
+            "image_failures": failures[place],
         }
         if case and case.consensus:
             row["fit"] = case.fit

@@ -13,8 +13,10 @@ from experiments.bank_access import refuse_others_banks
 from experiments.builder.changes import alters_the_tests, changes_between
 from experiments.models import Study, edition_of
 from experiments.paradigms.draw import Banks
+from experiments.signals import editing
 from experiments.studies import TYPED_IN_ADMIN, Loaded, check_ahead, check_study, load_study, lock
 from experiments.study_access import refuse_others_studies
+from experiments.studyfile.panels import panel_of
 from experiments.studyfile.reader import read_study
 from experiments.versions import banks_of, design_of
 from relylab.errors import UserError
@@ -47,6 +49,7 @@ class Unsaved(Exception):
         self.study, self.changes, self.overtaken = study, changes, overtaken
         self.edition = edition_of(text)
         """What the study's would be after saving."""
+        self.has_panel = bool(study.version_id and panel_of(design_of(study.version_id)))
 
 
 def edit_study(
@@ -68,6 +71,7 @@ def edit_study(
         if is_open := study.status == Study.Status.OPEN:
             current, problems = check_study(file, bank_names(by))
             problems.refuse_if_any()
+            editing.send(Study, study=study, design=file.design, banks=current)
             banks = list(_bank_changes(banks_of(str(study.version_id)), current))
         changes = Changes(difference(study.text, text), banks)
         overtaken = based_on not in ("", study.edition) and bool(changes.passages)

@@ -21,7 +21,7 @@ from experiments.presets.adapting import with_bank
 from experiments.presets.advised import on_stored_bank
 from experiments.providers import provider_problems
 from experiments.rewriting import renamed
-from experiments.signals import going_live
+from experiments.signals import editing, going_live
 from experiments.study_access import awaited_by_others, entry_problems, refuse_others_studies
 from experiments.studyfile.problems import Problems
 from experiments.studyfile.reader import StudyFile, read_study, read_study_once
@@ -262,6 +262,7 @@ def _store(study: Study, file: StudyFile, by: Actor, *, created: bool) -> Loaded
     if created and awaited_by_others(study.slug, by):
         raise SlugTaken(study.slug)
     refuse_others_studies(file.design.entry, by, study)
+    editing.send(Study, study=study, design=file.design, banks={})
     notes, before = list(_side_effects(study, file)), (study.text, study.version_id)
     study.title, study.text, study.file_name = file.design.title, file.text, file.name
     if is_open := study.status == Study.Status.OPEN:

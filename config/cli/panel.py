@@ -21,16 +21,16 @@ def links(slug: str, replace: str | None) -> None:
     from core.addresses import absolute
     from core.audit import record_export
     from experiments.studies import find_study
-    from participants.panel.links import experts_of, link_of, replace_link
+    from participants.panel.links import invitations_of, replace_link
 
     study = find_study(slug)
     if replace:
         replace_link(study, replace)
-    if not (experts := experts_of(study)):
+    if not (invitations := invitations_of(study, absolute(None, ""))):
         raise UserError(f"The links are made when the study opens: relylab study open {slug}")
-    for expert in experts:
-        link = link_of(study, expert, absolute(None, "")) or "(its ID has been removed)"
-        click.echo(f"{expert.name}\t{link}")
+    for each in invitations:
+        why_none = "(has withdrawn)" if each.has_withdrawn else "(its ID has been removed)"
+        click.echo(f"{each.expert.name}\t{each.link or why_none}")
     record_export(None, study, "the experts' links", with_ids=True)
     if study.status != study.Status.OPEN:
         print_notes([f"They let no newcomer in until you run `relylab study open {slug}`."])

@@ -42,6 +42,12 @@ def _withdraw_one(slug: str, who: str, yes: bool) -> None:
 
     run = withdrawing.find_person(find_study(slug), who)
     if not yes and run.ending != Status.WITHDRAWN:
+        if run.recruiter == "panel":
+            click.echo(
+                "Nobody can take this expert's place. Without their labels some items may fall "
+                "short of the error rate, and experts who have finished can't be asked again.",
+                err=True,
+            )
         click.confirm(f"Erase the responses of {run}? This can't be undone.", abort=True, err=True)
     if withdrawing.withdraw(run, by=None):
         click.echo(f"Erased the responses of {run}, and the study's stored reports and data sets.")

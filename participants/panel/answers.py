@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 
 from django.db.models import OuterRef, Subquery
 
+from experiments.paradigms.base import Json
 from participants.models import Trial
 from participants.panel.brief import Brief, brief_of
 from participants.panel.models import Panel, Question, Seat
@@ -25,6 +26,12 @@ def answers_to(questions: Iterable[Question]) -> Answers:
     """`questions` are some of `questions_about`, all about one item."""
     rows = ((each.seat.place, each.row) for each in questions)  # type: ignore[attr-defined]
     return {place: row.get("label") for place, row in rows if row}
+
+
+def outcome_of(row: Json) -> Question.Outcome:
+    if row["image_failed"]:
+        return Question.Outcome.NO_IMAGE
+    return Question.Outcome.PASSED if row["passed"] else Question.Outcome.LABELLED
 
 
 def all_answers(panel: Panel) -> dict[int, Answers]:

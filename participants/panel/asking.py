@@ -2,12 +2,13 @@
 
 from datetime import datetime
 
+from experiments.models import Study
 from experiments.paradigms.expert_labels.asking import NextItem, Offer
 from participants.models import Run, Source
 from participants.panel.brief import brief_of
 from participants.panel.jobs import sitting_of, tend_panel
 from participants.panel.models import Panel, Seat
-from participants.panel.roster import Presence
+from participants.panel.roster import Member, Presence
 from participants.panel.sitting import Sitting
 
 SITTINGS = 10
@@ -47,8 +48,9 @@ def _offer(sitting: Sitting, run: Run) -> Offer | None:
     member = next((each for each in sitting.members if each.seat.run_id == run.pk), None)
     if member is None or member.is_gone:
         return Offer(status="done")
-    if member.presence == Presence.SILENT:  # since they asked, which was a moment ago
+    if member.presence in (Presence.SILENT, Presence.DISMISSED):  # but they have just asked
         member.presence = Presence.HERE
+    _set_dismissed(member, False)
     sitting.catch_up()
     if sitting.is_spent:
         return None
@@ -56,8 +58,18 @@ def _offer(sitting: Sitting, run: Run) -> Offer | None:
         return Offer.of(sitting.brief.items[place], member.name)
     if sitting.review_stale():  # one of those may turn out to need them
         return None
-    if sitting.is_done_with(member):
-        member.seat.dismissed = True
-        member.seat.save(update_fields=["dismissed"])
+    if sitting.is_done_with(member) or (not sitting.is_spent and _keeps_nobody_waiting(run)):
+        _set_dismissed(member, True)
         return Offer(status="done")
     return None if sitting.is_spent else Offer(status="nothing")
+
+
+def _keeps_nobody_waiting(run: Run) -> bool:
+    """Once a study is closed, an expert with nothing to label goes on to its end."""
+    return run.source == Source.LIVE and run.study.status == Study.Status.CLOSED
+
+
+def _set_dismissed(member: Member, dismissed: bool) -> None:
+    if member.seat.dismissed != dismissed:
+        member.seat.dismissed = dismissed
+        member.seat.save(update_fields=["dismissed"])

@@ -3,8 +3,10 @@
 from django.utils import timezone
 
 from experiments.models import Study, Version
+from experiments.paradigms.draw import Banks
+from experiments.studyfile.design import Design
 from experiments.studyfile.panels import is_panel
-from experiments.versions import design_of
+from experiments.versions import banks_of, design_of
 from participants.models import Run, Source
 from participants.panel import fitting, jobs
 from participants.panel.brief import brief_of
@@ -45,15 +47,10 @@ def erase_expert(run: Run) -> None:
 
 
 def change_version(study: Study, version: Version) -> None:
-    """For a study that an expert has begun. Refuses what would spoil the labels so far."""
+    """For a study that an expert has begun."""
     if (old := study.version) is None or old == version:
         return
-    if changed := _changes(old, version):
-        raise UserError(
-            f"Experts have begun, so this can't change now: {', '.join(changed)}. Their labels, "
-            "and what the model has learned, rest on it. Undo that, or copy the study to start a "
-            "new panel. The error rate and the time until absence can change at any point."
-        )
+    refuse_what_spoils(study, design_of(version.pk), banks_of(version.pk))
     panel = Panel.objects.locked().get(pk=Panel.objects.live(study).pk)
     panel.version = version
     panel.save()
@@ -62,15 +59,26 @@ def change_version(study: Study, version: Version) -> None:
         jobs.tend_panel.enqueue(study, panel=panel.pk)
 
 
-def _changes(old: Version, new: Version) -> list[str]:
-    if not any(map(is_panel, design_of(new.pk).steps)):
+def refuse_what_spoils(study: Study, design: Design, banks: Banks) -> None:
+    """For a study that an expert has begun. Items are compared only if `banks` has them."""
+    if changed := _changes(str(study.version_id), design, banks):
+        raise UserError(
+            f"Experts have begun, so this can't change now: {', '.join(changed)}. Their labels, "
+            "and what the model has learned, rest on it. Undo that, or copy the study to start a "
+            "new panel. The error rate and the time until absence can change at any point."
+        )
+
+
+def _changes(version: str, design: Design, banks: Banks) -> list[str]:
+    if (step := next(filter(is_panel, design.steps), None)) is None:
         return ["the panel's step"]
-    before, after = brief_of(old.pk), brief_of(new.pk)
+    before, after = brief_of(version), step.paradigm.settings
     changed = [
         words
         for name, words in FIXED.items()
-        if getattr(before.settings, name) != getattr(after.settings, name)
+        if getattr(before.settings, name) != getattr(after, name)
     ]
-    if (bank := before.settings.bank) == after.settings.bank and old.banks[bank] != new.banks[bank]:
+    bank = before.settings.bank
+    if bank == after.bank and bank in banks and list(banks[bank]) != list(banks_of(version)[bank]):
         changed.append(f"the items of the bank '{bank}'")
-    return changed + (["the name of the panel's step"] if before.step != after.step else [])
+    return changed + (["the name of the panel's step"] if before.step != step.name else [])

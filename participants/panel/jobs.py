@@ -12,7 +12,6 @@ from core.jobs.chores import regularly
 from participants.models import Source
 from participants.panel import fitting
 from participants.panel.models import Case, Panel
-from participants.panel.roster import Presence
 from participants.panel.sitting import QUEUE, Sitting
 
 
@@ -46,7 +45,7 @@ def tend(panel_id: int, now: datetime) -> bool:
         for member in sitting.members:
             if member.is_here and not sitting.is_warming_up(member):
                 sitting.fill_queue(member, QUEUE)
-        if all(member.is_gone or member.presence == Presence.AWAY for member in sitting.members):
+        if not any(member.is_expected for member in sitting.members):
             while not sitting.is_spent and sitting.take_up_next():
                 pass  # nobody is expected, so the model's word is the best that there will be
         return sitting.is_spent

@@ -1,6 +1,7 @@
 """What a researcher does for a live panel. The admin and the command both come through here."""
 
 from contextlib import suppress
+from typing import NamedTuple
 from urllib.parse import urlencode
 
 from django.db import transaction
@@ -17,8 +18,16 @@ from participants.models import Source
 from participants.panel import jobs
 from participants.panel.models import Expert, Panel, new_secret
 from participants.panel.recruiter import ByInvitation
+from participants.panel.roster import Member, members_of
 from participants.rights.receipts import new_receipt
 from relylab.errors import UserError, suggest
+
+
+class Invitation(NamedTuple):
+    expert: Expert
+    link: str | None
+    can_be_asked: bool
+    has_withdrawn: bool
 
 
 def has_panel(study: Study) -> bool:
@@ -47,6 +56,19 @@ def experts_of(study: Study) -> list[Expert]:
     return sorted(stored, key=lambda expert: names.index(expert.name))
 
 
+def invitations_of(study: Study, site_url: str) -> list[Invitation]:
+    """One who withdrew has no link to be sent. Their old one only tells them so."""
+    members, invitations = _members(study), []
+    for expert in experts_of(study):
+        member = members.get(expert.name)
+        is_gone, has_withdrawn = (
+            (member.is_gone, member.has_withdrawn) if member else (False, False)
+        )
+        link = None if has_withdrawn else link_of(study, expert, site_url)
+        invitations.append(Invitation(expert, link, not is_gone, has_withdrawn))
+    return invitations
+
+
 def link_of(study: Study, expert: Expert, site_url: str) -> str | None:
     query = urlencode({ByInvitation.id_param: expert.key})
     return f"{ByInvitation().link(study, site_url)}?{query}" if expert.key else None
@@ -67,7 +89,10 @@ def replace_link(study: Study, name: str, *, by: Actor = None) -> None:
 
 @transaction.atomic
 def set_away(study: Study, name: str, *, away: bool, by: Actor = None) -> None:
-    if Expert.objects.filter(pk=_find(study, name).pk, away=not away).update(away=away):
+    expert = _find(study, name)
+    if (member := _members(study).get(name)) and member.is_gone:
+        raise UserError(f"{name} has finished or left, and is asked nothing more.")
+    if Expert.objects.filter(pk=expert.pk, away=not away).update(away=away):
         audit.record(by, audit.EDIT, study, f"Marked {name} as {'away' if away else 'back'}.")
         if panel := Panel.objects.latest_of(study, Source.LIVE):
             jobs.tend_panel.enqueue(study, panel=panel.pk)
@@ -86,4 +111,11 @@ def _find(study: Study, name: str) -> Expert:
         raise UserError(f"Open the study '{study.slug}' first, which makes its experts' links.")
     if name not in experts:
         raise UserError(f"The panel has no expert '{name}'. {suggest(name, experts)}")
+    if (member := _members(study).get(name)) and member.has_withdrawn:
+        raise UserError(f"{name} has withdrawn, and is asked nothing more.")
     return experts[name]
+
+
+def _members(study: Study) -> dict[str, Member]:
+    panel = Panel.objects.latest_of(study, Source.LIVE)
+    return {each.name: each for each in members_of(panel, timezone.now())} if panel else {}

@@ -176,6 +176,11 @@ class Question(models.Model):
         NEXT_BEST = "next_best", "best of those available"
         NO_FIT = "no_fit", "no fit yet"
 
+    class Outcome(models.TextChoices):
+        LABELLED = "labelled"
+        PASSED = "passed"
+        NO_IMAGE = "no_image", "Image failed to load"
+
     case = models.ForeignKey(
         Case, on_delete=models.CASCADE, related_name="questions", db_index=False
     )
@@ -184,6 +189,7 @@ class Question(models.Model):
     )
     state = models.CharField(max_length=8, choices=State)
     trial = models.PositiveIntegerField(null=True, help_text="The number of the answer's row.")
+    outcome = models.CharField(max_length=8, choices=Outcome, blank=True)
     reason = models.CharField(max_length=9, choices=Reason, blank=True)
     certainty = models.FloatField(null=True, help_text="The item's, when it was asked.")
     fit = models.PositiveIntegerField(null=True)

@@ -27,11 +27,10 @@ ITEMS_ON_A_PAGE = 25
 def panel(request: HttpRequest, study: Study) -> HttpResponse:
     template = "admin/participants/panel/tab.html"
     try:
-        experts = links.experts_of(study)
+        invitations = links.invitations_of(study, absolute(request, ""))
     except UserError as error:
         return render(request, template, study, title="Panel", problem=error.message)
 
-    site = absolute(request, "")
     # Whoever holds a link can label as that expert.
     sees_links = may(request.user, TO_EDIT, study) and may(request.user, SEE_IDS, study)
     live, simulated = (Panel.objects.latest_of(study, s) for s in (Source.LIVE, Source.SIMULATED))
@@ -41,7 +40,7 @@ def panel(request: HttpRequest, study: Study) -> HttpResponse:
         template,
         study,
         title="Panel",
-        experts=[(each, sees_links and links.link_of(study, each, site)) for each in experts],
+        invitations=[each if sees_links else each._replace(link=None) for each in invitations],
         sees_links=sees_links,
         has_both=live and simulated,
         is_live=live and shown is live,
@@ -79,7 +78,7 @@ def _standing(request: HttpRequest, panel: Panel) -> dict[str, Any]:
         "panel": panel,
         "overview": overview,
         "settings": overview.brief.settings,
-        "fit_is_late": panel.lacks_a_fit and not panel.expects_a_fit(now),
+        "fit_is_late": panel.lacks_a_fit and not overview.is_fitting,
         "bars": overview.bars(),
         "shares": overview.shares(),
         "state": state,

@@ -6,7 +6,9 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.dispatch import receiver
 
 from experiments.models import Study, Version
-from experiments.signals import going_live
+from experiments.paradigms.draw import Banks
+from experiments.signals import editing, going_live
+from experiments.studyfile.design import Design
 from experiments.studyfile.panels import panel_of
 from experiments.versions import design_of
 from participants.models import Run, Source
@@ -43,9 +45,17 @@ def forget_links(runs: QuerySet[Run], **_: Any) -> None:
     Expert.objects.filter(Exists(theirs)).update(key="")
 
 
+@receiver(editing)
+def check_edit(study: Study, design: Design, banks: Banks, **_: Any) -> None:
+    if _has_begun(study):
+        from participants.panel.changes import refuse_what_spoils
+
+        refuse_what_spoils(study, design, banks)
+
+
 @receiver(going_live)
 def follow_edit(study: Study, version: Version, **_: Any) -> None:
-    if study.runs.filter(source=Source.LIVE, recruiter=ByInvitation.name).exists():
+    if _has_begun(study):
         from participants.panel.changes import change_version
 
         change_version(study, version)
@@ -54,3 +64,9 @@ def follow_edit(study: Study, version: Version, **_: Any) -> None:
         Expert.objects.filter(study=study).exclude(name__in=panel.experts).delete()
         named = (Expert(study=study, name=name, key=new_secret()) for name in panel.experts)
         Expert.objects.bulk_create(named, ignore_conflicts=True)
+
+
+def _has_begun(study: Study) -> bool:
+    if not (study.version_id and panel_of(design_of(study.version_id))):
+        return False
+    return study.runs.filter(source=Source.LIVE, recruiter=ByInvitation.name).exists()

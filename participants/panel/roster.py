@@ -6,11 +6,11 @@ from datetime import datetime
 from django.db.models import Q, TextChoices
 
 from participants.models import Run, Source, Status
-from participants.panel.brief import brief_of
+from participants.panel.brief import Brief, brief_of
 from participants.panel.models import Expert, Panel, Seat
 from participants.panel.recruiter import ByInvitation
 
-ABOUT_A_RUN = ("pseudonym", "recruiter_id", "ending", "last_seen_at")
+ABOUT_A_RUN = ("pseudonym", "recruiter_id", "ending", "step", "last_seen_at")
 
 
 class Presence(TextChoices):
@@ -18,6 +18,7 @@ class Presence(TextChoices):
     NOT_COME = "not_come", "Has not come"
     SILENT = "silent"
     AWAY = "away", "Marked as away"
+    DISMISSED = "dismissed", "Done, unless needed again"
     DONE = "done"
     LEFT = "left"
     WITHDRAWN = "withdrawn", "Withdrew"
@@ -38,6 +39,15 @@ class Member:
     @property
     def is_here(self) -> bool:
         return self.presence == Presence.HERE
+
+    @property
+    def is_expected(self) -> bool:
+        """Whether they may come for an item without a word from the researcher."""
+        return self.presence in (Presence.HERE, Presence.NOT_COME, Presence.SILENT)
+
+    @property
+    def has_withdrawn(self) -> bool:
+        return self.presence == Presence.WITHDRAWN
 
     @property
     def is_gone(self) -> bool:
@@ -62,20 +72,22 @@ def members_of(panel: Panel, now: datetime) -> list[Member]:
         seat = seats.get(place) or Seat(panel=panel, place=place)
         stored = seat.run_id
         seat.run = runs.get(stored) if stored else by_name.get(name)
-        presence = _presence(seat, name in away, now - brief.patience)
+        presence = _presence(seat, name in away, brief, now)
         members.append(Member(name, seat, presence, seat.pk is None or seat.run_id != stored))
     return members
 
 
-def _presence(seat: Seat, away: bool, silent_since: datetime) -> Presence:
+def _presence(seat: Seat, away: bool, brief: Brief, now: datetime) -> Presence:
     if (run := seat.run) is None:
         return Presence.AWAY if away else Presence.NOT_COME
     if run.ending == Status.WITHDRAWN:
         return Presence.WITHDRAWN
-    if seat.dismissed or run.ending == Status.COMPLETED:
+    if run.ending == Status.COMPLETED or (seat.dismissed and run.step != brief.step):
         return Presence.DONE
     if run.ending or not run.recruiter_id:  # without an ID, their link no longer works
-        return Presence.LEFT
+        return Presence.DONE if seat.dismissed else Presence.LEFT
     if away:
         return Presence.AWAY
-    return Presence.HERE if run.last_seen_at > silent_since else Presence.SILENT
+    if seat.dismissed:  # they are still at the panel's step, so they can ask for an item
+        return Presence.DISMISSED
+    return Presence.HERE if run.last_seen_at > now - brief.patience else Presence.SILENT

@@ -7,7 +7,7 @@ from operator import or_
 from django.db.models import Q
 
 from participants.models import Trial
-from participants.panel.answers import answers_to, questions_about
+from participants.panel.answers import answers_to, outcome_of, questions_about
 from participants.panel.brief import brief_of
 from participants.panel.fitting import forecaster_of
 from participants.panel.judging import judge
@@ -154,8 +154,9 @@ class Sitting:
                 seat.passed += row["passed"]
                 seat.labelled += not row["passed"]
                 case = self._case(self.brief.places[row["item"]])
-                if not case.questions.filter(seat=seat).update(state=ANSWERED, trial=number):
-                    case.questions.create(seat=seat, state=ANSWERED, trial=number)
+                answer = {"state": ANSWERED, "trial": number, "outcome": outcome_of(row)}
+                if not case.questions.filter(seat=seat).update(**answer):
+                    case.questions.create(seat=seat, **answer)
                 self._review(case)
             else:
                 self.reviews_left -= 1

@@ -123,7 +123,8 @@ class ExpertLabels(Paradigm[PanelSettings, Nothing, Desk]):
 
     def apply(self, turn: PanelTurn, action: Json, client: Client) -> Outcome:
         desk = turn.state
-        if desk.stage == "done":
+        # One whose part is done may look again, since a colleague's withdrawal reopens items.
+        if desk.stage == "done" and "next" not in action:
             parse_action(Nothing, action)
             return Outcome(answers={"labelled": desk.labelled, "passed": desk.passed})
         if desk.stage == "fetching":

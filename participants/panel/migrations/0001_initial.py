@@ -239,6 +239,18 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "outcome",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("labelled", "Labelled"),
+                            ("passed", "Passed"),
+                            ("no_image", "Image failed to load"),
+                        ],
+                        max_length=8,
+                    ),
+                ),
+                (
                     "reason",
                     models.CharField(
                         blank=True,

@@ -14,6 +14,7 @@ from datetime import timedelta
 
 import numpy as np
 from django.conf import settings
+from django.urls import reverse
 from django.utils import timezone
 
 from analysis.tables import study_table
@@ -44,6 +45,14 @@ def import_cases(chances, folder=None, name="cases", words="Case", **options):
 def panel_text(study=None, **step):
     usual = {"participants": 3, "idle_minutes": 20160, "advisers": {}}
     return study_text(STEP | {"warm_up": 1} | step, **usual | (study or {}))
+
+
+def tab(study):
+    return reverse("admin:study_panel", args=[study.pk])
+
+
+def words(page):
+    return " ".join(page.split())
 
 
 class Bench:

@@ -9,6 +9,7 @@ from django.test.utils import CaptureQueriesContext
 
 from core.models import Job
 from experiments.paradigms.expert_labels.asking import NextItem
+from experiments.studies import close_study, pause_study
 from participants.panel import asking, fitting, links, sitting
 from participants.panel.models import Panel, Question
 from tests.participants.panel.support import NO, YES, Bench
@@ -95,6 +96,18 @@ def test_an_expert_who_is_away_is_asked_nothing_until_they_are_back():
     assert (b := bench.join("b")).stage == "waiting"
     links.set_away(bench.study, "b", away=False)
     assert b.look().place == 0
+
+
+def test_a_closed_study_keeps_nobody_waiting_and_a_paused_one_does():
+    bench = Bench(items=2)
+    links.set_away(bench.study, "c", away=True)
+    (a, b), c = (each.settle() for each in bench.warmed_up("ab")), bench.join("c")
+    pause_study(bench.study)
+    assert (a.look().stage, b.place, c.look().stage) == ("waiting", 1, "waiting")
+    close_study(bench.study)
+    assert (a.look().stage, c.look().stage) == ("done", "done")
+    assert c.do().screen["status"] == "completed"
+    assert (b.label().stage, a.look().place) == ("done", 1)
 
 
 def test_experts_who_come_on_different_days_each_get_what_is_still_needed():

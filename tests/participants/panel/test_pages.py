@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import zipfile
 
 import pytest
@@ -13,21 +14,17 @@ from django.utils import timezone
 from analysis.reading import panel_labels
 from core import teams
 from experiments.studies import load_study
-from participants.models import Run
+from participants.models import Run, Trial
 from participants.panel import links
 from participants.panel.models import Panel
 from participants.panel.overview import Overview
 from participants.preview_runs import clear_rehearsals
-from tests.participants.panel.support import NO, YES, Bench, import_cases, panel_text
+from tests.participants.panel.support import NO, YES, Bench, import_cases, panel_text, tab, words
 from tests.support.database import opened
 from tests.support.jobs import perform_all
 from tests.support.teams import client_of, researcher
 
 pytestmark = pytest.mark.django_db
-
-
-def tab(study):
-    return reverse("admin:study_panel", args=[study.pk])
 
 
 def test_only_a_study_with_a_panel_has_the_tab(admin_client):
@@ -78,8 +75,70 @@ def test_the_figures_count_no_absence_as_a_saving(admin_client):
     assert overview.errors == pytest.approx(1 - bench.rows()[2]["certainty"], abs=1e-5)
     assert [(load.member.name, load.kept) for load in overview.awaited] == [("c", 1)]
     text = admin_client.get(tab(bench.study), {"state": "best_available"}).text
-    assert "Every item is closed, 1 of them as the best available." in text
+    assert "2 of 3 items are finished. 1 falls short of the error rate." in words(text)
+    assert (overview.answers, overview.ties) == (7, 0)
     assert text.count("Case ") == 1
+
+
+def test_a_warm_up_label_that_is_still_owed_is_no_saving():
+    bench = Bench(items=2, error_rate=0)
+    bench.warmed_up("ab")
+    overview = Overview(bench.panel, bench.now)
+    assert (overview.finished, overview.answers, overview.saved) == (1, 2, 0)
+
+
+def test_a_question_that_an_expert_left_unanswered_is_no_saving():
+    bench = Bench(items=2)
+    a, _, c = (each.settle() for each in bench.warmed_up())
+    bench.wait(hours=1)
+    assert a.work() == c.work() == [1]
+    overview = Overview(bench.panel, bench.now)
+    assert (overview.finished, overview.answers, overview.saved) == (2, 5, 0)
+
+
+def test_a_fit_that_is_under_way_is_shown(admin_client):
+    bench = Bench(items=2, error_rate=0.4)
+    a = bench.join("a").label()
+    text = words(admin_client.get(tab(bench.study)).text)
+    assert "The model is being fitted" in text
+    assert "once an expert has done the warm-up" not in text
+
+    perform_all()
+    a.work()
+    bench.join("b").label()
+    bench.join("c").label()
+    text = words(admin_client.get(tab(bench.study)).text)
+    assert "finished for now, but the next fit may reopen some. The model is being fitted" in text
+    perform_all()
+    text = words(admin_client.get(tab(bench.study)).text)
+    assert "Every item is finished." in text
+    assert "being fitted" not in text
+
+
+def test_an_image_that_failed_is_told_from_a_pass(admin_client):
+    bench = Bench(items=2)
+    bench.join("a").do(**{"pass": True})
+    bench.join("b").act(bench.now, **{"pass": True})
+    row = Trial.objects.get(run__recruiter_id="b")
+    row.data["image_failed"] = True
+    row.save()
+    bench.tend()
+
+    response = admin_client.get(tab(bench.study))
+    notes = [cell.note for cell in response.context["lines"][0].cells]
+    assert notes == ["Passed", "Image failed to load", "Not asked"]
+    loads = response.context["overview"].loads
+    assert [(load.passed, load.no_image) for load in loads] == [(1, 0), (0, 1), (0, 0)]
+    assert "image failed to load 1 time," in response.text
+    assert [row["image_failures"] for row in bench.rows()] == [1, 0]
+
+
+def test_the_chart_has_no_class_that_the_admins_script_draws_on(admin_client):
+    bench = Bench(items=8)
+    bench.warmed_up()
+    text = admin_client.get(tab(bench.study)).text
+    assert "<figure" in text
+    assert "chart" not in " ".join(re.findall(r'class="([^"]*)"', text)).split()
 
 
 def test_the_tab_makes_no_more_queries_for_more_items(admin_client):
