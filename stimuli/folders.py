@@ -3,14 +3,13 @@
 import shutil
 import tempfile
 import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from relylab.errors import UserError
 from relylab.tables import TABLE_ENDINGS
-from relylab.tables.archives import check_archive
+from relylab.tables.archives import DAMAGE, check_archive, damaged, is_clutter
 from stimuli.images import OUTSIDE
 
 DEEPEST_FOLDER = 20
@@ -47,7 +46,7 @@ def find_table(folder: Path, shown_as: str) -> Path:
     tables = sorted(
         path
         for path in folder.iterdir()
-        if path.suffix.lower() in TABLE_ENDINGS and not _is_clutter(path.name)
+        if path.suffix.lower() in TABLE_ENDINGS and not is_clutter(path.name)
     )
     if not tables:
         raise UserError(
@@ -69,10 +68,8 @@ def _unpack(path: Path, folder: Path) -> None:
                 _unpack_member(archive, member, folder)
     except OSError as error:
         raise UserError(f"Cannot unpack {path}: {error.strerror or error}.") from None
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError):
-        raise UserError(
-            f"{path.name} isn't a zip, or it is damaged or locked with a password. Zip it again."
-        ) from None
+    except DAMAGE:
+        raise damaged(path.name) from None
 
 
 def _unpack_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo, folder: Path) -> None:
@@ -84,7 +81,7 @@ def _unpack_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo, folder: Pa
         return
     if OUTSIDE.search(name):
         raise UserError(f"The zip holds '{name}', a path that leads out of it. Zip it again.")
-    if any(_is_clutter(part) for part in Path(name).parts):
+    if any(is_clutter(part) for part in Path(name).parts):
         return
     if name.count("/") > DEEPEST_FOLDER:
         raise UserError(
@@ -95,8 +92,3 @@ def _unpack_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo, folder: Pa
     target.parent.mkdir(parents=True, exist_ok=True)
     with archive.open(member) as packed, target.open("wb") as unpacked:
         shutil.copyfileobj(packed, unpacked)
-
-
-def _is_clutter(name: str) -> bool:
-    """What macOS and Office leave beside people's files."""
-    return name.startswith((".", "~$", "__MACOSX"))

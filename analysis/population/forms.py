@@ -59,7 +59,7 @@ class PilotForm(forms.Form):
 class TableForm(forms.Form):
     file = forms.FileField(
         label="Table",
-        widget=widgets.UnfoldAdminFileFieldWidget({"accept": ",".join(TABLE_ENDINGS)}),
+        widget=widgets.UnfoldAdminFileFieldWidget({"accept": ",".join([*TABLE_ENDINGS, ".zip"])}),
         help_text=f"An Excel, CSV, JSON or Parquet file of up to {LARGEST_TABLE // MEGABYTE} MB.",
     )
 

@@ -52,7 +52,7 @@ def file_options(command: F) -> F:
     return stacked(
         click.option("--encoding", help="The file's encoding, such as cp1252 or mac_roman."),
         click.option("--separator", help="What separates the cells, such as ';' or 'tab'."),
-        click.option("--sheet", help="The workbook's sheet to read.  [default: the first]"),
+        click.option("--sheet", help="A workbook's sheet, if not the first, or a zip's table."),
         click.option("--header-row", type=click.IntRange(1), help="The row with the column names."),
     )(command)
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from relylab.errors import NoTrials, UserError
 from relylab.tables import limits
+from relylab.tables.archives import ZIP_MARK, unpack_table
 from relylab.tables.decoding import decode
 from relylab.tables.delimited import read_delimited
 from relylab.tables.records import read_json, read_parquet
@@ -27,7 +28,6 @@ OTHER_FORMATS = {
     ".rds": "an R file",
     ".rdata": "an R file",
     ".mat": "a MATLAB file",
-    ".zip": "an archive",
     ".gz": "an archive",
 }
 OLD_OFFICE_MARK = b"\xd0\xcf\x11\xe0"
@@ -41,7 +41,7 @@ def read_table(
     sheet: str | None = None,
     header_row: int | None = None,
 ) -> Table:
-    """Read CSV, TSV, xlsx, JSON, JSON Lines or Parquet into a table of text.
+    """Read CSV, TSV, xlsx, JSON, JSON Lines or Parquet, or a zip of one, into a table of text.
 
     Whatever isn't given is worked out from the file, and `Table.notes` tells of each guess.
     """
@@ -50,11 +50,14 @@ def read_table(
     if ending in OTHER_FORMATS:
         raise _wrong_format(name, OTHER_FORMATS[ending])
     data = read_bytes(path)
+    if ending == ".zip":
+        name, data, sheet = unpack_table(data, name, TABLE_ENDINGS, sheet)
+        ending = Path(name).suffix.lower()
 
     # The content decides before the ending, since people rename files to change their format.
     if data.startswith(OLD_OFFICE_MARK):
         raise _wrong_format(name, "an old Excel workbook (.xls), or one locked with a password")
-    if data.startswith(b"PK\x03\x04"):
+    if data.startswith(ZIP_MARK):
         table = read_workbook(data, name, sheet, header_row)
     elif data.startswith(b"PAR1") and (ending == ".parquet" or data.endswith(b"PAR1")):
         table = read_parquet(data, name)
