@@ -25,6 +25,11 @@ from config.cli.trials import progress, read_options, report_options, study_or_f
 @click.option("--shuffle/--in-order", default=True, help="How items arrive.  [default: shuffled]")
 @click.option("--thorough", is_flag=True, help="Take no short cuts on a large table. Slower.")
 @click.option("--seed", type=int, help="Fixes the orders and the draws.  [default: 0]")
+@click.option(
+    "--experts",
+    metavar="A,B,...",
+    help="The panel's names or columns.  [default: the columns expert_NAME]",
+)
 @click.option("--classifier/--no-classifier", default=True, help="Use the columns p_CLASS.")
 @click.option(
     "--numbered-from",
@@ -55,6 +60,8 @@ def expert_query(file: Path | None, slug: str | None, out: Path | None, **option
         raise click.BadParameter("It would replace the data.", param_hint="--out")
     output = {name: options.pop(name) for name in ("report", "figures", "as_json")}
     options = read_options(options)
+    if "experts" in options:
+        options["experts"] = [name.strip() for name in options["experts"].split(",")]
     data: Any = origin
     if not isinstance(origin, Path):
         from analysis.reading import panel_labels
@@ -62,6 +69,8 @@ def expert_query(file: Path | None, slug: str | None, out: Path | None, **option
         source = options.get("source", "live")
         data = panel_labels(origin, source).assign(source=source)
         options["name"] = origin.slug
+        # These are all experts, whatever their names.
+        options.setdefault("experts", [name for name in data if name.startswith("expert_")])
         options["classifier"] &= bool(data.columns.str.startswith("p_").any())
     with progress() as on_progress:
         found = fit(data, on_progress=on_progress, **options)

@@ -13,6 +13,7 @@ from relylab.files import whole_or_absent
 from relylab.fits.expert_query import exhibits, labels
 from relylab.fits.expert_query.comparison import Effort, compare, effort_for
 from relylab.fits.expert_query.findings import Findings
+from relylab.fits.expert_query.mixups import mixups
 from relylab.fits.expert_query.panel import Panel, read_panel
 from relylab.fits.result import Fit
 from relylab.models.experts import UNASKED, WARM_UP, learn
@@ -42,6 +43,7 @@ def fit(
     shuffle: bool = True,
     thorough: bool = False,
     seed: int = 0,
+    experts: Sequence[str] | None = None,
     classifier: bool = True,
     numbered_from: int | None = None,
     name: str | None = None,
@@ -60,6 +62,7 @@ def fit(
         shuffle: Whether items arrive in a random order, or in the table's.
         thorough: Whether a large table gets as many thresholds and draws as a small one.
         seed: Fixes the orders and the draws.
+        experts: The panel's names or columns, if not all that are called `expert_<name>`.
         classifier: Whether to use the probabilities. Without it, the table needs none.
         numbered_from: 0 or 1, if labels count the classes in the order of their columns.
         name: What messages and titles call the data.
@@ -72,6 +75,7 @@ def fit(
         data,
         name=name,
         source=source,
+        experts=experts,
         classifier=classifier,
         numbered_from=numbered_from,
         **file_options,
@@ -82,7 +86,10 @@ def fit(
         effort = effort._replace(thresholds=tuple(sorted({*thresholds, 0}, reverse=True)))
 
     values: dict[str, Any] = {"curve": [], "baselines": None, "saving": None, "calibration": None}
-    notes = [*panel.notes, *_about_silent_experts(panel)]
+    doubts = list(mixups(panel))
+    notes = [*panel.notes, *doubts, *_about_silent_experts(panel)]
+    summary = ["Caution: the classes may be mixed up, as the notes explain."] if doubts else []
+    summary.append(_summary(panel))
     parts: list[Exhibit | Missing]
     if reason := _why_no_replay(panel, int(complete.sum()), warm_up):
         parts = [Missing(exhibits.CURVE, reason)]
@@ -101,6 +108,7 @@ def fit(
         findings = Findings(panel, *known, comparison, warm_up, repeats)
         values |= findings.values()
         parts = exhibits.of_replay(findings)
+        summary.append(exhibits.verdict(findings))
         notes += _about_replay(findings, effort)
 
     on_progress(REPLAYING, "Fitting all the labels")
@@ -115,13 +123,16 @@ def fit(
         "items": len(panel.items),
         "replayed": 0 if reason else int(complete.sum()),
         "classes": panel.classes,
+        "label_counts": panel.label_counts,
         "classifiers": panel.classifiers,
         "experts": panel.experts,
         "settings": {"warm_up": warm_up, "repeats": repeats, "shuffle": shuffle, "seed": seed},
         "correlations": correlations.to_dict("records"),
         "consensus": list(labels.records(panel, outlooks)),
     }
-    return PanelFit("expert-query", panel.name, panel.source, _summary(panel), values, parts, notes)
+    return PanelFit(
+        "expert-query", panel.name, panel.source, " ".join(summary), values, parts, notes
+    )
 
 
 def _check(
@@ -152,10 +163,10 @@ def _why_no_replay(panel: Panel, complete: int, warm_up: int) -> str | None:
     items = len(panel.items)
     if complete == items <= warm_up:
         raise UserError(
-            f"{panel.name} has only {counted(items, 'item')}, and the first {warm_up} go to every "
-            "expert, which leaves none to replay. Add more rows, or lower --warm-up."
+            f"{panel.name} has only {counted(items, 'item')}, and every expert labels the first "
+            f"{warm_up}, which leaves none to replay. Add more rows, or lower --warm-up."
         )
-    has = f"A replay needs every expert's label, which {complete:,} of {items:,} items have"
+    has = f"A replay needs every expert's label, and has that for {complete:,} of {items:,} items"
     if complete <= warm_up:
         return f"{has}. That leaves none after the warm-up of {warm_up}."
     if complete < items / 2:
@@ -194,11 +205,13 @@ def _about_replay(findings: Findings, effort: Effort) -> Iterator[str]:
 
 
 def _summary(panel: Panel) -> str:
-    blanks = int(np.count_nonzero(panel.votes == UNASKED))
     classifiers = counted(len(panel.classifiers), "classifier") if panel.classifiers else None
+    counts = [f"{name} {count:,}" for name, count in panel.label_counts.items()]
+    if blanks := int(np.count_nonzero(panel.votes == UNASKED)):
+        counts[-1] += f", and {counted(blanks, 'blank')}"
     return (
         f"{counted(len(panel.items), 'item')} in {len(panel.classes)} classes, with "
-        f"{len(panel.experts)} experts and {classifiers or 'no classifier'}. "
-        + (f"Of {panel.votes.size:,} labels, {blanks:,} are blank. " if blanks else "")
-        + "The consensus is the whole panel's most common vote, which needn't be the truth."
+        f"{len(panel.experts)} experts ({', '.join(panel.experts)}) and "
+        f"{classifiers or 'no classifier'}. Labels by class: {', '.join(counts)}. "
+        "The consensus is the whole panel's most common vote, which needn't be the truth."
     )

@@ -12,7 +12,7 @@ from matplotlib.ticker import PercentFormatter
 from scipy.special import bdtrc
 
 from relylab.fits.expert_query.comparison import METHOD, RIVALS, calibration_error
-from relylab.fits.expert_query.findings import Findings, queries_at
+from relylab.fits.expert_query.findings import MARGIN, TO_A_LEAD, Findings
 from relylab.report import figures
 from relylab.report.exhibit import Exhibit, Missing, number, with_interval
 from relylab.trials.selection import counted
@@ -21,7 +21,7 @@ CURVE = "Error against queries"
 NAMES = {
     METHOD: "Most informative expert first",
     "random_order": "Random order until certain",
-    "random_order_to_a_lead": "Random order until a class leads",
+    TO_A_LEAD: "Random order until a class leads",
     "random_order_with_stopping": "Random order, same stopping rule",
     "exchangeable_experts": "Exchangeable experts (our version)",
     "confusion_matrices": "Confusion matrices (our version)",
@@ -43,25 +43,26 @@ def of_replay(found: Findings) -> list[Exhibit | Missing]:
 def _curve(found: Findings) -> Exhibit:
     curve = found.curve()
     points = pd.DataFrame({"method": key, **each} for key, each in found.points.items())
-    by_lead = found.by_lead.assign(method="random_order_to_a_lead")
+    by_lead = found.by_lead.assign(method=TO_A_LEAD)
     cells = {
         "threshold": _thresholds(found),
         "queries per item": [number(each, ".2f") for each in curve["queries"]],
         "error": [number(each, ".1%") for each in curve["error"]],
         "after the warm-up": [number(each, ".1%") for each in curve["error_after_warm_up"]],
-        "saved on random": [
-            number(1 - each / found.random_order, "z.0%") for each in curve["queries"]
+        "saved at equal error": [
+            number(found.saved_on_random(queries, error), "z.0%")
+            for queries, error in zip(curve["queries"], curve["error"], strict=True)
         ],
     }
     return Exhibit(
         "error-against-queries",
         CURVE,
-        f"Items arrive one at a time. The first {found.warm_up} go to every expert, and count "
+        f"Items arrive one at a time. Every expert labels the first {found.warm_up}, which count "
         "towards the queries. For each later one, the model asks whoever would tell it most, and "
         "stops once its chance of missing the consensus is within the threshold. It learns only "
         "from the labels it asked for. An answer is an error unless it is one of the whole "
-        "panel's most common votes. Random order asks until no vote could change the outcome, and "
-        "so makes no errors. What is saved is a share of its queries."
+        "panel's most common votes. What is saved is a share of the queries of random order, "
+        "which stops once a class leads, by as little as makes the same error."
         + (f" Each point is the mean of {found.repeats} replays." if found.repeats > 1 else ""),
         pd.concat([found.comparison.curves, by_lead, points], ignore_index=True),
         draw=partial(_draw_curve, found),
@@ -96,34 +97,59 @@ def _about_curve(found: Findings) -> Iterator[str]:
 
 
 def _baselines(found: Findings) -> Exhibit:
-    rows = [
-        {"method": key, "queries": each["queries"], "error": each["error"]}
-        for key, each in found.points.items()
-    ]
-    for rival in RIVALS:
-        curve = found.curve(rival)
-        nearest = curve.iloc[int((curve["threshold"] - 0.01).abs().argmin())]
-        rows.append({"method": rival, "queries": nearest["queries"], "error": nearest["error"]})
-    data = pd.DataFrame(rows)
-    data["method_queries"] = [queries_at(found.curve(), error) for error in data["error"]]
-    names = {key: NAMES[key] for key in data["method"]}
-    names["best_expert"] += f" ({found.points['best_expert']['name']})"
+    matches = found.matches
+    names = NAMES | {"best_expert": f"Best single expert ({found.points['best_expert']['name']})"}
     cells = {
-        "": list(names.values()),
-        "queries per item": [number(each, ".2f") for each in data["queries"]],
-        "error": [number(each, ".1%") for each in data["error"]],
-        "the method needs": [number(each, ".2f") for each in data["method_queries"]],
+        "queries per item": [names[key] for key in matches.index],
+        "at error": [number(each, ".1%") for each in matches["error"]],
+        "baseline": [number(each, ".2f") for each in matches["queries"]],
+        "method": [number(each, ".2f") for each in matches["method_queries"]],
+        "saved": [number(each, "z.0%") for each in matches["share"]],
     }
     return Exhibit(
         "baselines",
-        "Baselines",
-        "The last column is the method's fewest queries at no more error, interpolated between "
-        "the thresholds that were tried. The best expert is picked in hindsight. The last three "
-        f"baselines stop at {100 * nearest['threshold']:g}% and have the same warm-up, but learn "
-        "from more labels than they are charged for. All are relylab's own, and two follow "
+        "Baselines, at equal error",
+        "Each row has the fewest queries that the baseline and the method need, at no more than "
+        "that error. The method's are interpolated between the thresholds that were tried, and "
+        "left out if the baseline is cheaper but errs more than any of them. The best expert is "
+        "picked in hindsight. The three baselines with a threshold have the method's warm-up, but "
+        "learn from more labels than they are charged for. All are relylab's own, and two follow "
         "published methods loosely.",
-        data,
+        matches.reset_index(),
         table=pd.DataFrame(cells),
+        cautions=list(_about_baselines(found)),
+    )
+
+
+def _about_baselines(found: Findings) -> Iterator[str]:
+    yield (
+        "The method, and each baseline with a choice of stops, gets its cheapest stop in "
+        "hindsight. One item can move that a long way"
+        + (", so check a close result with --repeats." if found.repeats == 1 else ".")
+    )
+    if found.as_good:
+        names = "; ".join(NAMES[key].lower() for key in found.as_good)
+        yield f"As good as the method (to within {MARGIN:.0%}) or better: {names}."
+    if "random_order_with_stopping" in found.as_good:
+        yield (
+            "The same model does as well when it asks at random, so choosing the expert gained "
+            "nothing here. Any saving comes from knowing when to stop."
+        )
+
+
+def verdict(found: Findings) -> str:
+    """For the summary: against random order, and against the best baseline."""
+    exact = found.matches[found.matches["error"] == 0]["queries"]
+    best, share = str(exact.idxmin()), found.saving["share"]
+    queries, standing = found.saving["queries"], ""
+    if best in found.as_good:
+        better = exact[best] < (1 - MARGIN) * queries
+        standing = f", so it does {'better than' if better else 'about as well as'} the method"
+    return (
+        "At equal error (none, with each stop picked in hindsight), the method needs "
+        f"{queries:.2f} queries per item and random order {exact[TO_A_LEAD]:.2f}, "
+        + (f"a saving of {share:.0%}. " if share >= 0.005 else "so nothing is saved. ")
+        + f"The best baseline, “{NAMES[best].lower()}”, needs {exact[best]:.2f}{standing}."
     )
 
 
@@ -135,7 +161,7 @@ def _draw_curve(found: Findings, figure: Figure) -> None:
             look = {"zorder": 4, "linewidth": 2} if method == METHOD else {"linewidth": 0.8}
             style: dict[str, Any] = figures.series(place) | {"markersize": 3 if place else 5} | look
             axes.plot(curve["queries"], curve["error"], label=NAMES[method], **style)
-        name, by_lead = NAMES["random_order_to_a_lead"], found.by_lead
+        name, by_lead = NAMES[TO_A_LEAD], found.by_lead
         axes.plot(by_lead["queries"], by_lead["error"], "k.:", linewidth=1, label=name)
         for key, each in found.points.items():
             style = POINTS[key] | {"linestyle": "", "label": NAMES[key], "zorder": 5}

@@ -20,6 +20,9 @@ from relylab.fits.expert_query.panel import Panel
 from relylab.models.experts import leaders
 from relylab.models.experts.voting import Floats, Votes
 
+TO_A_LEAD = "random_order_to_a_lead"
+MARGIN = 0.05  # a smaller saving counts as none
+
 
 @dataclass(frozen=True, eq=False)
 class Findings:
@@ -66,13 +69,47 @@ class Findings:
     def bins(self) -> pd.DataFrame:
         return calibration(self.comparison.claims)
 
+    def saved_on_random(self, queries: float, error: float) -> float:
+        """The share of random order's queries, when it stops early enough to err as often."""
+        return 1 - queries / queries_at(self.by_lead, error)
+
     @cached_property
-    def saving(self) -> dict[str, float]:
-        """At the cheapest threshold that made no error, as random order makes none."""
+    def matches(self) -> pd.DataFrame:
+        """By baseline, its queries and the method's at the same error.
+
+        Whatever has a choice of stops gets its cheapest with no error, so hindsight helps both.
+        """
+        swept = {TO_A_LEAD: self.by_lead} | {rival: self.curve(rival) for rival in RIVALS}
+        rows = {key: (each["error"], each["queries"]) for key, each in self.points.items()}
+        rows |= {key: (0.0, queries_at(curve, 0)) for key, curve in swept.items()}
+        found = pd.DataFrame.from_dict(rows, orient="index", columns=["error", "queries"])
+        found = found.sort_values("error", kind="stable").rename_axis("baseline")
+        curve = self.curve()
+        needed = found["error"].map(lambda error: queries_at(curve, error))
+        # A baseline that is cheaper, but errs more than any threshold did, has no match.
+        unmatched = (found["error"] > curve["error"].max()) & (found["queries"] < needed)
+        found["method_queries"] = needed.mask(unmatched)
+        found["share"] = 1 - found["method_queries"] / found["queries"].where(found["queries"] > 0)
+        return found
+
+    @property
+    def as_good(self) -> list[str]:
+        """The baselines on which the method saves next to nothing, from the cheapest."""
+        found = self.matches.sort_values(["error", "queries"])
+        return list(found.index[found["method_queries"] > (1 - MARGIN) * found["queries"]])
+
+    @cached_property
+    def saving(self) -> dict[str, Any]:
+        """With no error on either side."""
         curve = self.curve()
         best = curve[curve["error"] == 0].sort_values("queries", kind="stable").iloc[0]
-        share = 1 - best["queries"] / self.random_order
-        return {"threshold": best["threshold"], "queries": best["queries"], "share": share}
+        return {
+            "threshold": best["threshold"],
+            "queries": best["queries"],
+            "share": self.saved_on_random(best["queries"], 0),
+            "against": self.matches.to_dict("index"),
+            "as_good": self.as_good,
+        }
 
     @property
     def ties(self) -> int:
@@ -81,9 +118,10 @@ class Findings:
     def values(self) -> dict[str, Any]:
         curve = self.curve().to_dict("records")
         for point, shares in zip(curve, self.comparison.asked, strict=True):
+            point["saved"] = self.saved_on_random(point["queries"], point["error"])
             point["asked"] = dict(zip(self.panel.experts, shares, strict=True))
         rivals = {rival: self.curve(rival).to_dict("records") for rival in RIVALS}
-        rivals["random_order_to_a_lead"] = self.by_lead.to_dict("records")
+        rivals[TO_A_LEAD] = self.by_lead.to_dict("records")
         return {
             "curve": curve,
             "baselines": self.points | rivals,
