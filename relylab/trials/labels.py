@@ -81,7 +81,7 @@ def _doubts(used: dict[str, set[str]]) -> Iterator[str]:
         else:
             continue
         yield (
-            f"The columns '{first}' ({_examples(expected)}) and '{name}' ({_examples(values)}) "
+            f"The columns '{first}' ({examples(expected)}) and '{name}' ({examples(values)}) "
             f"{problem}. Check that both name the answers in the same way."
         )
 
@@ -98,6 +98,6 @@ def _off_by_one(first: set[str], second: set[str]) -> bool:
     return [first, second] in ([from_zero, from_one], [from_one, from_zero])
 
 
-def _examples(values: set[str]) -> str:
+def examples(values: set[str]) -> str:
     shown = ", ".join(value[:20] for value in sorted(values)[:3])
     return f"{shown}, ..." if len(values) > 3 else shown

@@ -114,6 +114,22 @@ def test_the_likeliest_column_of_public_data_is_the_right_one(shared_data, file,
 
 
 @pytest.mark.parametrize(
+    ("role", "columns", "wanted"),
+    [
+        ("advice", {"AI": ["yes", "no"], "AI pick": ["b", "A"]}, ["AI pick"]),
+        ("advice", {"AI": ["yes", "no"], "Tipp": ["b", "A"], "Response": ["A", "B"]}, ["Tipp"]),
+        ("advice", {"truth": [1, 2], "AI": [0, 1], "AI pick": [2, 3]}, ["AI pick"]),
+        ("advice", {"truth": [10.5, 20], "AI": [0, 1], "AI guess": [12, 31]}, ["AI guess"]),
+        ("advice", {"truth": ["yes", "no"], "AI": ["no", "no"], "Glad": ["yes", "no"]}, ["AI"]),
+        ("advice_shown", {"AI": ["yes", "no"], "AI pick": ["b", "A"]}, ["AI"]),
+        ("item_kind", {"Set": ["Easy", "Hard"], "Topic": ["x", "x"]}, ["Set"]),
+    ],
+)
+def test_a_suggested_column_has_values_that_suit_the_role(role, columns, wanted):
+    assert likely_columns(pd.DataFrame({"truth": ["A", "B"]} | columns), role) == wanted
+
+
+@pytest.mark.parametrize(
     ("file", "roles", "options"),
     [
         ("house-prices/trials.csv", {}, "--map final=hai_response --map initial=human_response"),

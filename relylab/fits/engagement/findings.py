@@ -91,8 +91,8 @@ class Findings:
             cause = "All items are of one kind" if pilot.has_kinds else "No column gives a kind"
             yield (
                 "Which kind of item follows which",
-                f"{cause}, so a policy can't tell where advice is needed most. Name a column that "
-                "sorts the items, such as into easy and hard, with --map item_kind=COLUMN.",
+                f"{cause}, so a policy can't tell where advice is needed most. It needs a column "
+                f"that sorts the items, such as into easy and hard. {remedy('item_kind')}",
             )
 
     def to_dict(self) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """Take from a trial table what the model needs: each trial's kind, offer and answers, in order."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,22 +10,22 @@ from relylab.analysis.exposure import exposure_of
 from relylab.analysis.groups import natural_order
 from relylab.analysis.scored import about_order, score
 from relylab.errors import UserError
+from relylab.fits.engagement import mapping
+from relylab.fits.engagement.mapping import PURPOSE
 from relylab.metrics.tally import same
 from relylab.tables import Table, match_roles, plain_name
 from relylab.tables.numbers import MISSING
 from relylab.trials import ReadOptions, Trials
 from relylab.trials.cells import as_text, parse_flags
+from relylab.trials.likely import MOST_KINDS
 from relylab.trials.needs import as_ranked_trials, require
 from relylab.trials.reader import Data
 from relylab.trials.roles import ANSWERS
 from relylab.trials.selection import counted
 
-PURPOSE = "the engagement model"
 OWN_ROLES = {"item_kind": ["kind"], "dismissed": [], "ai_off": []}
 """With their aliases. Nothing else reads them, so `read_trials` passes them by."""
-EXPOSURES = ("advice_shown", "requested", "delegated")
 ONE_KIND = "all"
-MOST_KINDS = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,14 +64,17 @@ def read_pilot(
 ) -> Pilot:
     """`unaided` names the conditions and the blocks that had no advice."""
     trials, columns = _read(data, read_options)
+    mapping.check_answers(trials)
+    if not any(unaided):
+        mapping.check_advice_is_known(trials, columns)
     frame, scores = trials.frame, score(trials, by, *unaided)
     exposure = exposure_of(trials, *unaided)
     seen, optional, withheld = (
         pd.Series(marks, frame.index)
         for marks in (exposure.seen, exposure.optional, exposure.withheld)
     )
-    if not (_speaks_of_advice(frame) or any(unaided)):
-        seen, withheld = withheld, seen
+    bare = seen & mapping.without_advice(trials)
+    seen, withheld = seen & ~bare, withheld | bare
     dismissed, off = (_flags(trials, columns, role) for role in ("dismissed", "ai_off"))
     kinds = _kinds(trials, columns.get("item_kind"))
 
@@ -103,17 +106,17 @@ def read_pilot(
         kinds=list(kinds.cat.categories[used]),
         has_kinds="item_kind" in columns,
         options=options or max(len(np.unique(labels[np.isfinite(labels)])), 2),
-        notes=[*notes, *about_order(trials), *_about_columns(trials, columns)],
+        notes=[*notes, *about_order(trials), *mapping.notes(trials, columns)],
     )
 
 
 def _read(data: Data | Trials, options: ReadOptions) -> tuple[Trials, dict[str, str]]:
     """The trials, and the column for each of `OWN_ROLES` that has one."""
-    mapping = options.get("map") or {}
-    own = {role for role in mapping if plain_name(role) in map(plain_name, ["kind", *OWN_ROLES])}
+    given = options.get("map") or {}
+    own = {role for role in given if plain_name(role) in map(plain_name, ["kind", *OWN_ROLES])}
     options = options.copy()
-    if options.pop("map", None) and (others := mapping.keys() - own):
-        options["map"] = {role: mapping[role] for role in mapping if role in others}
+    if options.pop("map", None) and (others := given.keys() - own):
+        options["map"] = {role: given[role] for role in given if role in others}
     trials = as_ranked_trials(data, options)
     if trials.estimates:
         raise UserError(
@@ -122,7 +125,7 @@ def _read(data: Data | Trials, options: ReadOptions) -> tuple[Trials, dict[str, 
         )
     is_unaided = "initial" in trials.frame and "advice" not in trials.frame
     require(trials, "participant", "truth", "initial" if is_unaided else "final", purpose=PURPOSE)
-    named = {"item_kind" if plain_name(role) == "kind" else role: mapping[role] for role in own}
+    named = {"item_kind" if plain_name(role) == "kind" else role: given[role] for role in own}
     if "item_kind" not in named:
         trials = _with_one_kind_column(trials)
     try:
@@ -148,11 +151,6 @@ def _with_one_kind_column(trials: Trials) -> Trials:
     if (cells.notna() & cells.ne(kinds, axis="index")).any(axis=None):
         return trials
     return replace(trials, frame=frame.drop(columns=twins).assign(item_kind=kinds))
-
-
-def _speaks_of_advice(frame: pd.DataFrame) -> bool:
-    """A table that doesn't is of an unaided pilot."""
-    return {"initial", "final"} <= {*frame} or bool({"advice", *EXPOSURES} & {*frame})
 
 
 def _flags(trials: Trials, columns: Mapping[str, str], role: str) -> "pd.Series[bool]":
@@ -203,13 +201,3 @@ def _usable(
             notes,
         )
     return rows.copy(), notes
-
-
-def _about_columns(trials: Trials, columns: Mapping[str, str]) -> Iterator[str]:
-    if plain_name(column := columns.get("item_kind", "")) == "kind":
-        yield f"Read '{column}' as item_kind. Use --map item_kind=COLUMN to change that."
-    if _speaks_of_advice(trials.frame) and not {*EXPOSURES} & {*trials.frame}:
-        yield (
-            "No column says when advice was shown, so it is taken to have been on every trial "
-            f"that isn't declared unaided. {trials.remedy('advice_shown')}"
-        )

@@ -16,7 +16,11 @@ from relylab.report.exhibit import Exhibit
 
 TITLE = "Settings for a study"
 TO_SIMULATE = "To see whether planning would beat a simple rule with such people:"
-TO_PASTE = "To plan with these estimates, paste this into an advice block:"
+TO_PASTE = (
+    "To plan with these estimates, paste this into an advice block. If its timing is by condition, "
+    "as in the preset advice-timing, put what follows “timing:” under the level that has the pomdp "
+    "policy, in place of that level's settings and indented as they are:"
+)
 PLACES = 3
 
 
@@ -25,9 +29,10 @@ def timing(found: Findings) -> dict[str, Any] | None:
     if not found.unaided:
         return None
     kinds, settings = found.pilot.kinds, dict[str, Any](policy="pomdp")
-    if found.pilot.has_kinds:
-        settings["unaided_accuracy"] = _by_kind(found.unaided, found.unaided.values())
-    if not found.pilot.has_kinds or len(found.unaided) < len(kinds):
+    listed = found.unaided if found.pilot.has_kinds else {}
+    # Left out when empty, its default would override `other_accuracy` on the usual kinds.
+    settings["unaided_accuracy"] = _by_kind(listed, listed.values())
+    if len(listed) < len(kinds):
         settings["other_accuracy"] = round(found.mean_unaided, PLACES)
     if found.advice is not None:
         settings["advice_accuracy"] = round(found.advice, PLACES)

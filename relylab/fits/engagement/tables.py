@@ -83,6 +83,12 @@ def _cautions(found: Findings) -> Iterator[str]:
     counts = zip(pilot.kinds, found.counted.unaided["n"], strict=True)
     if few := [f"'{kind}'" for kind, count in counts if count < FEW_ANSWERS]:
         yield f"There are fewer than {FEW_ANSWERS} unaided answers on {', '.join(few)}."
+    is_unmeasured = pilot.rows["offered"] & pilot.rows["initial"].isna()
+    if found.unaided and not pilot.has_kinds and is_unmeasured.any():
+        yield (
+            "Unaided accuracy leaves out advised trials that have no first answer. If advice came "
+            "on the harder items, it is too high."
+        )
     if not found.movement:
         return
     low, high = found.movement.start_interval

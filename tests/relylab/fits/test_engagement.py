@@ -13,7 +13,7 @@ from ruamel.yaml import YAML
 
 import relylab
 from benchmarks.recovery.engagement import Design, pilot
-from experiments.timing_policies.pomdp import Pomdp
+from experiments.timing_policies.pomdp import Belief, Pomdp
 from relylab.models.engagement import Seen
 from relylab.models.engagement.likelihood import LAPSE, Offers, Record
 
@@ -215,7 +215,7 @@ def test_someone_who_does_what_the_model_rules_out():
         (
             lambda t: t.drop(columns="item_kind"),
             "Which kind of item follows which",
-            {"other_accuracy", "lowest_engagement"},
+            {"unaided_accuracy", "other_accuracy", "lowest_engagement"},
         ),
         (
             lambda t: t.assign(item_kind="easy"),
@@ -235,10 +235,83 @@ def test_it_says_what_a_pilot_cannot_identify(change, unknown, settings):
         assert given & {"unaided_accuracy", "other_accuracy", "lowest_engagement"} == settings
 
 
-def test_a_table_that_says_nothing_of_advice_is_unaided_unless_it_has_two_answers():
-    columns = ["participant", "trial", "truth", "item_kind", "final"]
-    assert fit(simulated()[columns]).values["offers"] == 0
-    assert fit(simulated()[[*columns, "initial"]]).values["offers"] == len(simulated())
+HEADINGS = {
+    "participant": "Subject ID",
+    "trial": "Trial Nr",
+    "item_kind": "Difficulty",
+    "truth": "Correct Answer",
+    "initial": "First response",
+    "advice": "AI suggestion",
+    "advice_shown": "AI",
+    "final": "Final response",
+    "dismissed": "Closed",
+}
+
+
+def foreign():
+    """As another platform might write it, which keeps no withheld advice."""
+    table = simulated(dismissing=0.5)[list(HEADINGS)]
+    flags = {role: table[role].map({True: "yes", False: "no"}) for role in table.columns[[6, 8]]}
+    advice = table["advice"].where(table["advice_shown"])
+    return table.assign(advice=advice, **flags).rename(columns=HEADINGS)
+
+
+def test_final_answers_alone_do_not_pass_for_unaided_and_the_likely_columns_are_named():
+    with pytest.raises(relylab.UserError, match="no column says whether there was advice") as stop:
+        fit(foreign())
+    suggested = dict(shlex.split(each)[1].split("=") for each in stop.value.problems)
+    unknown = HEADINGS.keys() - {"participant", "truth", "final"}
+    assert suggested == {role: HEADINGS[role] for role in unknown}
+
+
+@pytest.mark.parametrize("column", ["final", "Final response"])
+def test_a_pilot_without_advice_can_say_so_as_the_refusal_tells_it_to(column):
+    table = simulated()[["participant", "truth", "final"]].rename(columns={"final": column})
+    with pytest.raises(relylab.UserError, match=f'say so with --map "?initial={column}'):
+        fit(table)
+    found = fit(table, map={"initial": column}).values
+    assert found["offers"] == 0
+    assert found["timing"]["other_accuracy"] == round((table[column] == table["truth"]).mean(), 3)
+
+
+def test_with_no_column_for_when_advice_came_the_answers_show_it():
+    table = simulated(dismissing=0.5)
+    found = fit(foreign(), map={"advice": "AI suggestion"})
+    assert found.values["offers"] == table["advice_shown"].sum()
+    notes = " ".join(found.notes)
+    assert "every trial that has something in 'AI suggestion'" in notes
+    assert "Perhaps add --map advice_shown=AI." in notes
+    assert '--map "initial=First response" --map dismissed=Closed' in notes
+    assert "--map item_kind=Difficulty" in found.values["not_estimated"][0]["why"]
+    assert "on the harder items, it is too high" in " ".join(found.text().split())
+
+    two_answers = table[["participant", "truth", "initial", "final"]]
+    assert fit(two_answers).values["offers"] == len(table)
+
+
+@pytest.mark.parametrize(
+    ("roles", "message"),
+    [
+        ({"advice": "AI"}, 'no, yes.*advice_shown=AI instead.*"advice=AI suggestion"'),
+        ({"advice": "Difficulty"}, "read as advice.*as 'Correct Answer' does"),
+        ({"initial": "Closed"}, 'read as initial.*"initial=First response"'),
+    ],
+)
+def test_a_column_that_never_holds_an_answer_is_refused(roles, message):
+    with pytest.raises(relylab.UserError, match=message):
+        fit(foreign(), map=roles)
+
+
+def test_an_adviser_who_is_always_wrong_is_not_refused():
+    table = simulated().assign(truth="A", advice="B")
+    assert fit(table).values["advice_accuracy"]["value"] == 0
+
+
+def test_one_accuracy_for_all_items_overrides_the_policys_usual_kinds():
+    found = fit(simulated().drop(columns="item_kind"))
+    bank = Belief(shares={"familiar": 0.5, "unfamiliar": 0.5}, advice_accuracy=1)
+    alone = (simulated()["initial"] == simulated()["truth"]).mean()
+    assert policy_in(found).model(bank, 5).unaided == pytest.approx((alone, alone), abs=5e-4)
 
 
 def test_the_advices_accuracy_can_be_stated_in_place_of_the_advice():
@@ -283,8 +356,10 @@ def test_the_preset_needs_no_options_and_takes_the_settings(cli, tmp_path):
     assert "140 trials from 4 participants" in printed
 
     study = cli("study", "dump", "pilot").stdout
-    before, after = study[: study.index("    timing:\n")], study[study.index("    dismiss:") :]
-    pasted = textwrap.indent(printed[printed.rindex("timing:\n") :], "    ")
+    assert "under the level that has the pomdp policy" in " ".join(printed.split())
+    start, end = study.index("          policy: pomdp"), study.index("        by-kind:")
+    before, after = study[:start], study[end:]
+    pasted = textwrap.indent(printed.rpartition("\ntiming:\n")[2], " " * 8)
     (tmp_path / "next.yaml").write_text(before + pasted + after, encoding="utf-8")
     for command in ("load", tmp_path / "next.yaml"), ("check", "pilot"):
         result = cli("study", *command)
