@@ -33,6 +33,8 @@ LEFT: dict[str, Any] = {
     "va": "center",
 }
 MOST_KINDS_LISTED = 3
+LINE_WIDTH = 0.01  # as a share of the axis of engagement
+DASH = 5
 
 
 def _labels(setting: Setting) -> dict[str, str]:
@@ -108,7 +110,8 @@ def over_trials(setting: Setting, courses: Mapping[str, Course]) -> Exhibit:
         "Engagement over the trials",
         "Engagement is the chance of attending to advice. It rises when attended advice mends an "
         "error, and falls when it is needless or wrong. Someone at 0 has switched off for good. "
-        "Near the end, the POMDP may spend engagement that it has no more use for.",
+        "Near the end, the POMDP may spend engagement that it has no more use for. Lines that "
+        "coincide take turns in dashes, as Always and Confidence do if the advice is never wrong.",
         data[["policy", "trial", "engagement", "switched_off"]].reset_index(drop=True),
         draw=partial(_draw_courses, data, _labels(setting)),
     )
@@ -118,14 +121,31 @@ def _draw_courses(data: pd.DataFrame, labels: Mapping[str, str], figure: Figure)
     titles = {"engagement": "Mean engagement", "switched_off": "Share who have switched off"}
     grid = figures.panels(figure, list(titles.values()), columns=2, height=2.7, sharey=True)
     for axes, column in zip(grid, titles, strict=True):
-        for place, (policy, own) in enumerate(data.groupby("policy", sort=False)):
-            # Staggered markers show both of two policies that coincide.
-            look, every = LOOKS[str(policy)], (0.035 * place, 0.25)
-            axes.plot(own["trial"], own[column], label=labels[str(policy)], markevery=every, **look)
+        lines = data.pivot(index="trial", columns="policy", values=column)[data["policy"].unique()]
+        styles = _taking_turns(lines)
+        for place, policy in enumerate(lines.columns):
+            look, every = LOOKS[policy] | styles[policy], (0.035 * place, 0.25)
+            axes.plot(lines.index, lines[policy], label=labels[policy], markevery=every, **look)
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
     grid[0].set_ylim(-0.03, 1.03)
     figure.supxlabel("Trials done")
     figures.legend(figure, columns=len(LOOKS))
+    for sample in figure.legends[0].get_lines():
+        sample.set_linestyle("-")  # the dashes differ between the panels
+
+
+def _taking_turns(lines: pd.DataFrame) -> dict[str, dict[str, Any]]:
+    """Each line's style. Those that would hide each other have dashes in each other's gaps."""
+    bundles: dict[str, list[str]] = {}
+    for name in lines.columns:
+        near = (each for each in bundles if (lines[each] - lines[name]).abs().max() < LINE_WIDTH)
+        bundles.setdefault(next(near, name), []).append(name)
+    return {
+        name: {"linestyle": (DASH * turn, (DASH, DASH * others))} if others else {}
+        for bundle in bundles.values()
+        for others in [len(bundle) - 1]
+        for turn, name in enumerate(bundle)
+    }
 
 
 def under_mistakes(setting: Setting, mistakes: pd.DataFrame, policies: pd.DataFrame) -> Exhibit:

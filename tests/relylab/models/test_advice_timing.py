@@ -77,6 +77,12 @@ def test_the_figures():
     _, off = report.figure("advice-timing-engagement").axes
     (always,) = (line for line in off.lines if line.get_label() == "Always")
     assert always.get_ydata()[-1] == pytest.approx(0.4514, abs=5e-5)
+    # Perfect advice is always confident, so that line lies on this one, and must leave it gaps.
+    (confident,) = (line for line in off.lines if line.get_label().startswith("Confidence"))
+    assert (always._unscaled_dash_pattern, confident._unscaled_dash_pattern) == (
+        (0, (5, 5)),
+        (5, (5, 5)),
+    )
     assert len(report.figure("advice-timing-map").axes[0].patches) == 3
 
 
