@@ -33,7 +33,7 @@ class Belief(Model):
     shares: dict[str, float]
     advice_accuracy: float
     levels: tuple[float, ...] | None = None
-    """The chance of each level, when the last trial was decided. None stands for a fresh start."""
+    """The chance of each level, when the last trial was decided. None before the first."""
 
 
 class Pomdp(TimingPolicy):
@@ -89,7 +89,7 @@ class Pomdp(TimingPolicy):
 
     def _check_kinds(self, block: BlockOutline) -> None:
         block.require_kinds(n for kind, row in self.next_kind.items() for n in (kind, *row))
-        unknown = [kind for kind in block.kinds if kind not in self.unaided_accuracy]
+        unknown = self._unlisted(block)
         if not unknown or self.other_accuracy is not None:
             return
         if named := ", ".join(f"'{kind}'" for kind in unknown if kind):
@@ -104,6 +104,9 @@ class Pomdp(TimingPolicy):
             "column of the bank that gives each one's, or set `other_accuracy`.",
         )
 
+    def _unlisted(self, block: BlockOutline) -> list[str]:
+        return [kind for kind in block.kinds if kind not in self.unaided_accuracy]
+
     def cautions(self, block: BlockOutline) -> Iterator[BadSetting]:
         stated = self.advice_accuracy
         real = None if stated is None else block.advice_accuracy()
@@ -116,17 +119,24 @@ class Pomdp(TimingPolicy):
         if self.unaided_accuracy != USUAL:
             for kind in (kind for kind in self.unaided_accuracy if kind not in block.kinds):
                 yield BadSetting("timing", f"no item is of the kind '{kind}'.")
+        if self.other_accuracy is not None and not self._unlisted(block):
+            default = ", by default," if self.unaided_accuracy == USUAL else ""
+            yield Hazard(
+                "timing",
+                f"`other_accuracy` applies to no item, since `unaided_accuracy`{default} lists "
+                "every kind. Remove it, or write `unaided_accuracy: {}` to use it for all items.",
+            )
 
     def decide(self, situation: Situation[Belief]) -> Decision:
         memory = situation.memory
         model, kinds = self.model(memory, situation.total), list(memory.shares)
-        belief = memory.levels or model.start
-        if situation.ai_off:
-            belief = SWITCHED_OFF
-        elif memory.levels and (last := situation.last) and last.offered:  # silence tells nothing
+        levels = memory.levels or model.start
+        if (last := situation.last) and last.offered:  # silence tells nothing
             seen = _seen(last, self.dismissal_rate)
-            after = engagement.update(model, belief, kinds.index(last.kind), *seen)
-            belief = tuple(after.tolist())
+            after = engagement.update(model, levels, kinds.index(last.kind), *seen)
+            levels = tuple(after.tolist())
+        # The model has no way back from 0, so the levels are kept for when the AI is on again.
+        belief = SWITCHED_OFF if situation.ai_off else levels
 
         kind = kinds.index(situation.kind)
         silent, offered = engagement.solve(model).values(belief, situation.number - 1, kind)
@@ -138,8 +148,7 @@ class Pomdp(TimingPolicy):
             "value_silent": round(silent, 6),
             "value_offer": round(offered, 6),
         }
-        # The model has no way back from 0, so whoever switches the AI on again starts afresh.
-        remembered = memory.model_copy(update={"levels": None if situation.ai_off else belief})
+        remembered = memory.model_copy(update={"levels": levels})
         return Decision(offer, _reason(offer, helps_now, belief), remembered, cells)
 
     def model(self, memory: Belief, trials: int) -> Engagement:

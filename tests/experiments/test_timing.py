@@ -391,13 +391,16 @@ def test_its_belief_uses_all_that_an_offer_showed(settings, actions, mean):
     assert person.rows[1]["engagement"] == pytest.approx(mean, abs=5e-5)
 
 
-def test_its_belief_starts_afresh_once_the_ai_is_on_again():
-    person = planned(flow="after_answer", switch_off=True).act(ai="off").answer("B")
-    person.act(ai="on").answer("B")
-    assert person.cells("engagement", "offer_reason") == [
-        (0, "not listening"),
-        (0.7, "saves engagement"),
-    ]
+@pytest.mark.parametrize("on_seeing_advice", [False, True])
+def test_switching_off_and_on_does_not_undo_a_rejection(on_seeing_advice):
+    person = planned("q2", flow="after_answer", switch_off=True).answer("A")
+    if on_seeing_advice:
+        person.act(ai="off").answer("A")
+    else:
+        person.answer("A").act(ai="off")
+    person.answer("B").act(ai="on").answer("B")
+    assert column(person, "engagement") == pytest.approx([0.7, 0, UNATTENDED], abs=5e-6)
+    assert column(person, "offer_reason")[1:] == ["not listening", "saves engagement"]
 
 
 @pytest.mark.parametrize(
@@ -496,6 +499,16 @@ def test_a_model_that_does_not_fit_the_bank_gets_notes():
     notes = " ".join(find_cautions(checked(timed(timing)), sitting.BANKS))
     assert "`advice_accuracy` is 0.6, but the adviser is right on about 100%" in notes
     assert "no item is of the kind 'odd'" in notes
+
+
+@pytest.mark.parametrize(
+    ("listed", "is_noted"),
+    [({}, True), ({"unaided_accuracy": {}}, False), ({"unaided_accuracy": {"familiar": 1}}, False)],
+)
+def test_an_other_accuracy_that_applies_to_no_item_gets_a_note(listed, is_noted):
+    values = {"plan": {"policy": "pomdp", "other_accuracy": 0.8} | listed, "all": "always"}
+    study = checked(timed({"by": "arm", "values": values}), factors={"arm": list(values)})
+    assert ("applies to no item" in " ".join(find_cautions(study, sitting.BANKS))) == is_noted
 
 
 # Every flow
