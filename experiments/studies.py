@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from datetime import datetime
 from typing import NamedTuple
 
 from django.conf import settings
@@ -243,6 +244,14 @@ def rehearsal_version(study: Study) -> Version:
         if study.status == Study.Status.OPEN and study.version:
             return study.version
         return _checked_version(study)
+
+
+def versions_gone_live(study: Study, *, since: datetime) -> list[Version]:
+    """In order. Only the audit trail tells these from versions that bots alone have played."""
+    deeds = audit.history(study).filter(at__gt=since, kind__in=[audit.LAUNCH, audit.EDIT])
+    versions = list(study.versions.defer("text", "design"))
+    texts = deeds.reverse().values_list("text", flat=True)
+    return [version for text in texts for version in versions if f" version {version}." in text]
 
 
 @transaction.atomic

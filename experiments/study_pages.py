@@ -26,6 +26,7 @@ class Panel(NamedTuple):
     permission: str
     page: str
     place: int
+    only_if: Callable[[Study], bool] | None = None
 
 
 class Tab(NamedTuple):
@@ -42,15 +43,21 @@ ROUTES: list[URLPattern] = []
 
 
 def study_panel(
-    template: str, *, needs: str, on: str = "overview", place: int = 0
+    template: str,
+    *,
+    needs: str,
+    on: str = "overview",
+    place: int = 0,
+    only_if: Callable[[Study], bool] | None = None,
 ) -> Callable[[PanelContext], PanelContext]:
     """Show this template, with the function's context, on one of every study's tabs.
 
     Panels with the same `place` come in the order in which they were registered.
+    `only_if` says which studies have it.
     """
 
     def register(context: PanelContext) -> PanelContext:
-        PANELS.append(Panel(template, context, needs, on, place))
+        PANELS.append(Panel(template, context, needs, on, place, only_if))
         return context
 
     return register
@@ -99,6 +106,7 @@ def panels_on(page: str, request: HttpRequest, study: Study) -> list[str]:
         render_to_string(panel.template, {"study": study} | panel.context(request, study), request)
         for panel in sorted(PANELS, key=lambda panel: panel.place)
         if panel.page == page and may(request.user, panel.permission, study)
+        if not panel.only_if or panel.only_if(study)
     ]
 
 

@@ -52,7 +52,7 @@ def run(request: HttpRequest, token: str) -> HttpResponse:
     try:
         opened = log.read_run(token)
     except log.NoSuchRun:
-        return _not_found(request)
+        return page("no_run", None, status=404, language=browser_language(request))
     design, edition = opened.design, assets.current()
     types = {step.type for step in design.condition(opened.condition).steps}
     parts = _parts(opened.version_id, opened.condition)

@@ -55,10 +55,12 @@ class Reading:
     def describe_columns(self) -> str:
         used = [c if c == role else f"'{c}' as {role}" for role, c in self.columns.items()]
         extra, clips = self.items[0].extra, sum(item.clip is not None for item in self.items)
+        classified = class_columns(extra)
         found = {
             "Columns read": used,
             "Made into bars": self.bar_columns,
-            "Kept as extras": list(extra),
+            "The classifier's probabilities": list(classified),
+            "Kept as extras": [column for column in extra if column not in classified],
             "Further advisers": advisers_in(extra),
             "Named explanations": [f"{name} (as {kind_of(name)})" for name in names_in(extra)],
             "Items with audio or video": [f"{clips:,}"] if clips else [],

@@ -16,7 +16,7 @@ from stimuli.bar_columns import BARS, holds_numbers, proposed_bar_columns
 from stimuli.columns import OPTION_KEYS, evident_columns, is_for_a_panel, poses_questions
 from stimuli.explanations import column_named
 from stimuli.forms import ScaleField
-from stimuli.unanswered import NO_ANSWERS
+from stimuli.unanswered import NO_ANSWERS, class_columns
 
 MOST_COLUMNS_SHOWN = 200
 SAMPLES = 3
@@ -142,6 +142,8 @@ def _kept_as(columns: list[str]) -> dict[str, str]:
     words = {c: f"Explanation “{h.name}”" for c, h in headings.items() if h and not h.adviser}
     for name, own in advisers_in(columns).items():
         words |= dict.fromkeys(own.values(), f"Adviser “{name}”")
+    for column, name in class_columns(columns).items():
+        words[column] = f"Classifier's probability of “{name}”"
     return words
 
 

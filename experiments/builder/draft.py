@@ -10,6 +10,7 @@ from experiments.paradigms.draw import Banks
 from experiments.studies import TYPED_IN_ADMIN, check_study
 from experiments.studyfile.cells import cells_of
 from experiments.studyfile.design import Cell, Design
+from experiments.studyfile.panels import panel_of
 from experiments.studyfile.problems import BadLine, BadStudy, Problems
 from experiments.studyfile.reader import StudyFile, read_study_once
 from experiments.studyfile.source import parse_yaml, plain
@@ -34,6 +35,12 @@ class Draft:
     @property
     def design(self) -> Design | None:
         return self._reading.design if isinstance(self._reading, StudyFile) else None
+
+    @property
+    def headcount(self) -> str:
+        if self.design and panel_of(self.design):
+            return f"{self.design.participants} experts"
+        return f"{self.data.get('participants')} participants"
 
     @property
     def banks(self) -> Banks:

@@ -12,6 +12,7 @@ from experiments.builder.renaming import paired
 from experiments.effects import SCALE, factors_of, scales_of
 from experiments.studyfile.design import Design
 from experiments.studyfile.measures import EVERY_METRIC, measures_of
+from experiments.studyfile.panels import panel_of
 
 Names = dict[str, str]
 """What each old name has become."""
@@ -32,6 +33,15 @@ def follow_plan(old: Draft, data: Data) -> list[str]:
         for number, was in enumerate(before, 1)
         if was != data["hypotheses"][number - 1]
     ]
+
+
+def follow_experts(data: Data) -> list[str]:
+    """Keep the file's `participants` at what a panel makes it. Returns a note if that moves it."""
+    design = Draft(data).design
+    if not (design and panel_of(design)) or str(data["participants"]) == str(design.participants):
+        return []
+    data["participants"] = str(design.participants)
+    return [f"Participants is set to {design.participants}, the number of the panel's experts."]
 
 
 class Renames:

@@ -15,7 +15,7 @@ from experiments import registry
 from experiments.advisers.base import Adviser
 from experiments.builder.answers import answer_names
 from experiments.builder.draft import Data, Draft, set_at
-from experiments.builder.following import follow_plan
+from experiments.builder.following import follow_experts, follow_plan
 from experiments.builder.generate import Context, Type, one_of, settings_of
 from experiments.builder.groups import Group, Setting
 from experiments.builder.hypotheses import groups_for, offered_splits, testable_in
@@ -104,7 +104,7 @@ class StudyPart(Part):
             data.pop(key, None)
         data.update(value)
         _move_last(data, "timeline")
-        notes = [*follow_factors(old, data), *follow_plan(old, data)]
+        notes = [*follow_factors(old, data), *follow_plan(old, data), *follow_experts(data)]
         listed = {pair for cell in Draft(data).cells for pair in cell.levels.items()}
         for factor, levels in Draft(data).levels("factors").items() if listed else []:
             if unused := [level for level in levels if (factor, level) not in listed]:

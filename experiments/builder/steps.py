@@ -11,7 +11,7 @@ from experiments import registry
 from experiments.builder import timeline
 from experiments.builder.answers import answer_names, follow_answers
 from experiments.builder.draft import Data, Draft, value_at
-from experiments.builder.following import follow_plan
+from experiments.builder.following import follow_experts, follow_plan
 from experiments.builder.generate import Context, settings_of
 from experiments.builder.groups import Setting
 from experiments.builder.parts import Part
@@ -99,13 +99,12 @@ class StepPart(Part):
 
     def put(self, data: Data, value: Data) -> tuple[Self, list[str]]:
         if self.is_new:
-            return replace(
-                self, address=timeline.insert(data, self.address, value), is_new=False
-            ), []
+            address = timeline.insert(data, self.address, value)
+            return replace(self, address=address, is_new=False), follow_experts(data)
         old = Draft(deepcopy(data))
         *parents, place = timeline.path_of(self.address)
         value_at(data, tuple(parents))[place] = value
-        return self, [*follow_answers(old, data), *follow_plan(old, data)]
+        return self, [*follow_answers(old, data), *follow_plan(old, data), *follow_experts(data)]
 
     def inside(self, path: Path) -> Path | None:
         own = timeline.path_of(self.address)

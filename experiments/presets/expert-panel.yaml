@@ -3,7 +3,7 @@
 format: 1
 slug: expert-panel
 title: Labelling panel
-participants: 3  # one for each expert
+participants: 3  # a panel goes by its list of experts
 idle_minutes: 20160  # two weeks, since experts may work over days
 # contact: Your name and email address
 

@@ -64,7 +64,7 @@ def find_cautions(study: StudyFile, banks: Banks) -> list[str]:
         for factor in design.factors
         if _changes_nothing(factor, design)
     ]
-    notes += [*group_cautions(design, banks), *panel_cautions(design)]
+    notes += [*group_cautions(design, banks), *panel_cautions(design, study.participants)]
 
     # A setting that is idle in some conditions only is there for the others.
     by_step: dict[int, list[set[tuple[int, str]]]] = defaultdict(list)

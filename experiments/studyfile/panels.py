@@ -1,6 +1,6 @@
 """A study with an expert panel has one step that labels, which all its experts meet alike."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from experiments.paradigms.expert_labels.asking import STAND_IN_ITEMS
 from experiments.paradigms.expert_labels.settings import PanelSettings
@@ -20,6 +20,21 @@ def panel_of(design: Design) -> PanelSettings | None:
 def is_only_a_panel(design: Design) -> bool:
     """Whether its trials are all labels, which no metric of advice or accuracy applies to."""
     return bool(panel_of(design)) and all(is_panel(s) for s in design.steps if s.has_trials)
+
+
+def role_in(design: Design) -> str:
+    """What to call someone who takes part."""
+    return "expert" if panel_of(design) else "participant"
+
+
+def with_panel_settings(design: Design, settings: Mapping[str, float]) -> Design:
+    if not settings:
+        return design
+    data = design.model_dump(mode="json")
+    for step, written in zip(design.steps, data["conditions"][0]["steps"], strict=True):
+        for variant in written["variants"] if is_panel(step) else ():
+            variant["settings"] |= settings
+    return Design.model_validate(data)
 
 
 def about_workload(panel: PanelSettings) -> str:
@@ -45,13 +60,13 @@ def panel_problems(design: Design, condition: Condition) -> Iterator[tuple[Step,
             yield step, "every expert must reach this step, or the panel waits. Remove `when`."
 
 
-def panel_cautions(design: Design) -> Iterator[str]:
+def panel_cautions(design: Design, participants_as_written: int) -> Iterator[str]:
     if not (panel := panel_of(design)):
         return
-    if design.participants != (count := len(panel.experts)):
+    if participants_as_written != (count := len(panel.experts)):
         yield (
-            f"`participants` is {design.participants:,}, and the panel has {count} experts, who "
-            f"are the only ones to take part. Set it to {count}."
+            f"`participants` is {participants_as_written:,}, and the panel has {count} experts, "
+            f"who are the only ones to take part. So it counts as {count}."
         )
     if design.recruiter:
         yield "A panel's experts come by links of their own, and nobody else. Remove `recruiter`."

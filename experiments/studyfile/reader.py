@@ -12,6 +12,7 @@ from experiments.studyfile.answers import can_moderate, check_exclusions
 from experiments.studyfile.cells import Levels, cells_of, settle
 from experiments.studyfile.design import AdviserSpec, Cell, Condition, Design
 from experiments.studyfile.entry import WITHOUT_LASTING_IDS
+from experiments.studyfile.panels import panel_of
 from experiments.studyfile.problems import BadLine, Problems, named_in
 from experiments.studyfile.source import line_of, parse_yaml
 from experiments.studyfile.spec import FORMAT, StudySettings, StudySpec
@@ -29,6 +30,8 @@ class StudyFile:
     step_sources: Mapping[tuple[str, str], Mapping[str, Any]]
     """Each step's settings with their lines, by condition and step name."""
     population: People
+    participants: int
+    """As written. The design of a panel has the number of its experts."""
 
 
 def read_study(text: str, name: str) -> StudyFile:
@@ -82,7 +85,9 @@ def read_study(text: str, name: str) -> StudyFile:
     ]
     settings = spec.model_dump(include=set(StudySettings.model_fields))
     design = Design(**settings, conditions=conditions)
-    return StudyFile(name, text, design, timeline.sources, spec.population)
+    if panel := panel_of(design):
+        design = design.model_copy(update={"participants": len(panel.experts)})
+    return StudyFile(name, text, design, timeline.sources, spec.population, spec.participants)
 
 
 read_study_once = lru_cache(maxsize=8)(read_study)

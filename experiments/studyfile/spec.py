@@ -119,7 +119,8 @@ class StudySettings(Model):
     title: Text = Field(max_length=200)
     """Participants see it, so it should not give the hypothesis away."""
     participants: int = Field(ge=1, le=10_000_000)
-    """Completions wanted, shared between the conditions by their weights."""
+    """Completions wanted, shared between the conditions by their weights. A panel always has as
+    many as its experts."""
     factors: Factors = Field({}, title="Between participants")
     """Each between-participants factor and its levels. They are fully crossed, unless
     `conditions` lists the cells."""

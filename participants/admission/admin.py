@@ -13,6 +13,7 @@ from experiments.paradigms.handover import HandoverSettings
 from experiments.study_access import draft_design, latest_design
 from experiments.study_pages import study_panel
 from experiments.studyfile.design import Design
+from experiments.studyfile.panels import panel_of
 from participants.admission.cautions import cautions
 from participants.admission.handover import return_path
 
@@ -26,6 +27,7 @@ def rules(request: HttpRequest, study: Study) -> dict[str, Any]:
         return {}
     return {
         "entry": design.entry,
+        "has_panel": bool(panel_of(design)),
         "screening": list(dict.fromkeys(s.name for s in design.steps if s.type == "screening")),
         "cautions": list(cautions(design, request.user)),
         "new_screening": _new_screening(study),

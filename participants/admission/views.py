@@ -17,7 +17,7 @@ from participants.protocol import PRIVATE_HEADERS
 @require_GET
 def to_survey(request: HttpRequest, token: str) -> HttpResponse:
     if (run := Run.objects.filter(token=token).first()) is None:
-        return page("not_found", None, status=404, language=browser_language(request))
+        return page("no_run", None, status=404, language=browser_language(request))
     return _send_to(handover.survey_address(run, timezone.now()) or run.get_absolute_url())
 
 

@@ -15,6 +15,7 @@ from core.access import MANAGE_TEAM, may, require
 from core.models import Job, subject_name
 from experiments.models import Study
 from experiments.study_pages import StudyView, render, render_job, study_panel, study_view
+from participants.panel.links import has_panel
 from participants.prolific import cautions, jobs, listings, oddities
 from participants.prolific.costs import Cost
 from participants.prolific.models import TOKEN, Draft, Listing
@@ -59,7 +60,17 @@ def telling(view: StudyView) -> StudyView:
     return told
 
 
-@study_panel(f"{TEMPLATES}/panel.html", needs="experiments.view_study", on="recruit")
+def _may_use_prolific(study: Study) -> bool:
+    """Nobody from there could enter a panel of experts, but a listing must stay within reach."""
+    return not has_panel(study) or Listing.objects.filter(study=study).exists()
+
+
+@study_panel(
+    f"{TEMPLATES}/panel.html",
+    needs="experiments.view_study",
+    on="recruit",
+    only_if=_may_use_prolific,
+)
 def panel(request: HttpRequest, study: Study) -> dict[str, Any]:
     shared = {
         "has_token": vault.has(study, TOKEN),

@@ -100,4 +100,4 @@ def _about(run: Run, name: str, **context: Any) -> HttpResponse:
 
 
 def _not_found(request: HttpRequest) -> HttpResponse:
-    return page("not_found", None, status=404, language=browser_language(request))
+    return page("no_run", None, status=404, language=browser_language(request))

@@ -298,7 +298,23 @@ def _about_copies(cells: Cells, table: Table) -> Iterator[str]:
             )
 
 
+def _is_a_panels(columns: list[str]) -> bool:
+    """Whether these are of a panel's trial table, its consensus or its labels."""
+    marks = ({"expert", "label", "passed"}, {"consensus", "certainty"})
+    experts = sum(column.startswith("expert_") for column in columns)
+    only_labels = all(c == "item" or c.startswith(("expert_", "p_")) for c in columns)
+    return (experts > 1 and only_labels) or any(each <= set(columns) for each in marks)
+
+
 def _no_answers(table: Table) -> UserError:
+    if _is_a_panels(list(table.columns)):
+        return UserError(
+            f"{table.name} holds an expert panel's labels, which have no right answer or advice to "
+            "measure. For each expert's counts and agreement, run `relylab analyze --study SLUG`. "
+            "For each item's consensus, run `relylab export SLUG --table consensus`. To replay the "
+            "panel, give the file from `relylab export SLUG --table labels` to "
+            "`relylab fit expert-query`."
+        )
     named = [column for column in table.columns if plain_name(column) in ANSWERS]
     guesses = likely.guesses(table.frame, ["participant", "truth", "advice", "final", "initial"])
     if "initial" not in guesses:

@@ -42,9 +42,11 @@ export function preload(address) {
 /**
  * @param {string} address
  * @param {string} alt
+ * @param {{again?: boolean}} [how] `again` fetches anew one that has failed
  * @returns {Promise<HTMLElement | null>} ready to show, or null if it won't load
  */
-export async function image(address, alt) {
+export async function image(address, alt, { again = false } = {}) {
+  if (again && !(await loads.get(address))) loads.delete(address);
   const src = await preload(address);
   if (!src) return null;
   const element = h("img.stimulus", { src, alt });

@@ -9,10 +9,14 @@ const TIMEOUT_MS = 10000;
 /** @typedef {{status: number, body: any}} Reply */
 
 export class Outbox {
-  /** @param {(troubled: boolean) => void} onTrouble told when requests start and stop failing */
-  constructor(onTrouble) {
+  /**
+   * @param {(troubled: boolean) => void} onTrouble told when requests start and stop failing
+   * @param {() => void} onGone told that no run has this address any more
+   */
+  constructor(onTrouble, onGone) {
     this.prefix = `relylab-outbox:${location.pathname}`;
     this.onTrouble = onTrouble;
+    this.onGone = onGone;
     /** @type {Promise<Reply> | null} the reply to the last message, while any is under way */
     this.last = null;
   }
@@ -50,7 +54,7 @@ export class Outbox {
   /**
    * @param {string} route
    * @param {RequestInit} [options]
-   * @returns {Promise<Reply>} only once the server itself has answered
+   * @returns {Promise<Reply>} only once the server itself has answered, and never for a run that is gone
    */
   async request(route, options = {}) {
     for (let failures = 0; ; failures++) {
@@ -62,7 +66,7 @@ export class Outbox {
         if (ANSWERED.includes(response.status)) {
           const body = await response.json();
           this.onTrouble(false);
-          return { status: response.status, body };
+          return response.status === 404 ? this.abandon() : { status: response.status, body };
         }
         askedPause = Number(response.headers.get("Retry-After")) * 1000 || 0;
       } catch {
@@ -72,6 +76,15 @@ export class Outbox {
       const backOff = Math.min(FIRST_PAUSE_MS * 2 ** failures, LONGEST_PAUSE_MS);
       await pause(askedPause + backOff * (0.5 + Math.random()));
     }
+  }
+
+  /** Nothing can be delivered now, and whatever waits for a reply has nothing left to do. */
+  abandon() {
+    for (const { seq } of this.unsent()) {
+      withStorage((storage) => storage.removeItem(this.prefix + seq));
+    }
+    this.onGone();
+    return new Promise(() => {});
   }
 }
 

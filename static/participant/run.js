@@ -1,6 +1,6 @@
 /** The run's page: draw the screen that the server names, and send back what is done on it. */
 
-import { h } from "./dom.js";
+import { h, heading } from "./dom.js";
 import { openDraft } from "./drafts.js";
 import { listen } from "./follow.js";
 import { makeKit } from "./kit.js";
@@ -19,7 +19,7 @@ const FOLLOW_AGAIN_MS = 1000;
 const HERE_EVERY_MS = 3000;
 
 const stopwatch = new Stopwatch();
-const outbox = new Outbox(showTrouble);
+const outbox = new Outbox(showTrouble, showGone);
 const drawers = { end: drawEnding };
 const parts = {};
 const showRights = mountRights(() => leave().catch(giveUp));
@@ -38,6 +38,21 @@ function showTrouble(troubled) {
   ];
   const text = troubled ? message.filter(Boolean).join(" ") : "";
   if (notice.textContent !== text) notice.textContent = text;
+}
+
+/** The link was replaced, or its run deleted. */
+function showGone() {
+  shown = null;
+  showing.abort();
+  showRights({ screen: {} });
+  progress.remove();
+  const title = heading(gettext("This link no longer works"));
+  const lost = outbox.last && h("p", {}, gettext("Your last answer was not saved."));
+  const remedy = h("p.lead", {}, gettext("Please ask the researcher for a new one."));
+  main.replaceChildren(h("div.screen", {}, title, remedy, lost));
+  setBusy(false);
+  title.tabIndex = -1;
+  title.focus();
 }
 
 function isBusy() {

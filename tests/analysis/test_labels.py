@@ -1,6 +1,7 @@
 """What the analysis, the documents and the launch list say of a panel of experts."""
 
 import json
+import re
 
 import pytest
 from django.urls import reverse
@@ -10,7 +11,7 @@ from analysis.labels import labels_in
 from analysis.rehearsal.rehearsing import playable, rehearse
 from analysis.rehearsal.summary import numbers_of
 from experiments.simulation import Population
-from experiments.studies import new_study
+from experiments.studies import load_study, new_study, open_study
 from participants.bots import run_bots
 from participants.launch_evidence import gather
 from participants.launch_list import advice, checklist
@@ -18,6 +19,9 @@ from participants.model_player.screens import refuse_unless_text
 from relylab.errors import UserError
 from relylab.models.judge import Judge
 from stimuli.banks import import_bank
+from tests.experiments.builder.page import Page, data_of
+from tests.participants.panel.support import Bench
+from tests.support.database import Person
 
 
 def test_each_experts_counts_and_agreement():
@@ -78,6 +82,48 @@ def test_a_rehearsal_says_what_it_leaves_out_and_charges_no_recruiters_fee(study
         ["panel_not_simulated"],
     )
     assert (found["labels"]["items"], found["cost"]["totals"]["fee"]) == (4, 0)
+    assert re.search(r"relylab bots s\b.*Panel tab", " ".join(found["notes"][0].values()))
+
+
+def test_the_number_of_participants_follows_the_list_of_experts(study, admin_client):
+    study = load_study(study.text.replace("reader_c]", "reader_c, reader_d]"), "s.yaml").study
+    found = numbers_of(rehearse(*playable(study)))
+    assert found["participants"]["completed"] == found["cost"]["participants"] == 4
+
+    Person(open_study(study), "reader_a", recruiter="panel")
+    monitor = admin_client.get(reverse("admin:study_monitor", args=[study.pk])).text
+    assert "of 4 wanted" in monitor
+    assert "seen in the last 14 days" in monitor
+    assert "20,160" not in monitor
+
+
+def test_the_builder_keeps_that_number_at_the_experts(study, admin_client):
+    step = Page(admin_client, study, "steps/2/").press("add f.experts")
+    step.set([f["name"] for f in step.fields if f["name"].startswith("f.experts.")][-1], "d").save()
+    assert "4 experts" in step.text
+    settings = Page(admin_client, study, "settings/study/")
+    assert settings.field("f.participants")["value"] == "4"
+    assert "Participants is set to 4" in settings.set("f.participants", "20").save().text
+    assert data_of(study)["participants"] == "4"
+
+
+def test_the_recruit_tab_leads_only_to_the_experts_links(study, admin_client):
+    page = admin_client.get(reverse("admin:study_recruit", args=[study.pk])).text
+    assert f"{reverse('admin:study_panel', args=[study.pk])}#links" in page
+    assert "Anyone with the link" not in page
+    assert "Prolific" not in page
+
+
+def test_a_panels_files_are_told_what_reads_them(db, cli, tmp_path):
+    bench = Bench()
+    bench.join("a").label()
+    for table in ("trials", "labels", "consensus"):
+        file = tmp_path / f"{table}.csv"
+        cli("export", bench.study.slug, "--table", table, "--out", file)
+        said = cli("analyze", file).output
+        assert "relylab analyze --study" in said
+        assert "relylab fit expert-query" in said
+        assert "--map" not in said
 
 
 def test_nothing_asks_a_panel_for_a_hypothesis_or_a_code(study, cli):

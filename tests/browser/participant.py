@@ -19,7 +19,10 @@ class Participant:
         self.page, self.site_url = page, site_url
 
     def enter(self, slug, name="someone"):
-        self.page.goto(f"{self.site_url}/s/{slug}/?participant={quote(name)}")
+        return self.enter_by(f"/s/{slug}/?participant={quote(name)}")
+
+    def enter_by(self, path):
+        self.page.goto(self.site_url + path)
         self.page.get_by_role("button").click()
         return self.ready()
 

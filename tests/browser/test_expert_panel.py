@@ -1,13 +1,16 @@
-"""Three experts, each in a browser of their own, and one of them closes the tab."""
+"""Three experts, each in a browser of their own, and one of them leaves."""
 
 import json
 from datetime import timedelta
+
+from PIL import Image
 
 from experiments.presets import preset_text
 from tests.browser.participant import Participant
 from tests.conftest import ROOT
 
 ITEMS, WARM_UP = 6, 2
+PHONE = {"viewport": {"width": 375, "height": 700}, "has_touch": True, "is_mobile": True}
 ON_A_SCREEN = {
     *("type", "stage", "html", "may_pass", "labelled", "passed"),
     *("asked", "chosen", "item", "failed", "look_in_ms"),
@@ -36,14 +39,29 @@ class Expert(Participant):
             if (request := self.unread.pop()).url.endswith(("/act", "/state")):
                 self.heard.append(request.response().text())
         if self.page.locator("input:enabled").count():
-            self.page.check(f"input[value='{self.key}']")
-            self.press("Save")
+            self.label()
         elif "part is done" in self.text:
             return False
         else:  # the page may look by itself at any moment, and the button then goes
             self.page.get_by_role("button", name="Look now").evaluate_all("b => b[0]?.click()")
             self.page.wait_for_timeout(300)
         return True
+
+    def label(self):
+        assert "Press a number" not in self.text
+        self.page.tap(f"input[value='{self.key}']")
+        self.press("Save")
+
+
+class Typist(Expert):
+    def label(self):
+        """A number only chooses, so a slip can be put right before Enter."""
+        assert "Press a number" in self.text
+        for number, key in [("0", "pass"), ("2", "B"), ("9", "B"), ("1", "A")]:
+            self.keys(number)
+            assert self.page.input_value("input:checked") == key
+        with self.advancing():
+            self.keys("Enter")
 
 
 def let_an_hour_pass_for(slug, name):
@@ -58,7 +76,10 @@ def let_an_hour_pass_for(slug, name):
 def shortened_panel(site, slug="short-panel"):
     bank, study = site.folder / f"{slug}.csv", site.folder / f"{slug}.yaml"
     lines = (ROOT / "stimuli/starter_banks/starter-panel.csv").read_text().splitlines()
-    bank.write_text("\n".join(lines[: ITEMS + 1]))
+    bank.write_text(
+        "\n".join([f"{lines[0]},image", *(f"{row},a.png" for row in lines[1:][:ITEMS])])
+    )
+    Image.new("RGB", (60, 40)).save(site.folder / "a.png")
     site.cli("bank", "import", bank, "--name", slug)
     text = preset_text("expert-panel", slug).replace("bank: starter-panel", f"bank: {slug}")
     study.write_text(text.replace("warm_up: 20", f"warm_up: {WARM_UP}"))
@@ -70,13 +91,22 @@ def shortened_panel(site, slug="short-panel"):
 def test_three_experts_finish_a_panel_though_one_leaves(site, new_context):
     slug = shortened_panel(site)
     links = [line.split("\t") for line in site.cli("panel", "links", slug).splitlines()]
+    desktop = new_context()
+    desktop.route("**/media/*", lambda route: route.fulfill(status=502))
+    kinds = [(Typist, desktop, "A"), *((Expert, new_context(**PHONE), key) for key in "AC")]
     *staying, leaver = experts = [
-        Expert(new_context(), name, site.url + link[link.index("/s/") :], key)
-        for (name, link), key in zip(links, "AAC", strict=True)
+        kind(context, name, site.url + link[link.index("/s/") :], key)
+        for (name, link), (kind, context, key) in zip(links, kinds, strict=True)
     ]
+    experts[0].sees("picture would not load")
+    desktop.unroute("**/media/*")
+    experts[0].button("Try again").click()
     for expert in experts * WARM_UP:
         expert.move()
     leaver.page.wait_for_selector("input:enabled, :text('Look now')")
+    site.cli("panel", "links", slug, "--replace", leaver.name)
+    leaver.keys("3", "Enter")  # or, with nothing to label, the page looks by itself
+    leaver.sees("This link no longer works")
     leaver.page.close()
     site.call(let_an_hour_pass_for, slug, leaver.name)
 
@@ -91,6 +121,8 @@ def test_three_experts_finish_a_panel_though_one_leaves(site, new_context):
     assert len(rows) == ITEMS
     assert {row["state"] for row in rows} <= {"decided", "settled"}
     assert [row["labels"] for row in rows[:WARM_UP]] == ["3"] * WARM_UP
+    typed = {row["label"] for row in site.rows(slug) if row["expert"] == experts[0].name}
+    assert typed == {"Positive"}
     assert len(site.rows(slug)) <= 3 * WARM_UP + 2 * (ITEMS - WARM_UP) < 3 * ITEMS
     for expert in experts:
         screens = [json.loads(text)["screen"] for text in expert.heard]

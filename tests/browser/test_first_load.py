@@ -25,7 +25,10 @@ def test_the_first_load_is_small_and_its_modules_come_in_one_wave(site, new_cont
     site.cli("study", "open", slug)
     page, requests = new_context().new_page(), []
     page.on("request", lambda request: requests.append(request))
-    Participant(page, site.url).enter(slug)
+    query = "?participant=someone"
+    if preset == "expert-panel":  # which only an expert's own link opens
+        query = "?" + site.cli("panel", "links", slug).splitlines()[0].partition("?")[2]
+    Participant(page, site.url).enter_by(f"/s/{slug}/{query}")
 
     total, fetched = 0, []
     for request in requests:

@@ -85,3 +85,16 @@ def test_a_stored_one_has_no_accuracy_and_can_be_edited(file):
     shown = ItemForm(stored := bank.items.get())
     sent = {field.name: field.value() or "" for field in shown}
     assert ItemForm(stored, sent | {"question": "It mews."}).is_valid()
+
+
+def test_the_upload_page_and_the_import_say_that_those_columns_are_the_classifiers(file):
+    path = file("question,p_cat,p_dog,source\nIt purrs.,0.9,0.1,x\nIt fetches.,0.2,0.8,y\n")
+    with reviewed(path, {}) as review:
+        assert [field.choices[0][1] for field in review.columns.fields.values()][1:] == [
+            "Classifier's probability of “cat”",
+            "Classifier's probability of “dog”",
+            "Keep as an extra column",
+        ]
+        assert review.reading.describe_columns().endswith(
+            "The classifier's probabilities: p_cat, p_dog. Kept as extras: source."
+        )

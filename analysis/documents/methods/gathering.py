@@ -7,6 +7,7 @@ from django.db.models import Count
 
 from analysis.contents import contents_of
 from analysis.documents.methods import origins
+from analysis.documents.methods.live_panel import live_panel_of
 from analysis.documents.methods.measured import measures_in
 from analysis.documents.methods.record import Difference, Plan, Record
 from analysis.documents.methods.sample import base_pay_on_offer, sample_of
@@ -19,6 +20,7 @@ from experiments.models import Study, Version
 from experiments.paradigms.draw import Banks
 from experiments.studies import check_study, study_file
 from experiments.studyfile.design import Design
+from experiments.studyfile.panels import panel_of
 from experiments.versions import SCRATCH, banks_of, design_of, digest_of
 from participants.models import Source
 from relylab.errors import UserError
@@ -40,6 +42,8 @@ def record_of(study: Study, source: str = Source.LIVE, number: int | None = None
     if record.sample and record.sample.trials:
         measures = measures_in(record.design, record.banks, record.sample.trials)
         record = replace(record, measures=measures)
+    if record.is_live and panel_of(record.design):
+        record = replace(record, panel=live_panel_of(study))
     today = study_file(study).design
     if record.sample:
         counted_in = study.versions.filter(pk__in=counts if number is None else [version.pk])

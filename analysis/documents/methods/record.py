@@ -13,6 +13,7 @@ from analysis.documents.methods.timeline import Stop, stops_of
 from analysis.keying import Rekeying
 from experiments.paradigms.draw import Banks
 from experiments.studyfile.design import Design
+from experiments.studyfile.panels import role_in, with_panel_settings
 from relylab.exclusions import Exclusions
 from relylab.hypotheses import Hypothesis
 
@@ -59,6 +60,15 @@ class Plan(NamedTuple):
         return [h for h in self.today.hypotheses if not any(map(h.is_tested_like, planned))]
 
 
+class LivePanel(NamedTuple):
+    rules: Mapping[str, Sequence[float]]
+    """The settings that hold for all its experts at once, each with its values in turn."""
+    labels: int
+    passes: int
+    states: Mapping[str, int]
+    """How many items are in each."""
+
+
 @dataclass(frozen=True, eq=False)
 class Sample:
     people: pd.DataFrame
@@ -101,10 +111,13 @@ class Record:
     plan: Plan | None = None
     """None where there has been no live run."""
     rekeyings: Sequence[Rekeying] = ()
+    panel: LivePanel | None = None
 
     @cached_property
     def stops(self) -> list[Stop]:
-        return stops_of(self.design, self.banks)
+        rules = self.panel.rules if self.panel else {}
+        last = {name: values[-1] for name, values in rules.items()}
+        return stops_of(with_panel_settings(self.design, last), self.banks)
 
     @property
     def label(self) -> str:
@@ -123,5 +136,9 @@ class Record:
         return self.source == "live"
 
     @property
+    def role(self) -> str:
+        return role_in(self.design)
+
+    @property
     def person(self) -> str:
-        return "participant" if self.is_live else f"{self.source} participant"
+        return self.role if self.is_live else f"{self.source} {self.role}"

@@ -9,12 +9,13 @@ from analysis.documents.methods.sections import (
     closing,
     design,
     materials,
+    panel,
     participants,
     procedure,
 )
 
 SECTIONS: dict[str, Callable[[Record], Iterable[Block]]] = {
-    "Participants": participants.blocks,
+    "{people}": participants.blocks,
     "Design": design.blocks,
     "Materials": materials.blocks,
     "Procedure": procedure.blocks,
@@ -31,8 +32,9 @@ NOTICES = {
 
 def write(record: Record) -> Document:
     mark = "" if record.is_live else f" ({record.source})"
+    people = f"{record.role.capitalize()}s"
     sections = [
-        Section(title + mark, [*_scope(record, title), *kept])
+        Section(title.format(people=people) + mark, [*_scope(record, title), *kept])
         for title, blocks in SECTIONS.items()
         if (kept := [each for each in blocks(record) if each != Paragraph(())])
     ]
@@ -42,7 +44,8 @@ def write(record: Record) -> Document:
 def _scope(record: Record, title: str) -> list[Block]:
     if title not in OF_ONE_VERSION or not (share := record.share_of_sessions):
         return []
-    return [Paragraph.of([f"These settings are those of {share} (see Versions and changes)."])]
+    scope = f"These settings are those of {share} (see Versions and changes)."
+    return [Paragraph.of([scope, *(panel.whose_rules(record) if title == "Procedure" else ())])]
 
 
 def _notice(record: Record) -> str:
@@ -54,6 +57,7 @@ def _notice(record: Record) -> str:
             f"The settings described are those of {share}, while the counts cover all versions. "
             "Reword whatever differed between them."
         )
+        notices += panel.whose_rules(record)
     if record.number is None:
         notices.append("It is a draft, and can still change.")
     return " ".join(notices)

@@ -110,7 +110,9 @@ def lone_experts(study: Rehearsed) -> Iterator[Flaw]:
             "Simulated experts work alone",
             about_workload(panel),
             "So the time and the cost are those of that many items, and no query is saved.",
-            "To see how many queries your own labels could save, use `relylab fit expert-query`.",
+            "To see the saving, let bots play a whole panel: press “Simulate a panel” on the Panel "
+            f"tab, or run `relylab bots {study.design.slug}`. The Panel tab then shows the queries "
+            "saved. For labels that you already have, use `relylab fit expert-query`.",
         )
 
 

@@ -31,7 +31,7 @@ async function item(screen, ui) {
   const number = ui.formatNumber(screen.labelled + screen.passed + (isAnswered ? 0 : 1));
   const top = h("h1.eyebrow", {}, gettext("Item {number}", { number }));
   const picture = image && (await ui.image(image, alt || gettext("Picture")));
-  if (image && !picture) return isAnswered ? fetching(ui) : desk(ui, top, noPicture(ui));
+  if (image && !picture) return isAnswered ? fetching(ui) : desk(ui, top, noPicture(image, ui));
 
   const size = question.length > LONG_QUESTION ? ".long" : "";
   const dir = ui.direction(question) ?? "ltr";
@@ -86,9 +86,26 @@ function listenForNumbers(form, gone) {
   document.addEventListener("keydown", onkeydown, { signal: gone });
 }
 
-function noPicture(ui) {
-  const apology = ui.gettext("This question's picture would not load, so we will skip it.");
-  return ui.form([ui.h("p.lead", {}, apology)], () => ({ fault: "media" }));
+/** A skipped item never comes back, and the fault may last only a moment. */
+function noPicture(image, ui) {
+  const { h, gettext } = ui;
+  const status = h("p.hint", { role: "status" });
+  async function retry() {
+    status.textContent = gettext("Trying again…");
+    if (await ui.image(image, "", { again: true })) await ui.redraw();
+    else status.textContent = gettext("It still would not load.");
+  }
+  return [
+    h("p.lead", {}, gettext("This item's picture would not load.")),
+    h("p", {}, gettext("If you skip it, you will not be asked about it again.")),
+    h(
+      "div.actions",
+      {},
+      ui.button(gettext("Try again"), retry),
+      ui.button(gettext("Skip this item"), () => ui.send({ fault: "media" }), { quiet: true }),
+    ),
+    h("div.under", {}, status),
+  ];
 }
 
 function waiting(screen, ui) {

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from analysis.documents.methods import works
 from analysis.documents.methods.document import Blank, Block, Cite, Italic, Paragraph, Sentence
 from analysis.documents.methods.record import Record
+from analysis.documents.methods.sections import panel
 from analysis.documents.methods.sections.measures import DEFINED, definitions
 from analysis.documents.methods.words import all_quoted, counted, listed, number, quoted
 from experiments.studyfile.design import Design
@@ -16,15 +17,11 @@ from relylab.hypotheses import Hypothesis
 from relylab.naming import OUTCOME
 
 EXPECTED = {"higher": "positive", "lower": "negative"}
-CONSENSUS = (
-    "Each item's consensus was the panel's most probable majority label, given the labels that "
-    "were asked for. It estimates what all the experts would have said, and not a ground truth."
-)
 
 
 def blocks(record: Record) -> Iterator[Block]:
+    yield Paragraph.of(panel.outcome(record))
     if is_only_a_panel(record.design) and not record.design.hypotheses:
-        yield Paragraph.of([CONSENSUS, (Blank("the number of labels asked for, and of ties"), ".")])
         return
     yield Paragraph.of([*definitions(record.measures), *_left_out(record)])
     yield Paragraph.of(_planned(record))

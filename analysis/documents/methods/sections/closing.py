@@ -5,6 +5,7 @@ from importlib.metadata import version
 
 from analysis.documents.methods.document import Blank, Block, Paragraph, Sentence
 from analysis.documents.methods.record import Difference, Record
+from analysis.documents.methods.sections.panel import whose_rules
 from analysis.documents.methods.words import quoted
 from experiments.languages import shipped_as
 
@@ -12,9 +13,9 @@ from experiments.languages import shipped_as
 def changes(record: Record) -> Iterator[Block]:
     if share := record.share_of_sessions:
         described = (
-            f"This section describes {share}. The counts of participants cover all versions."
+            f"This section describes {share}. The counts of {record.role}s cover all versions."
         )
-        yield Paragraph.of([described, *_listed(record.other_versions)])
+        yield Paragraph.of([described, *whose_rules(record), *_listed(record.other_versions)])
     if record.amendments:
         why = Blank("why the study was changed"), "."
         opening = (
@@ -32,7 +33,7 @@ def _listed(differences: Sequence[Difference]) -> Iterator[Sentence]:
 
 
 def software(record: Record) -> Iterator[Block]:
-    ran = "The study ran in participants' web browsers" if record.is_live else "The sessions ran"
+    ran = f"The study ran in {record.role}s' web browsers" if record.is_live else "The sessions ran"
     which = "the draft" if record.number is None else f"version {record.label}"
     yield Paragraph.of(
         [

@@ -32,7 +32,7 @@ def demographics(record: Record) -> Iterator[Sentence]:
             rest = f"; {missing:,} gave no answer." if missing else "."
             yield from _summary(trait, question, answers, rest)
     if lacking := [trait for trait in ("age", "gender") if trait not in told]:
-        yield Blank(f"participants' {listed(lacking)}"), "."
+        yield Blank(f"{record.role}s' {listed(lacking)}"), "."
 
 
 def _recognised(record: Record) -> Iterator[tuple[str, tuple[str, Number | Single]]]:

@@ -10,6 +10,7 @@ from analysis.documents.methods.record import Record
 from analysis.documents.methods.timeline import Scene, Stop
 from analysis.documents.methods.words import all_quoted, counted, listed, quoted
 from experiments.studyfile.design import Design
+from experiments.studyfile.panels import panel_of
 
 
 def blocks(record: Record) -> Iterator[Block]:
@@ -21,7 +22,8 @@ def blocks(record: Record) -> Iterator[Block]:
 def _between(design: Design) -> Iterator[str]:
     conditions, factors = design.conditions, design.factors
     if len(conditions) == 1:
-        yield "The study had no between-participants manipulation."
+        if not panel_of(design):
+            yield "The study had no between-participants manipulation."
         return
     cells = [each for each in conditions if factors and each.levels.keys() == factors.keys()]
     distinct = {tuple(each.levels[factor] for factor in factors) for each in cells}

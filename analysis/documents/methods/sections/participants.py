@@ -76,14 +76,20 @@ def _recruiting(record: Record) -> Iterator[Sentence]:
         return
     if not (sample := record.sample):
         where = RECRUITERS.get(record.design.recruiter or "") or Blank("the recruiter")
-        yield "Participants were recruited through ", where, " ", Blank("the dates"), "."
+        yield (
+            f"{record.role.capitalize()}s were recruited through ",
+            where,
+            " ",
+            Blank("the dates"),
+            ".",
+        )
         return
     when = _dates(sample.people)
     if record.source == "preview":
         yield f"The sessions counted here were previews, run {when}. Nobody was recruited."
     elif not record.is_live:
         players = ["bots" if name == "bot" else f"the model {name}" for name in sample.players]
-        yield f"The participants were simulated {when} by {listed(players)}. No person took part."
+        yield f"The {record.role}s were simulated {when} by {listed(players)}. No person took part."
     else:
         several = len(sample.recruiters) > 1
         places = (
@@ -191,7 +197,7 @@ def _table(record: Record, sample: Sample) -> Table:
     if len(counts) <= max(len(counts.columns), 6):
         counts = counts.T
     rows = [[str(name), *(f"{count:,}" for count in row)] for name, row in counts.iterrows()]
-    caption = f"Flow of {record.person}s, by condition."
+    caption = f"Flow of {record.person}s{'' if panel_of(record.design) else ', by condition'}."
     return Table(caption, [["", *map(str, counts.columns)], *rows])
 
 
@@ -215,7 +221,7 @@ def _base_pay(record: Record) -> Iterator[Sentence]:
     elif amounts := record.sample.base_pay if record.sample else record.base_pay:
         yield f"Base pay was {listed(amounts, 'or')}."
     else:
-        yield "Participants received ", Blank("the base pay or course credit"), "."
+        yield f"{record.role.capitalize()}s received ", Blank("the base pay or course credit"), "."
 
 
 def _bonuses(record: Record) -> Iterator[Sentence]:

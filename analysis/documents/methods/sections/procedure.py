@@ -7,6 +7,7 @@ from itertools import product
 from analysis.documents.methods.document import Blank, Block, Paragraph, Sentence, spans
 from analysis.documents.methods.facts import Fact, Place, Told, aloud, tell
 from analysis.documents.methods.record import Record
+from analysis.documents.methods.sections.panel import changed_rules
 from analysis.documents.methods.steps.kinds import kind_of
 from analysis.documents.methods.steps.pages import OPENING, scores_shown
 from analysis.documents.methods.steps.token_game import WHO
@@ -14,10 +15,12 @@ from analysis.documents.methods.timeline import Scene, Stop
 from analysis.documents.methods.words import all_quoted, listed, number, quoted
 from experiments.money import major, money
 from experiments.paradigms.games.paradigm import GameParadigm
+from experiments.studyfile.panels import role_in
 from experiments.studyfile.spec import Bonus, Rate
 
 Topics = dict[str, Told]
-EVERYONE = re.compile("(Participants|All participants) (?!who)")
+EVERYONE = re.compile("(Participants|All participants|Experts|All experts) (?!who)")
+SCOPE = re.compile(r"In the “[^.]{1,200}?” conditions?, ")
 
 
 def blocks(record: Record) -> Iterator[Block]:
@@ -34,16 +37,22 @@ def blocks(record: Record) -> Iterator[Block]:
             yield _paragraph([*pages, *trials[place], *aloud(ending)])
             pages = []
     yield _paragraph(pages)
+    yield Paragraph.of(changed_rules(record))
     yield Paragraph.of([*_bonus(record.design.bonus), *_deceptions(record)])
 
 
 def _paragraph(sentences: Iterable[Sentence]) -> Paragraph:
-    """Straight after a sentence about all the participants, they are "they"."""
-    smooth, were_named = [], False
+    """Straight after a sentence about all the participants, they are "they", and straight after
+    one about a condition, that is "there"."""
+    smooth, were_named, last_scope = [], False, ""
     for first, *rest in map(spans, sentences):
         subject = EVERYONE.match(first) if isinstance(first, str) else None
         if subject and were_named:
             first = f"They {subject.string[subject.end() :]}"
+        if last_scope and isinstance(first, str) and first.startswith(last_scope):
+            first = f"There, {first.removeprefix(last_scope)}"
+        scope = SCOPE.match(first) if isinstance(first, str) else None
+        last_scope = scope[0] if scope else ""
         smooth.append((first, *rest))
         were_named = bool(subject)
     return Paragraph.of(smooth)
@@ -62,9 +71,10 @@ def _opening(stops: Sequence[Stop], place: int) -> list[Sentence]:
 
     def opening(scene: Scene) -> Iterator[Fact]:
         fact = next(iter(kind_of(scene).whole(scene)))
-        who = "all participants" if follows_some and is_for_all else "participants"
+        people = f"{role_in(design)}s"
+        who = f"all {people}" if follows_some and is_for_all else people
         if scene.step.when:
-            who = f"participants {listed(_those_who_pass(scene))}"
+            who = f"{people} {listed(_those_who_pass(scene))}"
         predicate = fact.predicate
         if kind_of(scene).trial and isinstance(predicate, str) and not _says(predicate, stop.name):
             predicate += f" (the {quoted(stop.name)} block)"
