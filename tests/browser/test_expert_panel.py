@@ -114,7 +114,8 @@ def test_three_experts_finish_a_panel_though_one_leaves(site, new_context):
     while working:
         working = [expert for expert in working if expert.move()]
     for expert in staying:
-        expert.press()
+        expert.button().click()  # which looks for an item once more, and then goes on by itself
+        expert.sees("no judgment of your work")
         assert expert.finish()
 
     rows = site.rows(slug, "consensus")

@@ -3,8 +3,11 @@ const PASS = "pass";
 
 /** Guidelines that were opened stay open from item to item. */
 let guidelinesOpen = false;
+/** From Continue on the last page, until the server says whether an item needs them after all. */
+let isLeaving = false;
 
 export default function draw(screen, ui) {
+  isLeaving &&= screen.stage === "fetching" || screen.stage === "done";
   if (screen.item) return item(screen, ui);
   if (screen.stage === "ready") return ready(screen, ui);
   if (screen.stage === "done") return done(screen, ui);
@@ -140,11 +143,16 @@ async function lookAgain(look, milliseconds, { shown, gone }) {
 
 function done(screen, ui) {
   const { h, gettext } = ui;
+  function lookOnceMore() {
+    isLeaving = true;
+    return { next: true };
+  }
+  if (isLeaving) ui.shown.then(() => ui.send({}));
   return [
     ui.heading(gettext("Your part is done")),
     h("p.lead", {}, gettext("No more labels are needed from you. Thank you.")),
     h("p.hint", {}, tally(screen, ui)),
-    ui.form([], () => ({})),
+    ui.form([], isLeaving ? () => ({}) : lookOnceMore),
   ];
 }
 
