@@ -223,7 +223,7 @@ def _about_advice(
         yield (
             f"On {counted(int(exposure.selective.sum()), 'trial')}, a timing policy kept silent "
             "because of the item or the person, or the AI was switched off. Those aren't a random "
-            "sample, so they give no unaided baseline, and count as trials with advice on offer. "
+            "sample, so they give no unaided baseline, and count as trials with an adviser. "
             f"{NOT_AT_RANDOM}"
         )
     if exposure.baseline.any():

@@ -17,6 +17,10 @@ MOST_OUTCOMES = 3
 MOST_CONDITIONS = 6
 SAME_TRIALS = "="  # begins a sentence that would mislead if its values had different denominators
 
+# Where a policy or a switch kept advice back, these stand in for sentences that pool conditions.
+TIMED = {"accuracy_final": "Final accuracy", "final_mae": "The final mean absolute error"}
+POOLED = {*TIMED, "accuracy_aided", "accuracy_initial", "over_reliance_unaided"}
+
 # Of each topic's sentences, the first is used whose metrics all have an overall value.
 TOPICS = [
     [
@@ -78,8 +82,11 @@ def sentences(findings: Findings) -> Iterator[str]:
         for key, found in results.overall.metrics.items()
         if not math.isnan(found.value)
     }
-    if findings.has("selective"):  # the baseline then has other items than the advice shown has
-        texts.pop("over_reliance_unaided", None)
+    if _was_kept_back(results):
+        for key in (key for key in TIMED if key in texts):
+            each = _by_condition(results, key, texts)
+            yield f"{TIMED[key]}, over trials with and without advice, {each}."
+        texts = {key: text for key, text in texts.items() if key not in POOLED}
     yield from differences.of_factors(results)
     yield from _outcomes(results, texts, choices=True)
     for topic in TOPICS:
@@ -95,6 +102,26 @@ def sentences(findings: Findings) -> Iterator[str]:
     yield from _outcomes(results, texts, choices=False)
     yield from differences.of_conditions(findings)
     yield from differences.of_moderators(findings)
+
+
+def _was_kept_back(results: Results) -> bool:
+    rates = {key: found.value for key, found in results.overall.metrics.items()}
+    return rates.get("offer_rate", 1) < 1 or rates.get("ai_off_rate", 0) > 0
+
+
+def _by_condition(results: Results, key: str, texts: dict[str, str]) -> str:
+    own = {name: found for name, g in results.conditions.items() if (found := g.metrics[key]).n}
+    if len(own) < 2:
+        return f"was {texts[key]}"
+    parts = {
+        name: f"{differences.estimate_text(results, key, e.value, e.low, e.high)} in “{name}”"
+        for name, e in own.items()
+    }
+    if len(parts) > MOST_CONDITIONS:
+        lowest, *_, highest = sorted(own, key=lambda name: own[name].value)
+        return f"ranged from {parts[lowest]} to {parts[highest]}"
+    *first, last = parts.values()
+    return f"was {', '.join(first)} and {last}"
 
 
 def _outcomes(results: Results, texts: dict[str, str], *, choices: bool) -> Iterator[str]:

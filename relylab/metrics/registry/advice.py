@@ -127,7 +127,7 @@ def as_assigned() -> Iterator[Metric]:
             metric,
             key=f"{metric.key}_as_assigned",
             section=Section.ASSIGNED,
-            definition=f"{metric.definition} Counts advice that was on offer, seen or not.",
+            definition=f"{metric.definition} Counts trials with an adviser, heard or not.",
             needs=_with_answer(metric, "final_assigned"),
             baseline=None,
         )

@@ -13,8 +13,12 @@ def accuracy() -> Iterator[Metric]:
         ("initial", "before advice", "initial answers"),
         ("advice", "of the advice", "the advice, shown or not,"),
         ("final", "of final answers", "final answers, with or without advice,"),
-        ("aided", "with advice on offer", "final answers, where advice was shown or on offer,"),
-        ("withheld", "with advice withheld", "answers, where advice was withheld by design,"),
+        ("aided", "with an adviser", "final answers, where there was an adviser, heard or not,"),
+        (
+            "withheld",
+            "on control trials",
+            "answers, on trials picked beforehand to have no advice,",
+        ),
     ]:
         yield Metric(
             f"accuracy_{answer}",
@@ -29,7 +33,7 @@ def accuracy() -> Iterator[Metric]:
         Section.ACCURACY,
         "Gain over the person alone",
         "Final minus initial accuracy, on trials with both answers. Where no trial has both, "
-        "accuracy with advice on offer minus accuracy with advice withheld.",
+        "accuracy with an adviser minus accuracy on control trials.",
         reliance.gain,
         ("final", "initial", "truth"),
         GAP,

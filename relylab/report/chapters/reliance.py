@@ -23,7 +23,7 @@ SECTIONS = {
     Section.ASSIGNED: (
         "reliance-as-assigned",
         "Requests, delegation and reliance as assigned",
-        "Counts advice that was on offer, seen or not, so people's own choice of when to look "
+        "Counts trials with an adviser, heard or not, so people's own choice of when to look "
         "can't bias a comparison of conditions.",
     ),
 }
