@@ -23,7 +23,10 @@ from relylab.declare import is_empty as is_empty
 
 
 class BadSetting(Exception):
-    """A setting that would break a run. `study check` adds its file and line."""
+    """A setting that would break a run. `study check` adds its file and line.
+
+    One inside a group is named as in `timing.kinds`.
+    """
 
     def __init__(self, setting: str, message: str) -> None:
         super().__init__(message)

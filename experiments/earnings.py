@@ -77,6 +77,12 @@ def sentences_of(step: Step) -> Iterator[str]:
     return (sentence for text in _texts(step) for sentence in _sentences(text))
 
 
+def paragraphs_of(step: Step) -> Iterator[str]:
+    """The same texts. A list is one paragraph."""
+    paragraphs = (each for text in _texts(step) for each in re.split(r"\n\s*\n", text))
+    return (" ".join(each.replace("**", "").split()) for each in paragraphs)
+
+
 def _of_trials(settings: AdviceSettings) -> Iterator[Earning]:
     if settings.flow == "watch":
         return

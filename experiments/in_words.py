@@ -27,6 +27,8 @@ class Question:
     _: KW_ONLY
     required: bool = True
     """If not, the answer is None when the model skips it or can't be understood."""
+    on_screen: bool = True
+    """Turn it off if the text is only for the model. The ethics packet then leaves it out."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,8 @@ class Choose(Question):
     options: Mapping[Any, str]
     lettered: bool = True
     """Turn it off where letters mean something else on the screen. It then replies in words."""
+    no_button: Any = None
+    """The key of any option that stands for pressing none of the others."""
 
 
 @dataclass(frozen=True)

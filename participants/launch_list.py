@@ -13,12 +13,14 @@ from experiments.money import money
 from experiments.paradigms.expert_labels.settings import PanelSettings
 from experiments.studyfile.design import Design
 from experiments.studyfile.panels import is_only_a_panel, panel_of
+from experiments.timing_words import blocks_with_offers
 from participants import launch_ethics as ethics
 from participants.assistant.launching import consent_tells_of_messages
 from participants.launch_language import english_left
 from participants.launch_pay import Cost, about_bonus, costs
 from participants.launch_promises import Terms, terms
 from participants.launch_rehearsal import Rehearsed
+from participants.launch_timing import outgrown_preset, timing_terms
 from participants.models import Source
 from relylab.hypotheses import Hypothesis
 
@@ -73,6 +75,7 @@ def checklist(design: Design | None, evidence: Evidence) -> list[Line]:
         _bots(design, evidence),
         *([_workload(panel)] if panel else [_time(evidence), _pay(design, evidence)]),
         *_promises(design, evidence),
+        *_offers(design),
         _consent(design),
         *([_assistant(design, evidence)] if design.providers and not evidence.problems else []),
         *([_groups(design)] if rooms_of(design) else []),
@@ -212,6 +215,24 @@ def _promises(design: Design, evidence: Evidence) -> Iterator[Line]:
         )
     why = "Texts don't change when the points or the bonus do. Make sure that these two agree."
     yield Line("Points and bonus", "warns" if doubts else "passes", why, None, doubts, terms=found)
+
+
+def _offers(design: Design) -> Iterator[Line]:
+    title, doubts = "When advice comes", []
+    if preset := outgrown_preset(design):
+        doubts.append(
+            "What the instructions, the comprehension check and the debrief say of advice is "
+            f"still from the preset {preset}, where it comes by other rules."
+        )
+    elif not blocks_with_offers(design):
+        return
+    why = (
+        "Texts don't change when a timing policy, dismissing or the switch does. Make sure that "
+        "these two agree."
+    )
+    yield Line(
+        title, "warns" if doubts else "passes", why, None, doubts, terms=timing_terms(design)
+    )
 
 
 def _consent(design: Design) -> Line:

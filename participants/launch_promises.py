@@ -35,6 +35,8 @@ class Terms(NamedTuple):
     """Each rule in words, under where it holds."""
     promised: dict[str, list[Sentence]]
     """By step."""
+    heading: str = "What it pays"
+    topic: str = "points or money"
 
     @property
     def doubtful(self) -> int:

@@ -12,7 +12,8 @@ from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
 from experiments.builder.differences import in_brief
-from experiments.builder.words import choices_of, label_of
+from experiments.builder.words import choices_of, kind_in_words, label_of
+from experiments.installed import Installed
 from experiments.paradigms.draw import Banks
 from experiments.studyfile.design import Condition, Design
 from experiments.studyfile.measures import measure_of
@@ -27,7 +28,7 @@ MOST_DETAILS = 8
 class Value(NamedTuple):
     exact: Any
     words: str = ""
-    """Empty for text, and for a group of settings."""
+    """Empty for text, and for a group of settings that has no name."""
 
 
 Parts = dict[str, dict[str, Value]]
@@ -101,6 +102,8 @@ def _words(value: Any, field: FieldInfo) -> str:
         return choices_of(field).get(value, "")
     if value is None:
         return "not set"
+    if installed := Installed.of(field):
+        return kind_in_words(value, installed)
     return in_brief(value) if isinstance(value, int | float | Decimal) else ""
 
 
@@ -180,7 +183,7 @@ def _of_settings(old: Mapping[str, Value], new: Mapping[str, Value]) -> Iterator
 
 def _changed(label: str, was: Value, now: Value) -> str:
     inner = list(_inside(was.exact, now.exact))
-    if not any(how for _, how in inner):
+    if _how(was.words, now.words) or not any(how for _, how in inner):
         return f"“{label}” changed{_how(was.words, now.words)}"
     details = [" > ".join(f"“{name}”" for name in path) + how for path, how in inner]
     if len(details) > MOST_DETAILS:

@@ -9,7 +9,13 @@ from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
 from experiments import registry
-from experiments.builder.words import choices_of, label_of, title_of
+from experiments.builder.words import (
+    choices_of,
+    kind_in_words,
+    label_of,
+    settings_in_words,
+    title_of,
+)
 from experiments.installed import Installed
 from experiments.rules import Rule
 from experiments.studyfile.design import Condition, Design
@@ -63,7 +69,7 @@ def _settings(condition: Condition) -> dict[tuple[str, str], tuple[str, str]]:
     def add(part: str, models: list[BaseModel], stored: list[dict[str, Any]]) -> None:
         for key, field in type(models[0]).model_fields.items():
             values = [each.get(key) for each in stored]
-            words = dict.fromkeys(in_brief(_worded(getattr(each, key), field)) for each in models)
+            words = dict.fromkeys(_cell(getattr(each, key), field) for each in models)
             found[part, label_of(key, field)] = json.dumps(values), " or ".join(words)
 
     for key, spec in condition.advisers.items():
@@ -77,13 +83,16 @@ def _settings(condition: Condition) -> dict[tuple[str, str], tuple[str, str]]:
     return found
 
 
+def _cell(value: Any, field: FieldInfo) -> str:
+    if isinstance(value, BaseModel) and (installed := Installed.of(field)):
+        return "; ".join(filter(None, [kind_in_words(value, installed), settings_in_words(value)]))
+    return in_brief(_worded(value, field))
+
+
 def _worded(value: Any, field: FieldInfo) -> Any:
     """By the form's labels, and without what is left at its default."""
     if isinstance(value, Rule):
         return value.in_words()
-    if isinstance(value, BaseModel) and (installed := Installed.of(field)):
-        title, details = title_of(installed.name_of(value), type(value)), _group_in_words(value)
-        return f"{title} ({details})" if details else title
     if isinstance(value, BaseModel):
         return _group_in_words(value)
     if isinstance(value, list):

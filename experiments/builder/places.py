@@ -1,7 +1,7 @@
 """Tell someone who never saw the study's file where a problem is: by its step, with a link."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
 from django.urls import reverse
@@ -17,6 +17,7 @@ from experiments.studyfile.check import BORROWED
 from experiments.studyfile.design import Design
 from experiments.studyfile.source import line_of, parse_yaml
 from experiments.studyfile.spec import StudySpec
+from experiments.timing_words import said_of_advice, timing_differs
 from relylab.errors import UserError
 
 
@@ -56,11 +57,21 @@ def note_on_pay(old: Design | None, new: Design | None, study: Study) -> str | N
     """For a save that changed what people earn, since what they are told has stayed as it was."""
     if not (old and new and pay_differs(old, new)):
         return None
-    changed = "What the study pays has changed. Its texts don't change by themselves"
-    if not (names := promises(new)):
-        return f"{changed}, and none seems to mention points or money."
+    return _note_on_texts(study, "What the study pays", "points or money", promises(new))
+
+
+def note_on_timing(old: Design | None, new: Design | None, study: Study) -> str | None:
+    if not (old and new and timing_differs(old, new)):
+        return None
+    return _note_on_texts(study, "How the study offers advice", "advice", said_of_advice(new))
+
+
+def _note_on_texts(study: Study, what: str, topic: str, names: Collection[str]) -> str:
+    changed = f"{what} has changed. Its texts don't change by themselves"
+    if not names:
+        return f"{changed}, and none seems to mention {topic}."
     links = format_html_join(", ", "{}", ([step_link(study, name)] for name in names))
-    return format_html("{}, so check what these say about points or money: {}.", changed, links)
+    return format_html("{}, so check what these say about {}: {}.", changed, topic, links)
 
 
 def _step(places: list[Place], name: str | None) -> Place | None:

@@ -3,7 +3,7 @@
 from core.access import Actor
 from experiments.bank_access import refuse_others_banks
 from experiments.builder.draft import Draft, Fault
-from experiments.builder.places import note_on_pay, placed
+from experiments.builder.places import note_on_pay, note_on_timing, placed
 from experiments.editing import edit_study
 from experiments.models import Study, edition_of
 from experiments.studies import Loaded
@@ -31,5 +31,6 @@ def save_draft(study: Study, draft: Draft, *, reviewed: str, by: Actor) -> Loade
     review = reviewed != edition_of(text)
     loaded = edit_study(study, text, based_on=study.edition, review=review, by=by)
     notes = [placed(loaded.study, note, linked=True) for note in loaded.notes]
-    on_pay = note_on_pay(Draft.of(study.text).design, draft.design, loaded.study)
-    return loaded._replace(notes=[on_pay, *notes] if on_pay else notes)
+    old = Draft.of(study.text).design
+    on_texts = (note(old, draft.design, loaded.study) for note in (note_on_pay, note_on_timing))
+    return loaded._replace(notes=[*filter(None, on_texts), *notes])

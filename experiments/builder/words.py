@@ -32,6 +32,35 @@ def title_of(name: str, kind: type) -> str:
     return str(vars(kind).get("form_title") or in_words(name))
 
 
+def kind_in_words(value: BaseModel, installed: Installed) -> str:
+    return title_of(installed.name_of(value), type(value))
+
+
+def settings_in_words(group: BaseModel) -> str:
+    """Defaults too, since a reader can't know them, and they may be all that sets it apart."""
+    return "; ".join(
+        f"{label_of(key, field).lower()}: {_value_in_words(value, choices_of(field))}"
+        for key, field in type(group).model_fields.items()
+        if (value := getattr(group, key)) not in (None, "", [], {})
+    )
+
+
+def _value_in_words(value: Any, choices: Mapping[str, str]) -> str:
+    match value:
+        case bool():
+            return "yes" if value else "no"
+        case float():
+            return f"{value:g}"
+        case BaseModel():
+            return f"({settings_in_words(value)})"
+        case list() | tuple():
+            return ", ".join(_value_in_words(each, choices) for each in value)
+        case dict():
+            forms = {key: "{} ({})" if isinstance(value[key], dict) else "{} {}" for key in value}
+            return ", ".join(forms[k].format(k, _value_in_words(value[k], choices)) for k in value)
+    return choices.get(str(value), str(value))
+
+
 def choice_labels(values: Iterable[Any], labels: Mapping[str, str] | None) -> dict[str, str]:
     return {str(value): (labels or {}).get(value) or in_words(str(value)) for value in values}
 

@@ -13,6 +13,7 @@ from experiments.paradigms.expert_labels.settings import PanelSettings
 from experiments.rules import as_number
 from experiments.studyfile.design import Condition, Design
 from experiments.timing_policies.pomdp import Pomdp
+from relylab.naming import kind_key
 from stimuli.explanations import kind_of, names_in
 from stimuli.items import Item
 
@@ -89,7 +90,7 @@ def _of_kinds(blocks: list[AdviceSettings], items: Sequence[Item]) -> Iterator[s
     for block in blocks:
         if isinstance(block.timing, Pomdp) and (column := block.kind_column):
             wanted, held = list(block.timing.unaided_accuracy), kinds_in(items, column)
-            if held != {*wanted}:
+            if {*map(kind_key, held)} != {*map(kind_key, wanted)}:
                 found = ", ".join(f"'{kind}'" for kind in sorted(held)[:MOST_NAMED])
                 has = f"its column {column} holds {found}" if any(held) else "it doesn't say"
                 yield (

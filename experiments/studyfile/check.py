@@ -123,7 +123,10 @@ def written_name(step: Step) -> str:
 
 
 def _line(source: Mapping[str, Any], fault: BadSetting) -> int:
-    return line_of(source.get(fault.setting), line_of(source))
+    setting, _, inner = fault.setting.partition(".")
+    value = source.get(setting)
+    line = line_of(value, line_of(source))
+    return line_of(value.get(inner), line) if isinstance(value, Mapping) else line
 
 
 def _check_banks_exist(step: Step, banks: Banks, known: list[str]) -> None:

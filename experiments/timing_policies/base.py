@@ -13,6 +13,7 @@ from experiments.declare import BadSetting, Column, Model
 from experiments.paradigms.base import Nothing
 from experiments.rules import Value
 from relylab.errors import suggest
+from relylab.naming import kind_key
 
 M = TypeVar("M", bound=Model, default=Nothing)
 
@@ -28,8 +29,8 @@ class BlockOutline:
     advice_accuracy: Callable[[], float | None]
     """Works out how often the advice is right. None for an assistant with no adviser."""
 
-    def require_kinds(self, names: Iterable[str]) -> None:
-        """Raise `BadSetting` unless each is the kind of some item."""
+    def require_kinds(self, names: Iterable[str], setting: str = "") -> None:
+        """Raise `BadSetting` unless each is the kind of some item. `setting` is what lists them."""
         for name in names:
             if not any(self.kinds):
                 raise BadSetting(
@@ -37,9 +38,15 @@ class BlockOutline:
                     "this policy goes by the kind of item, and the items have none. Set "
                     "`kind_column` to the bank's column that gives it.",
                 )
-            if name not in self.kinds:
+            if spelled(name, self.kinds) not in self.kinds:
                 remedy = suggest(name, filter(None, self.kinds))
-                raise BadSetting("timing", f"no item is of the kind '{name}'. {remedy}")
+                raise BadSetting(f"timing.{setting}", f"no item is of the kind '{name}'. {remedy}")
+
+
+def spelled(name: str, kinds: Iterable[str]) -> str:
+    """A kind as it is among `kinds`, whatever its letter case. If it isn't there, as it was."""
+    key = kind_key(name)
+    return next((kind for kind in kinds if kind_key(kind) == key), name)
 
 
 class PastTrial(Model):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
-from typing import Annotated, ClassVar, Self
+from typing import Annotated, ClassVar, Self, TypeVar
 
 from pydantic import Field, model_validator
 
@@ -14,11 +14,14 @@ from experiments.timing_policies.base import (
     PastTrial,
     Situation,
     TimingPolicy,
+    spelled,
 )
 from relylab.models import engagement
 from relylab.models.engagement import MARGIN, TOP, Engagement, Seen
 from relylab.models.engagement.model import ROUNDING
+from relylab.naming import kind_key
 
+T = TypeVar("T")
 Shares = Annotated[dict[Text, Probability], Rows("kind", headings=("Kind", "Chance"))]
 Accuracies = Annotated[dict[Text, Probability], Rows("kind", headings=("Kind", "Accuracy"))]
 
@@ -70,6 +73,9 @@ class Pomdp(TimingPolicy):
     def _adds_up(self) -> Self:
         if self.lowest_engagement > self.highest_engagement:
             raise ValueError("`lowest_engagement` is above `highest_engagement`. Swap them.")
+        for names in ([*self.unaided_accuracy], [*self.next_kind], *self.next_kind.values()):
+            for name in (name for name in names if spelled(name, names) != name):
+                raise ValueError(f"'{name}' and '{spelled(name, names)}' are one kind. Remove one.")
         for kind, chances in self.next_kind.items():
             if abs((total := sum(chances.values())) - 1) > ROUNDING:
                 raise ValueError(
@@ -88,7 +94,8 @@ class Pomdp(TimingPolicy):
         return Belief(shares=dict(block.kinds), advice_accuracy=accuracy)
 
     def _check_kinds(self, block: BlockOutline) -> None:
-        block.require_kinds(n for kind, row in self.next_kind.items() for n in (kind, *row))
+        chained = (name for kind, row in self.next_kind.items() for name in (kind, *row))
+        block.require_kinds(chained, "next_kind")
         unknown = self._unlisted(block)
         if not unknown or self.other_accuracy is not None:
             return
@@ -105,7 +112,8 @@ class Pomdp(TimingPolicy):
         )
 
     def _unlisted(self, block: BlockOutline) -> list[str]:
-        return [kind for kind in block.kinds if kind not in self.unaided_accuracy]
+        listed = _keyed(self.unaided_accuracy)
+        return [kind for kind in block.kinds if kind_key(kind) not in listed]
 
     def cautions(self, block: BlockOutline) -> Iterator[BadSetting]:
         stated = self.advice_accuracy
@@ -117,8 +125,9 @@ class Pomdp(TimingPolicy):
                 "of these items. Remove it to use that.",
             )
         if self.unaided_accuracy != USUAL:
-            for kind in (kind for kind in self.unaided_accuracy if kind not in block.kinds):
-                yield BadSetting("timing", f"no item is of the kind '{kind}'.")
+            for kind in self.unaided_accuracy:
+                if spelled(kind, block.kinds) not in block.kinds:
+                    yield BadSetting("timing.unaided_accuracy", f"no item is of the kind '{kind}'.")
         if self.other_accuracy is not None and not self._unlisted(block):
             default = ", by default," if self.unaided_accuracy == USUAL else ""
             yield Hazard(
@@ -152,11 +161,11 @@ class Pomdp(TimingPolicy):
         return Decision(offer, _reason(offer, helps_now, belief), remembered, cells)
 
     def model(self, memory: Belief, trials: int) -> Engagement:
-        shares, after = memory.shares, self.next_kind
-        first = tuple(shares.values())
+        kinds, first = list(map(kind_key, memory.shares)), tuple(memory.shares.values())
+        unaided, after = _keyed(self.unaided_accuracy), _keyed(self.next_kind)
         return _model(
-            tuple(self.unaided_accuracy.get(kind, self.other_accuracy or 0) for kind in shares),
-            tuple(_in_order(after[kind], shares) if kind in after else first for kind in shares),
+            tuple(unaided.get(kind, self.other_accuracy or 0) for kind in kinds),
+            tuple(_in_order(after[kind], kinds) if kind in after else first for kind in kinds),
             first,
             memory.advice_accuracy,
             (self.lowest_engagement, self.highest_engagement),
@@ -168,8 +177,8 @@ class Pomdp(TimingPolicy):
 
     def described(self) -> str:
         return (
-            "when a policy that tracked the participant's engagement expected an offer to give "
-            "more right answers over the rest of the block than silence"
+            "by an adaptive policy, tracking the participant's engagement and aiming at the most "
+            "right answers over the rest of the block"
         )
 
 
@@ -193,8 +202,13 @@ def _written(belief: tuple[float, ...]) -> tuple[float, str]:
     return round(engagement.mean_engagement(belief), 6), chances
 
 
-def _in_order(chances: Mapping[str, float], kinds: Mapping[str, float]) -> tuple[float, ...]:
-    return tuple(chances.get(kind, 0) for kind in kinds)
+def _in_order(chances: Mapping[str, float], keys: Sequence[str]) -> tuple[float, ...]:
+    keyed = _keyed(chances)
+    return tuple(keyed.get(key, 0) for key in keys)
+
+
+def _keyed(by_kind: Mapping[str, T]) -> dict[str, T]:
+    return {kind_key(kind): value for kind, value in by_kind.items()}
 
 
 def _seen(last: PastTrial, dismissing: float) -> Seen:

@@ -10,7 +10,13 @@ from pydantic import Field
 from experiments.declare import Model, Probability, Rows
 from experiments.paradigms.base import Nothing
 from experiments.rules import Values
-from experiments.timing_policies.base import BlockOutline, Decision, Situation, TimingPolicy
+from experiments.timing_policies.base import (
+    BlockOutline,
+    Decision,
+    Situation,
+    TimingPolicy,
+    spelled,
+)
 
 
 class Always(TimingPolicy):
@@ -69,14 +75,14 @@ class ByKind(TimingPolicy):
     form_title: ClassVar = "By kind of item"
 
     kinds: Annotated[Values, Rows("kind")] = Field(min_length=1, title="Kinds with advice")
-    """As they are written in the bank's `kind_column`."""
+    """As the bank names them. Letter case doesn't matter."""
 
     def begin(self, block: BlockOutline) -> Nothing:
-        block.require_kinds(self.kinds)
+        block.require_kinds(self.kinds, "kinds")
         return Nothing()
 
     def decide(self, situation: Situation) -> Decision:
-        offer = situation.kind in self.kinds
+        offer = spelled(situation.kind, self.kinds) in self.kinds
         return Decision(offer, "kind listed" if offer else "kind not listed")
 
     def described(self) -> str:
@@ -97,4 +103,4 @@ class WhenConfident(TimingPolicy):
         return Decision(offer, "confident enough" if offer else "not confident enough")
 
     def described(self) -> str:
-        return f"only when the adviser's confidence was at least {self.threshold * 100:g}%"
+        return f"only on trials with an adviser's confidence of at least {self.threshold * 100:g}%"

@@ -14,6 +14,7 @@ from relylab.models.confidence import auroc_of, logistic, logit, separation
 from relylab.models.judge import Judge
 from relylab.models.listener import TENTHS, Listener
 from relylab.models.solver import Solver, thinking
+from relylab.naming import kind_key
 
 MOST_EFFECTS = 50
 WIDEST_SEPARATION = 8
@@ -141,7 +142,7 @@ class People(Model):
     skill_by_kind: Annotated[dict[str, Share], Rows("kind", headings=("Kind of item", "Skill"))] = (
         Field({}, exclude_if=is_empty)
     )
-    """In place of `skill`, on these kinds of item, in blocks with a `kind_column` or a `timing`."""
+    """In place of `skill`, on these kinds of item, in blocks with a timing policy or kinds."""
     sensitivity: float = Field(Judge.sensitivity, ge=0.5, lt=1, title="Sensitivity (AUROC)")
     """The median chance that someone is surer of a right answer than of a wrong one."""
     sensitivity_sd: Spread = 0.3
@@ -266,9 +267,10 @@ class People(Model):
 
     def edge_on(self, kind: object) -> float:
         """What this kind of item adds to the log-odds of anyone's skill."""
-        if not isinstance(kind, str) or kind not in self.skill_by_kind:
-            return 0
-        return logit(self.skill_by_kind[kind]) - logit(self.skill)
+        for name, skill in self.skill_by_kind.items():
+            if isinstance(kind, str) and kind_key(kind) == kind_key(name):
+                return logit(skill) - logit(self.skill)
+        return 0
 
     def item(self, name: str, seed: str = "") -> ItemTraits:
         """The same for everyone who meets it, in whatever order and process."""

@@ -110,7 +110,8 @@ def test_the_table_of_differences_names_each_policy():
     values = {"a": "random", "b": {"policy": "after_errors", "errors": 3}}
     study = checked(block(timing={"by": "arm", "values": values}), factors=ARMS)
     [row] = differences(study.design).rows
-    assert row == ("main", "Timing policy", ["At random", "After errors (errors: 3)"])
+    at_random = "At random; share: 0.5; the same number for everyone: yes"
+    assert row == ("main", "Timing policy", [at_random, "After errors; errors: 3"])
 
 
 def test_the_pages_study_has_no_problems():

@@ -1,6 +1,7 @@
 """Timing policies in an advice block, dismissing, and the AI's switch."""
 
 import json
+import math
 from contextlib import suppress
 from random import Random
 
@@ -18,6 +19,7 @@ from relylab.analysis.exposure import exposure_of
 from relylab.errors import UserError
 from relylab.models import engagement
 from relylab.models.engagement import solving
+from relylab.models.people import People
 from tests.support import sitting
 from tests.support.sitting import CHOICES, Sitting, block, checked
 
@@ -568,3 +570,26 @@ def test_whatever_is_pressed_the_rows_tell_what_was_on_screen(flow):
 def attempt(person, seconds, action):
     with suppress(InvalidAction):
         person.wait(seconds).act(**action)
+
+
+@pytest.mark.parametrize(
+    "timing",
+    [
+        {"policy": "by_kind", "kinds": ["UNFAMILIAR"]},
+        {
+            "policy": "pomdp",
+            "unaided_accuracy": {"FAMILIAR": 1, "UNFAMILIAR": 0.1},
+            "next_kind": {"FAMILIAR": {"FAMILIAR": 0.5, "UNFAMILIAR": 0.5}},
+        },
+    ],
+)
+def test_a_kinds_letter_case_is_ignored(monkeypatch, timing):
+    items = [*KINDS[:5], KINDS[5].model_copy(update={"extra": {"kind": "Unfamiliar"}})]
+    monkeypatch.setitem(sitting.BANKS, "kinds", items)
+    person = Sitting(timed(timing, trials=6))
+    for _ in items:
+        person.answer("B")
+    assert column(person, "offered") == [False, False, True] * 2
+    assert column(person, "item_kind") == ["familiar", "familiar", "unfamiliar"] * 2
+    people = People(skill=0.5, skill_by_kind={"Unfamiliar": 0.75})
+    assert people.edge_on("unfamiliar") == pytest.approx(math.log(3))

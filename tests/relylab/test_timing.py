@@ -1,5 +1,7 @@
 """Trials on which a policy or a switch decided whether advice came. All counts are by hand."""
 
+import re
+
 import pandas as pd
 import pytest
 
@@ -97,3 +99,16 @@ def test_the_report_splits_offers_by_kind_and_warns_of_reliance_on_chosen_trials
     course = exhibits["timing-over-trials"].data.query("measure == 'ai_off_rate'")
     assert course["value"].tolist() == [0, 0, 0, 0, 1]
     assert "weren't picked at random" in exhibits["reliance"].cautions[0]
+
+
+def test_the_brief_leads_with_each_policys_accuracy_and_pools_no_comparison():
+    frame = table(*TRIALS)
+    frame.loc[frame["participant"] == "by-kind1", "item_kind"] = frame["item_kind"].str.title()
+    report = make_report(frame)
+    lead, *rest = report.in_brief
+    assert re.sub(r" \[.*?\]", "", lead) == (
+        "Final accuracy, over trials with and without advice, was 0.600 in “by-kind”, 0.500 in "
+        "“never” and 0.500 in “random”."
+    )
+    assert not re.search("without it|before advice|on offer", " ".join(rest))
+    assert set(report.exhibits["timing-by-kind"].data["kind"]) == {"easy", "hard"}

@@ -1,6 +1,6 @@
 """The study at a glance, and what sets its conditions apart."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from math import ceil
 from textwrap import shorten
 from typing import Any, NamedTuple
@@ -11,22 +11,25 @@ from analysis.documents.ethics.audience import Seat, audience, by_audience
 from analysis.documents.ethics.subject import Subject
 from analysis.rehearsal.cohort import recruit
 from analysis.rehearsal.costs import expense
-from experiments.builder.words import choices_of, label_of
+from experiments.builder.words import choices_of, kind_in_words, label_of, title_of
 from experiments.declare import Model, is_markdown
 from experiments.grouping import rooms_of
+from experiments.paradigms.advice.offering.settings import POLICIES
 from experiments.paradigms.comprehension import Comprehension
 from experiments.paradigms.screening import Screening
 from experiments.studyfile.check import written_name
 from experiments.studyfile.design import Condition, Design
 from experiments.studyfile.entry import Entry
 from experiments.studyfile.panels import about_workload, panel_of
+from experiments.timing_policies.base import TimingPolicy
+from experiments.timing_words import when_offered
 from participants.launch_evidence import gather
 from participants.launch_list import timing
 from participants.models import Source
 from participants.recruiters.known import RECRUITERS
 
 BOTS_TIMED = 12
-LONGEST_VALUE = 300
+LONGEST_VALUE = 500
 NEVER_PRINTED = {"handover": {"code", "address"}}
 
 
@@ -140,33 +143,41 @@ def _to_whom(text: str, who: str) -> str:
 def differences(design: Design) -> list[Difference]:
     """Every setting that isn't the same for everyone, whether or not it shows on a screen."""
     settings: dict[str, dict[Seat, Model]] = {}
+    kinds: dict[str, dict[Seat, str]] = {}
     types = {f"Step “{written_name(step)}”": step.type for step in design.steps}
     for condition in design.conditions:
         for key, spec in condition.advisers.items():
-            settings.setdefault(f"Adviser “{key}”", {})[Seat(condition.name)] = spec.adviser
+            place, seat = f"Adviser “{key}”", Seat(condition.name)
+            settings.setdefault(place, {})[seat] = spec.adviser
+            kinds.setdefault(place, {})[seat] = title_of(spec.kind, type(spec.adviser))
         for step in condition.steps:
-            own = settings.setdefault(f"Step “{written_name(step)}”", {})
+            place = f"Step “{written_name(step)}”"
             for variant, paradigm in zip(step.variants, step.paradigms, strict=True):
                 within = (step.within.levels if step.within else {}) | variant.levels
-                own[Seat(condition.name, tuple(within.items()))] = paradigm.settings
+                seat = Seat(condition.name, tuple(within.items()))
+                settings.setdefault(place, {})[seat] = paradigm.settings
+                kinds.setdefault(place, {})[seat] = title_of(step.type, type(paradigm))
     return [
         Difference(place, name, values)
         for place, own in settings.items()
-        for name, values in _differing(design, own, NEVER_PRINTED.get(types.get(place, ""), set()))
+        for name, values in _differing(
+            design, kinds[place], own, NEVER_PRINTED.get(types.get(place, ""), set())
+        )
     ]
 
 
 def _differing(
-    design: Design, settings: Mapping[Seat, Model], secret: set[str]
+    design: Design, kinds: Mapping[Seat, str], settings: Mapping[Seat, Model], secret: set[str]
 ) -> Iterator[tuple[str, list[tuple[str, str]]]]:
     if who := audience(design, {Seat(seat.condition) for seat in settings}):
         yield "who has it", [("only", who)]
+    if len(seats := _seats_by_words(kinds)) > 1:
+        yield "kind", [(text, audience(design, own, kinds.keys())) for text, own in seats.items()]
     fields = {n: f for each in settings.values() for n, f in type(each).model_fields.items()}
     for name, field in fields.items():
-        seats: dict[str, set[Seat]] = {}
-        choices = choices_of(field)
-        for seat, own in settings.items():
-            seats.setdefault(_in_words(getattr(own, name, None), choices), set()).add(seat)
+        values = {seat: getattr(own, name, None) for seat, own in settings.items()}
+        choices, changed = choices_of(field), {n for v in values.values() for n in _changed(v)}
+        seats = _seats_by_words({s: _in_words(v, choices, changed) for s, v in values.items()})
         if len(seats) == 1:
             continue
         is_shown = is_markdown(field) or name in {"questions", "ask", "ask_at_end", *secret}
@@ -182,15 +193,32 @@ def _differing(
         )
 
 
+def _seats_by_words(words: Mapping[Seat, str]) -> dict[str, set[Seat]]:
+    seats: dict[str, set[Seat]] = {}
+    for seat, text in words.items():
+        seats.setdefault(text, set()).add(seat)
+    return seats
+
+
+def _changed(value: Any) -> Collection[str]:
+    """The settings of a group that aren't at their defaults."""
+    return value.model_dump(exclude_defaults=True) if isinstance(value, BaseModel) else ()
+
+
 def _short(text: str) -> str:
     return shorten(text, LONGEST_VALUE, placeholder=" …")
 
 
-def _in_words(value: Any, choices: Mapping[str, str]) -> str:
-    """`choices` has the builder's label for each value that the setting offers."""
+def _in_words(value: Any, choices: Mapping[str, str], changed: Collection[str] = ()) -> str:
+    """`choices` has the builder's label for each value that the setting offers.
+
+    A group gives even its default for a setting that is `changed` in another condition.
+    """
+    if isinstance(value, TimingPolicy):
+        return f"{kind_in_words(value, POLICIES)}: advice is offered {when_offered(value)}"
     if isinstance(value, BaseModel):
-        fields = type(value).model_fields
-        given = [(fields[n], n) for n in value.model_dump(exclude_defaults=True) if n in fields]
+        wanted = {*changed, *_changed(value)}
+        given = [(field, n) for n, field in type(value).model_fields.items() if n in wanted]
         parts = (
             f"{label_of(name, field).lower()}: {_in_words(getattr(value, name), choices_of(field))}"
             for field, name in given

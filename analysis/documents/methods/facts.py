@@ -1,6 +1,7 @@
 """Put facts that may differ between conditions into sentences that say where each holds."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from itertools import chain
 from typing import NamedTuple
 
 from analysis.documents.methods.document import Sentence, spans
@@ -9,6 +10,7 @@ from experiments.studyfile.design import Design
 
 LONGEST_CLAUSE = 100
 """Longer ones are hard to follow in a list, and get a sentence each."""
+ALL_BUT = "in every condition but"
 
 Levels = tuple[tuple[str, str], ...]
 
@@ -92,7 +94,7 @@ def in_conditions(names: Collection[str], design: Design) -> str:
         return "in every condition"
     ways = [f"in the {all_quoted(names)} condition{'s' * (len(names) > 1)}"]
     if len(names) > len(others) + 1:
-        ways.append(f"in every condition but {all_quoted(others)}")
+        ways.append(f"{ALL_BUT} {all_quoted(others)}")
     for factor in design.factors if len(design.factors) > 1 else ():
         level_of = {each.name: each.levels.get(factor) for each in design.conditions}
         levels = dict.fromkeys(level_of[name] for name in names)
@@ -109,19 +111,34 @@ def _sentences(
         yield spans(f"{capital(first.subject)} ", first.predicate, _stop(first.predicate))
         return
     scopes = {fact: scope(own, among, design) for fact, own in alternatives.items()}
+    rest = _the_rest(alternatives, among, design)
+    in_turn = {fact: at for fact, at in scopes.items() if fact != rest}
+    in_turn |= {rest: "in the others"} if rest else {}
     clauses = [
         f"{fact.predicate} {where}"
-        for fact, where in scopes.items()
+        for fact, where in in_turn.items()
         if fact.subject == first.subject and isinstance(fact.predicate, str)
         if ", " not in fact.predicate and " and " not in fact.predicate
     ]
     if others and len(clauses) == len(scopes) and max(map(len, clauses)) <= LONGEST_CLAUSE:
         yield f"{capital(first.subject)} {listed(clauses)}."
         return
-    for fact, where in scopes.items():
+    for fact, where in (in_turn if [*in_turn] == [*scopes] else scopes).items():
         is_repeated = fact is not first and fact.subject == first.subject == "participants"
         subject = "they" if is_repeated else fact.subject
         yield spans(f"{capital(where)}, {subject} ", fact.predicate, _stop(fact.predicate))
+
+
+def _the_rest(
+    alternatives: Mapping[Fact, list[Place]], among: Collection[Place], design: Design
+) -> Fact | None:
+    """The fact of "every condition but" those that the other facts name."""
+    named = [_conditions_of(places) for places in alternatives.values()]
+    is_everywhere = sum(map(len, alternatives.values())) == len(among)
+    if not is_everywhere or sorted(chain(*named)) != sorted(c.name for c in design.conditions):
+        return None
+    ways = zip(alternatives, (in_conditions(names, design) for names in named), strict=True)
+    return next((fact for fact, way in ways if way.startswith(ALL_BUT)), None)
 
 
 def _stop(predicate: Sentence) -> str:

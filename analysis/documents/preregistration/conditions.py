@@ -9,6 +9,7 @@ from experiments.paradigms.advice.settings import AdviceSettings
 from experiments.paradigms.comprehension import Comprehension
 from experiments.paradigms.screening import Screening
 from experiments.studyfile.design import Condition, Design
+from experiments.timing_words import when_offered
 
 MOST_LISTED = 12
 ORDERS = {
@@ -72,9 +73,8 @@ def _timing(condition: Condition) -> Iterator[str]:
         for variant, paradigm in zip(step.variants, step.paradigms, strict=True):
             settings = paradigm.settings
             if isinstance(settings, AdviceSettings) and settings.timing and not settings.practice:
-                when = settings.timing.described() or "as a policy of the lab's own decides"
                 at = "".join(f", where {f} is {level}" for f, level in variant.levels.items())
-                yield f"In “{step.name}”{at}, it is offered {when}"
+                yield f"In “{step.name}”{at}, it is offered {when_offered(settings.timing)}"
 
 
 def _within(condition: Condition) -> Iterator[str]:

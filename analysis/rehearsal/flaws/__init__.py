@@ -36,4 +36,4 @@ def find_flaws(study: Rehearsed) -> Found:
     alike = factors.find_alike(study)
     warnings = [*factors.idle(alike), *(flaw for check in CHECKS for flaw in check(study))]
     notes = cases.too_small(study), factors.unperceived(alike, study), cases.rules_set_aside(study)
-    return Found(warnings, [*chain(*notes), *cases.lone_experts(study)])
+    return Found(warnings, [*chain(*notes), *cases.lone_experts(study), *cases.nobody_tires(study)])

@@ -16,6 +16,7 @@ from analysis.rehearsal.flaws.base import (
 )
 from analysis.rehearsal.guesses import guessed_in_rules
 from experiments.studyfile.panels import about_workload, is_only_a_panel, panel_of
+from experiments.timing_words import blocks_with_offers
 from relylab.analysis.planned import PlannedTest
 from relylab.analysis.sample import Sample
 from relylab.metrics import Metric
@@ -113,6 +114,19 @@ def lone_experts(study: Rehearsed) -> Iterator[Flaw]:
             "To see the saving, let bots play a whole panel: press “Simulate a panel” on the Panel "
             f"tab, or run `relylab bots {study.design.slug}`. The Panel tab then shows the queries "
             "saved. For labels that you already have, use `relylab fit expert-query`.",
+        )
+
+
+def nobody_tires(study: Rehearsed) -> Iterator[Flaw]:
+    can_decline = any(b.dismiss or b.switch_off for b in blocks_with_offers(study.design))
+    if can_decline and not study.population.people.tiring:
+        yield Flaw(
+            "tiring_not_simulated",
+            "Simulated people never turn advice away",
+            "The study lets people dismiss advice or switch the AI off, and its population doesn't "
+            "tire of advice.",
+            "So those rates are 0 here, and needless advice costs a timing policy nothing.",
+            "Give the population `tiring`, and `skill_by_kind` if some kinds of item are harder.",
         )
 
 

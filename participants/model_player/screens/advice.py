@@ -9,9 +9,8 @@ from participants.model_player.screens import advice_card
 from participants.model_player.screens.explanations import title_of
 from participants.model_player.screens.feedback import feedback
 from participants.model_player.screens.pages import sheet
-from participants.model_player.screens.wording import by_key, figure, percent, plain
+from participants.model_player.screens.wording import WHAT_NOW, by_key, figure, percent, plain
 
-WHAT_NOW = "What do you do now?"
 MOST_MESSAGES = 10
 """To a live assistant in one trial, whatever the study allows."""
 
@@ -44,7 +43,8 @@ def tell(screen: Json, _: Gettext) -> Telling:
         return {}
     if offers := _offers(screen, _):
         options = dict(enumerate(["Go on" if stage == "watch" else "Answer now", *offers]))
-        if chosen := (yield Choose(WHAT_NOW, options, lettered=False)):
+        what_now = Choose(WHAT_NOW, options, lettered=False, no_button=0, on_screen=False)
+        if chosen := (yield what_now):
             return offers[options[chosen]] or (yield from _message(screen["assistant"], _))
     return (yield from _response(screen, _))
 

@@ -21,7 +21,7 @@ def consent(screen: Json, _: Gettext) -> Telling:
     yield screen["title"] or _("Consent to take part")
     yield Instructions(plain(screen["html"]))
     options = {True: _("I agree"), False: _("I do not agree")}
-    return {"agree": (yield Choose("Which button do you press?", options))}
+    return {"agree": (yield Choose("Which button do you press?", options, on_screen=False))}
 
 
 def reading(screen: Json, _: Gettext) -> Telling:

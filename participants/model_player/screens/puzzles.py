@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from experiments.in_words import Choose, Elapsed, Gettext, Order, Telling
 from experiments.paradigms.base import Json
-from participants.model_player.screens.wording import figure
+from participants.model_player.screens.wording import WHAT_NOW, figure
 
 SECONDS_AN_ATTEMPT = 60
 """Without them, a phase that lasts some minutes would use up every puzzle."""
@@ -33,10 +33,10 @@ def tell(screen: Json, _: Gettext) -> Telling:
         )
     if screen.get("ai", {}).get("can_ask"):
         options = {False: "Answer now", True: _("Ask the AI")}
-        if (yield Choose("What do you do now?", options, lettered=False)):
+        if (yield Choose(WHAT_NOW, options, lettered=False, no_button=False, on_screen=False)):
             return {"request": True}
     question = "Your order, from position 1 on the left to position 6 on the right"
-    order = yield Order(question, "".join(sorted(screen["order"])))
+    order = yield Order(question, "".join(sorted(screen["order"])), on_screen=False)
     yield Elapsed(SECONDS_AN_ATTEMPT)
     return {"submit": order}
 

@@ -10,6 +10,7 @@ from experiments.studyfile.design import Design
 from participants.languages import strings_for
 
 BLOCKS = {"p", "pre", "blockquote", "table", "hr", "h2", "h3", "h4", "h5", "h6"}
+WHAT_NOW = "What do you do now?"
 
 
 def gettext_of(design: Design) -> Gettext:

@@ -11,6 +11,7 @@ from relylab.analysis.groups import natural_order
 from relylab.analysis.scored import about_order
 from relylab.metrics import METRICS, Metric
 from relylab.metrics.registry.metric import Section
+from relylab.naming import kind_key
 from relylab.report import estimates
 from relylab.report.chapters.learning import curves
 from relylab.report.chapters.learning.bins import position_bins
@@ -71,7 +72,8 @@ def _by_kind(findings: Findings, scores: pd.DataFrame) -> Iterator[Exhibit | Mis
     title, frame = "Offers and accuracy by kind of item", findings.trials.frame
     if KIND not in frame or not (metrics := _measured(findings, list(BY_KIND))):
         return
-    kinds = as_text(frame[KIND])
+    typed = as_text(frame[KIND])
+    kinds = typed.groupby(typed.map(kind_key)).transform("first")
     names = sorted(set(kinds) - {""}, key=natural_order)
     if len(names) > MOST_KINDS:
         yield Missing(title, f"There are {len(names):,} kinds, and it lists up to {MOST_KINDS}.")

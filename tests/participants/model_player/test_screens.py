@@ -94,9 +94,9 @@ def test_games_are_refused_before_any_call(preset):
     assert (model.heard, study.runs.count()) == ([], 0)
 
 
-def test_every_shipped_paradigm_is_told_but_games_and_the_outside_survey():
+def test_every_shipped_paradigm_is_told_but_games_the_panel_and_the_outside_survey():
     untold = [name for name in registry.paradigms() if not screens.teller_of(name)]
-    assert untold == ["handover", "interception", "token_game", "waiting_room"]
+    assert untold == ["expert_labels", "handover", "interception", "token_game", "waiting_room"]
     outside = {"type": "handover", "address": "https://example.org/", "code": "MAPLE-4821"}
     with pytest.raises(UserError, match="'handover' leads to a survey on another site"):
         play(draft(outside), Scripted())

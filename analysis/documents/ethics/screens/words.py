@@ -24,6 +24,9 @@ def in_words(screen: Json, gettext: said.Gettext) -> str:
 def _lines(screen: Json, _: said.Gettext) -> Iterator[str]:
     """A model is never shown dots, pictures, recordings or waits, so those are added here."""
     is_trial = screen["type"] == "advice"
+    if is_trial and (offering := screen.get("offering", {})).get("may_switch"):
+        yield _switch(offering, _)
+        screen = screen | {"offering": offering | {"may_switch": False}}
     if is_trial and (dots := screen.get("dots")):
         yield f"[{len(dots['squares'])} moving squares, in {len(dots['colours'])} colours]"
     elif is_trial and screen["stage"] == "wait":
@@ -51,6 +54,12 @@ def _lines(screen: Json, _: said.Gettext) -> Iterator[str]:
         yield from _media(item)
 
 
+def _switch(offering: Json, _: said.Gettext) -> str:
+    name = offering["name"]
+    label = _("Advice from {adviser}", adviser=name) if name else _("Advice")
+    return f"[A switch: {label}, {_('Off') if offering['ai_off'] else _('On')}]"
+
+
 def _media(item: Json) -> Iterator[str]:
     if item["image"]:
         yield f"[Picture: {item['image_alt'] or 'not described'}]"
@@ -68,7 +77,7 @@ def _told(screen: Json, gettext: said.Gettext) -> Iterator[str]:
             part, answer = telling.send(answer), None
             if isinstance(part, said.Question):
                 blank, answer = _blank(part)
-                yield f"{part.text}\n{blank}"
+                yield f"{part.text}\n{blank}" if part.on_screen else blank
             elif not isinstance(part, said.Elapsed):
                 yield part if isinstance(part, str) else part.text
 
@@ -77,7 +86,8 @@ def _blank(question: said.Question) -> tuple[str, Any]:
     """How it is answered, and an answer with which the telling goes on."""
     match question:
         case said.Choose(options=options):
-            return f"[{' | '.join(options.values())}]", next(iter(options))
+            shown = (text for key, text in options.items() if key != question.no_button)
+            return f"[{' | '.join(shown)}]", next(iter(options))
         case said.ChooseSeveral(options=options):
             return f"[{' | '.join(options.values())}]", []
         case said.Number(low=low):

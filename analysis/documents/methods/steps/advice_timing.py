@@ -9,6 +9,7 @@ from analysis.documents.methods.timeline import Scene
 from analysis.documents.methods.words import decimal, listed, percent, quoted
 from experiments.paradigms.advice.offering.planning import outline
 from experiments.paradigms.advice.settings import AdviceSettings
+from experiments.timing_policies.base import spelled
 from experiments.timing_policies.pomdp import Pomdp
 
 MODEL = (
@@ -32,8 +33,9 @@ def facts(scene: Scene) -> Iterator[Fact]:
         yield Fact("kinds", "an item's kind was", f"its {quoted(column)} in the bank", False, True)
     if isinstance(policy, Pomdp):
         credit = MODEL, Cite(works.ADVICE_TIMING, in_brackets=False), OURS
-        yield Fact("planner", "the policy", credit)
-        yield Fact("assumptions", "it assumed", _assumptions(policy, scene))
+        yield Fact("planner", "the adaptive policy", credit, moot_elsewhere=True)
+        assumed = _assumptions(policy, scene)
+        yield Fact("assumptions", "the adaptive policy assumed", assumed, moot_elsewhere=True)
     if (policy or settings.switch_off) and settings.answers_first and settings.flow != "watch":
         yield Fact(
             "silence", "on a trial with no advice,", "the first answer stood", moot_elsewhere=True
@@ -55,7 +57,7 @@ def _assumptions(policy: Pomdp, scene: Scene) -> str:
     unaided = [
         f"{percent(accuracy)} on {quoted(kind)} items"
         for kind, accuracy in policy.unaided_accuracy.items()
-        if kind in block.kinds
+        if spelled(kind, block.kinds) in block.kinds
     ]
     if (other := policy.other_accuracy) is not None:
         unaided.append(f"{percent(other)} on {'any other' if unaided else 'every'} item")

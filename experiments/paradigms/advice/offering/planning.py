@@ -15,8 +15,9 @@ from experiments.paradigms.advice.offering.settings import USUAL_COLUMN
 from experiments.paradigms.advice.settings import AdviceSettings
 from experiments.paradigms.advice.trial import Trial
 from experiments.paradigms.draw import Draw
-from experiments.timing_policies.base import BlockOutline
+from experiments.timing_policies.base import BlockOutline, spelled
 from relylab.errors import suggest
+from relylab.naming import kind_key
 from relylab.tables import plain_name
 from stimuli.items import Item
 from stimuli.matching import match
@@ -41,6 +42,7 @@ def with_occasions(trials: Sequence[Trial], draw: Draw) -> Iterator[Trial]:
     policies = [each.timing for each in variants]
     tracks = [policies.index(policies[trial.variant or 0]) for trial in trials]
     totals, numbers = Counter(tracks), Counter[int]()
+    blocks: dict[int, BlockOutline] = {}
     for trial, track in zip(trials, tracks, strict=True):
         if (policy := policies[track]) is None:
             yield trial
@@ -49,7 +51,8 @@ def with_occasions(trials: Sequence[Trial], draw: Draw) -> Iterator[Trial]:
         memory = None
         if numbers[track] == 1:
             own = [each for each in variants if each.timing == policy]
-            memory = policy.begin(outline(own, totals[track], draw)).model_dump(mode="json")
+            blocks[track] = outline(own, totals[track], draw)
+            memory = policy.begin(blocks[track]).model_dump(mode="json")
         confidences = [each.confidence for each in trial.advice if each.confidence is not None]
         occasion = Occasion(
             track=track,
@@ -59,7 +62,8 @@ def with_occasions(trials: Sequence[Trial], draw: Draw) -> Iterator[Trial]:
             seed=draw.rng.getrandbits(48),
             memory=memory,
         )
-        yield trial.model_copy(update={"occasion": occasion})
+        kind = spelled(trial.kind, blocks[track].kinds)
+        yield trial.model_copy(update={"occasion": occasion, "kind": kind})
 
 
 def outline(variants: Sequence[AdviceSettings], trials: int, draw: Draw) -> BlockOutline:
@@ -71,8 +75,10 @@ def outline(variants: Sequence[AdviceSettings], trials: int, draw: Draw) -> Bloc
     else:
         pool = list(settings.shares(draw))
     kinds: dict[str, list[float]] = {}
+    spellings: dict[str, str] = {}  # ways of typing a kind are one, under the bank's first
     for item, share in pool:
-        kinds.setdefault(kind_of(settings, item), []).append(share)
+        kind = kind_of(settings, item)
+        kinds.setdefault(spellings.setdefault(kind_key(kind), kind), []).append(share)
     if len(kinds) > MOST_KINDS:
         raise BadSetting(
             "kind_column",
