@@ -14,7 +14,7 @@ def finish_every_run():
     from participants.models import Run
 
     endings = []
-    for run in Run.objects.filter(ending=""):
+    for run in Run.objects.filter(study__slug="kept", ending=""):
         population = Population(design_of(run.version_id), banks_of(run.version_id), Judge())
         bot = population.member(run.condition, "later")
         while True:
@@ -26,6 +26,28 @@ def finish_every_run():
             playing.act(run.token, state["seq"], action, Client(), timezone.now())
         endings.append(state["screen"]["status"])
     return endings
+
+
+def finish_the_panel():
+    """Its experts take turns, and give every item the first label. Returns where they end."""
+    from django.utils import timezone
+
+    from experiments.paradigms.base import Client
+    from participants import effects, playing
+    from participants.models import Run
+    from tests.support.jobs import perform_all
+
+    tokens = Run.objects.filter(study__slug="panel").values_list("token", flat=True)
+    stages = {}
+    for token in [*tokens] * 10:
+        now = effects.settle(token, timezone.now(), simulated=True)
+        state = playing.current_state(token, now)
+        stages[token] = state["screen"]["stage"]
+        if stages[token] != "done":
+            action = {"label": "A"} if stages[token] == "item" else {"next": True}
+            playing.act(token, state["seq"], action, Client(), now)
+        perform_all()
+    return list(stages.values())
 
 
 def finish_every_job():

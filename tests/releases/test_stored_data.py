@@ -125,3 +125,18 @@ def test_its_rounds_replay_its_open_room_plays_on_and_its_policy_loads(release, 
     upgraded.cli("study", "policy", "kept", release / "policy.json")
     upgraded.cli("study", "open", "kept")
     assert upgraded.cli("study", "hash", "kept").startswith("20fb9e39")
+
+
+@for_each([HERE / "0.1-adaptive"])
+def test_its_panel_keeps_its_links_labels_and_fit_and_its_experts_go_on(release, upgraded):
+    for slug, digest in {"kept": "e71cdc2a", "panel": "4b6dfac0"}.items():
+        upgraded.cli("study", "open", slug)
+        assert upgraded.cli("study", "hash", slug).startswith(digest)
+    for export in release.glob("panel/*.csv"):
+        for then, now in zip(read_csv(export), upgraded.rows("panel", export.stem), strict=True):
+            assert now.items() >= then.items()
+    assert "expert=eQWJinquSpFqR0bEE9jGJCDhogEG4fkE" in upgraded.cli("panel", "links", "panel")
+
+    assert upgraded.call(errands.finish_the_panel) == ["done"] * 3
+    states = {row["state"] for row in upgraded.rows("panel", "consensus")}
+    assert states == {"decided", "settled"}
