@@ -13,6 +13,7 @@ from relylab.errors import UserError
 from relylab.fits.engagement import mapping
 from relylab.fits.engagement.mapping import PURPOSE
 from relylab.metrics.tally import same
+from relylab.naming import kind_key
 from relylab.tables import Table, match_roles, plain_name
 from relylab.tables.numbers import MISSING
 from relylab.trials import ReadOptions, Trials
@@ -169,7 +170,7 @@ def _kinds(trials: Trials, column: str | None) -> pd.Series:
         return pd.Series(ONE_KIND, trials.frame.index, "category")
     cells = as_text(trials.frame[column])
     cells = cells.mask(cells.str.lower().isin({*MISSING} - {"none"}))
-    keys = cells.str.normalize("NFKC").str.casefold().str.removesuffix(".")
+    keys = cells.map(kind_key, na_action="ignore")
     if (count := keys.nunique()) > MOST_KINDS:
         raise UserError(
             f"{trials.name}: the column '{column}' has {count:,} values, and {PURPOSE} "
