@@ -18,7 +18,7 @@ FOR_ALL_AT_ONCE = ("error_rate", "absent_after_minutes")
 
 def live_panel_of(study: Study) -> LivePanel | None:
     panel = Panel.objects.latest_of(study, Source.LIVE)
-    first = study.runs.filter(source=Source.LIVE).order_by("started_at").first()
+    first = study.runs.filter(source=Source.LIVE).order_by("started_at", "pk").first()
     if not (panel and first):
         return None
     later = (version.pk for version in versions_gone_live(study, since=first.started_at))
