@@ -79,6 +79,9 @@ def test_someone_dismisses_advice_and_switches_it_off_and_on(site, new_context):
     # Ignored advice weighs each starting level by its chance of not attending.
     start, ignored = [0.2] * 5, [share / 1.5 for share in (0.5, 0.4, 0.3, 0.2, 0.1)]
     beliefs = [[float(each) for each in row["engagement_belief"].split()] for row in rows]
-    assert beliefs[0] == beliefs[3] == [0] * 5 + start + [0]
+    assert beliefs[0] == [0] * 5 + start + [0]
     assert beliefs[1] == pytest.approx([0] * 5 + ignored + [0], abs=1e-6)
-    assert [float(row["engagement"]) for row in rows] == [0.7, 0.633333, 0, 0.7]
+    # Advice that is taken weighs it by the opposite, and raises it. The switch leaves that be.
+    mended = [share / 0.95 for share in (0.25, 0.24, 0.21, 0.16, 0.09)]
+    assert beliefs[3] == pytest.approx([0] * 6 + mended, abs=1e-6)
+    assert [float(row["engagement"]) for row in rows] == [0.7, 0.633333, 0, 0.757895]
